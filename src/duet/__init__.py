@@ -1,0 +1,1 @@
+"""Duet: a storytelling game for one person and an AI partner."""

@@ -1,0 +1,1 @@
+"""The vocabulary that every game and every layer shares. No I/O."""

@@ -1,0 +1,156 @@
+"""A question as data. One Ask becomes a terminal prompt, a web form, a schema or a bot's move."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from duet.core.errors import IllegalAnswer
+from duet.core.text import listed, one_line
+
+Answer = dict[str, Any]
+
+PASSAGE_LIMIT = 100_000
+MOVE = "move"
+WRITE = "write"
+"""In an Ask with a passage and a `move` field, the move that writes the passage."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    id: str
+    label: str
+    note: str = ""
+    aliases: tuple[str, ...] = ()
+    weight: int = 0
+    """How much the bot likes it. With no weights in a Pick, the bot takes the default."""
+    barred: str = ""
+    """Why it cannot be chosen now."""
+    recalls: int | None = None
+    """The number of a passage to remind the player of."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    name: str
+    label: str
+    choices: tuple[Choice, ...]
+    default: str
+    numbered: bool = False
+    """A typed number means the place of a choice in this field."""
+
+    @property
+    def open(self) -> tuple[Choice, ...]:
+        return tuple(choice for choice in self.choices if not choice.barred)
+
+    def choice(self, choice_id: str) -> Choice:
+        return next(choice for choice in self.choices if choice.id == choice_id)
+
+    def check(self, value: object) -> str:
+        for choice in self.choices:
+            if choice.id == value:
+                if choice.barred:
+                    raise IllegalAnswer(choice.barred)
+                return choice.id
+        legal = listed((choice.id for choice in self.open), "or")
+        raise IllegalAnswer(f"{self.label} must be {legal}, not {str(value)[:40]!r}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """One short line, such as a name."""
+
+    name: str
+    label: str
+    default: str = ""
+    limit: int = 60
+
+    def check(self, value: object) -> str:
+        line = one_line(value) if isinstance(value, str) else ""
+        if not line:
+            raise IllegalAnswer(f"{self.label} needs a few words.")
+        if len(line) > self.limit:
+            raise IllegalAnswer(f"{self.label} is too long: keep it to {self.limit} characters.")
+        return line
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    name: str
+    label: str
+    columns: tuple[Text | Pick, ...]
+    default: tuple[Answer, ...]
+    least: int
+    most: int
+
+    def check(self, value: object) -> list[Answer]:
+        if not isinstance(value, list | tuple) or not self.least <= len(value) <= self.most:
+            raise IllegalAnswer(f"{self.label} takes from {self.least} to {self.most} entries.")
+        if not all(isinstance(row, dict) for row in value):
+            names = listed(column.name for column in self.columns)
+            raise IllegalAnswer(f"Each entry in {self.label} needs its {names}.")
+        return [{c.name: c.check(row.get(c.name)) for c in self.columns} for row in value]
+
+
+Field = Pick | Text | Rows
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The prose that an Ask wants."""
+
+    kind: str
+    voice: str
+    """Who it is written as: a character's name, or the narrator's."""
+    leave_alone: tuple[str, ...] = ()
+    """Characters that the writer must not speak or act for."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    seat: str
+    kind: str
+    """Also names the prompt template."""
+    key: str
+    """Seeds the bot. It depends on the moves made, never on the words written."""
+    question: str
+    fields: tuple[Field, ...] = ()
+    passage: Passage | None = None
+    needs: Literal["rules", "taste", "judgement", "invention"] = "rules"
+    """What filling the fields takes. A model's seat leaves `rules` to the bot."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """The true state of the game, for the prompt template."""
+    rule: str = ""
+    """The rule to explain, the first time that it matters."""
+    shows_board: bool = False
+    for_table: bool = False
+    """The whole table's question: a person answers it if there is one."""
+    recalls: int | None = None
+    """The number of an earlier passage that this one should call back to."""
+
+    def defaults(self) -> Answer:
+        return {f.name: list(f.default) if isinstance(f, Rows) else f.default for f in self.fields}
+
+    def wants_passage(self, answer: Answer) -> bool:
+        return self.passage is not None and answer.get(MOVE, WRITE) == WRITE
+
+    def check(self, answer: Answer) -> Answer:
+        """The answer in its canonical form, or IllegalAnswer."""
+        checked: Answer = {f.name: f.check(answer.get(f.name)) for f in self.fields}
+        if self.wants_passage(checked):
+            checked["text"] = check_passage(answer.get("text", ""))
+            # A cued passage follows the Ask's own suggestion, so a game need not interpret it.
+            if answer.get("cued"):
+                checked["cued"] = True
+        return checked
+
+
+def check_passage(text: object) -> str:
+    if not isinstance(text, str):
+        raise IllegalAnswer("A passage must be text.")
+    if len(text) > PASSAGE_LIMIT:
+        raise IllegalAnswer(
+            f"That passage has {len(text):,} characters, and the limit is {PASSAGE_LIMIT:,}. "
+            "Send it in parts."
+        )
+    # Bytes that were not UTF-8 arrive as lone surrogates, which no file can hold.
+    return text.encode("utf-8", "replace").decode().strip()

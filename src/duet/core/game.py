@@ -1,0 +1,126 @@
+"""What a game is: a pure state machine that does not know which seats are people."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Generic, TypeVar
+
+from duet.core.ask import Answer, Ask
+from duet.core.beat import Beat, prose
+from duet.core.board import Board
+from duet.core.dice import Roll
+from duet.core.errors import IllegalAnswer, UsageError
+from duet.core.setting import Character, Setting
+from duet.core.text import listed
+
+S = TypeVar("S")
+
+
+@dataclass(frozen=True, slots=True)
+class Over:
+    """The story has been told to its end."""
+
+
+Need = Ask | Roll | Over
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    seed: int
+    setting: Setting
+    seats: tuple[str, ...]
+    options: Mapping[str, str] = field(default_factory=dict)
+    turns: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """One rule in a line or two, and where it comes from."""
+
+    title: str
+    text: str
+    source: str = "rule"
+    """`rule` as printed, a `ruling` on a point left open, or a `house` addition."""
+    main: bool = False
+    """A session that teaches the game has to show it."""
+
+
+class Game(ABC, Generic[S]):
+    id: ClassVar[str]
+    title: ClassVar[str]
+    credit: ClassVar[str]
+    rules_version: ClassVar[int]
+    default_setting: ClassVar[str]
+    options: ClassVar[Mapping[str, str]]
+    """Each option's name, and the values that it takes, in words."""
+    lessons: ClassVar[Mapping[str, Lesson]]
+    host_seat: ClassVar[str | None] = None
+    """The seat that runs the game, where there is one."""
+    player_seats: ClassVar[tuple[str, ...]]
+    least_players: ClassVar[int]
+
+    @abstractmethod
+    def start(self, setup: Setup) -> S:
+        """The first state, or UsageError for a setup that cannot be played."""
+
+    @abstractmethod
+    def need(self, state: S) -> Need: ...
+
+    @abstractmethod
+    def board(self, state: S) -> Board: ...
+
+    @abstractmethod
+    def cast(self, state: S) -> tuple[Character, ...]:
+        """The characters in the story so far."""
+
+    @abstractmethod
+    def house_rules(self, setup: Setup) -> tuple[str, ...]:
+        """The house rules in use, for a transcript's header."""
+
+    @abstractmethod
+    def wind_up(self, state: S) -> tuple[S, list[Beat]]:
+        """The players agree to end the story. A turn that has begun is finished first."""
+
+    @abstractmethod
+    def _move(self, state: S, answer: Answer) -> tuple[S, list[Beat]]:
+        """Play an answer that already fits the question."""
+
+    def apply(self, state: S, answer: Answer, need: Need | None = None) -> tuple[S, list[Beat]]:
+        """The one place that refuses an illegal answer. `need` saves working it out again."""
+        need = need or self.need(state)
+        answer = check(need, answer)
+        after, beats = self._move(state, answer)
+        if isinstance(need, Ask) and need.wants_passage(answer):
+            beats.insert(0, prose(need, answer["text"]))
+        return after, beats
+
+    def seats(self, players: int = 0) -> tuple[str, ...]:
+        players = max(players, self.least_players)
+        if players > len(self.player_seats):
+            raise UsageError(f"{self.title} seats at most {len(self.player_seats)} players.")
+        return ((self.host_seat,) if self.host_seat else ()) + self.player_seats[:players]
+
+    def option(self, setup: Setup, name: str, values: tuple[str, ...]) -> str:
+        """An option's value. The first of `values` is the default."""
+        for key in setup.options.keys() - self.options.keys():
+            raise UsageError(f"{self.title} has no option {key!r}. It has {listed(self.options)}.")
+        value = setup.options.get(name, values[0])
+        if value not in values:
+            raise UsageError(f"The option {name} takes {listed(values, 'or')}, not {value!r}.")
+        return value
+
+
+def check(need: Need, answer: Answer) -> Answer:
+    if isinstance(need, Over):
+        raise IllegalAnswer("The story is over.")
+    if isinstance(need, Ask):
+        return need.check(answer)
+    faces = answer.get("faces")
+    if (
+        not isinstance(faces, list)
+        or len(faces) != need.count
+        or not all(type(face) is int and 1 <= face <= need.sides for face in faces)
+    ):
+        numbers = "one number" if need.count == 1 else f"{need.count} numbers, each"
+        raise IllegalAnswer(f"That roll needs {numbers} from 1 to {need.sides}.")
+    return {"faces": faces}

@@ -1,0 +1,44 @@
+"""Small helpers that keep anyone's text plain text."""
+
+import re
+from collections.abc import Iterable
+
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+# Controls, lone surrogates, and the overrides that reverse the text after them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e\ufffe\uffff]")
+_SENTENCE_END = re.compile(r"[.!?…؟।][\"'”’»]*(?=\s+[^a-z\s]|$)|[。！？][」』”]*")
+
+
+def printable(text: str) -> str:
+    """`text` without anything that could steer a terminal or spoil a document."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _UNPRINTABLE.sub("", _ESCAPE_SEQUENCE.sub("", text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, cut between words where there are any."""
+    line = one_line(text)
+    if len(line) <= limit:
+        return line
+    return line[: limit - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def gist(text: str, limit: int = 110) -> str:
+    """As many of the opening sentences as fit in `limit` characters."""
+    line = one_line(text[: limit * 4])
+    ends = [match.end() for match in _SENTENCE_END.finditer(line) if match.end() <= limit]
+    return line[: ends[-1]] if ends and len(line) > limit else shorten(line, limit)
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    """`a, b and c`."""
+    *others, final = list(items) or [""]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"

@@ -1,0 +1,71 @@
+"""Writing files whole, and never over a user's own work."""
+
+import os
+import secrets
+from hashlib import sha256
+from pathlib import Path
+
+from duet.core.errors import DuetError
+from duet.home import paths
+
+
+class DiskError(DuetError):
+    def __init__(self, path: Path, error: OSError) -> None:
+        super().__init__(
+            f"Could not write {path}: {error.strerror or error}. "
+            "Free some space or check that the folder can be written to, then try again."
+        )
+
+
+def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """Replace `path` in one move, so that a kill leaves the old file or the new one."""
+    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise DiskError(path, error) from error
+
+
+class Receipt:
+    """Remembers what Duet wrote to a file, to tell later whether someone else has changed it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._record = paths.home() / "written" / sha256(os.fsencode(path.resolve())).hexdigest()
+
+    def is_ours(self) -> bool:
+        """True if the file is absent, or exactly as Duet left it."""
+        if not self.path.exists():
+            return True
+        try:
+            found = sha256(self.path.read_bytes()).hexdigest()
+            return found.encode() in self._record.read_bytes().split()
+        except OSError:
+            return False
+
+    def expect(self, *digests: str) -> None:
+        """Name the old and the new content before a write, as a kill may leave either."""
+        try:
+            if not self._record.parent.is_dir():
+                self._record.parent.mkdir(parents=True, exist_ok=True)
+            # Overwritten in place at a fixed length: truncating first would leave a gap for a kill.
+            descriptor = os.open(self._record, os.O_WRONLY | os.O_CREAT, 0o666)
+            try:
+                os.write(descriptor, " ".join(digests).ljust(129).encode())
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise DiskError(self._record, error) from error
+
+    def write(self, content: bytes) -> None:
+        digests = [sha256(content).hexdigest()]
+        if self.path.is_file() and self.is_ours():
+            digests.append(sha256(self.path.read_bytes()).hexdigest())
+        self.expect(*digests)
+        write_whole(self.path, content)

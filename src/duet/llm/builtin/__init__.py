@@ -1,0 +1,1 @@
+"""The models that Duet downloads and runs itself."""

@@ -1,0 +1,134 @@
+"""What the rest of Duet needs from a model. Cheap to import."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import Any, Literal, Protocol
+
+from duet.core.errors import DuetError
+
+
+class ModelError(DuetError):
+    """A call failed for good. The message names the cause and the cure, and holds no key."""
+
+
+class ContextOverflow(ModelError):
+    """The server found the prompt too long. `Model.context` has been lowered to suit."""
+
+
+class Refusal(ModelError):
+    """The model declined to write this."""
+
+
+class OverBudget(ModelError):
+    """The call was not made, because it could pass the budget."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int
+    temperature: float = 0.8
+    schema: Mapping[str, Any] | None = None
+    """Asks for JSON. The reply is then the bare object, still to be validated."""
+    grammar: str | None = None
+    """GBNF. Sent only where `Model.guided` is true, and then in place of the schema."""
+    slot: int = 0
+    """The prompt cache to use, where the server has several: 0 or 1."""
+    seed: int | None = None
+    voice: str = ""
+    """The name whose label is removed from the start of prose."""
+    leave_alone: tuple[str, ...] = ()
+    """Prose is cut where it starts a labelled line for one of these."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    calls: int = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+    dollars: float | None = 0.0
+    """None where a price is not known."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        dollars = None
+        if self.dollars is not None and other.dollars is not None:
+            dollars = self.dollars + other.dollars
+        return Usage(
+            self.calls + other.calls,
+            self.tokens_in + other.tokens_in,
+            self.tokens_out + other.tokens_out,
+            dollars,
+        )
+
+
+class Watcher(Protocol):
+    """Sees a call as it happens, on the thread that made it."""
+
+    def words(self, text: str) -> None:
+        """More cleaned prose."""
+
+    def withdraw(self) -> None:
+        """The words shown so far will not be kept."""
+
+    def status(self, message: str, share: float | None = None) -> None:
+        """A passing line, such as a countdown or a download's progress. Empty clears it."""
+
+
+class Model(ABC):
+    """Safe to share between threads. Making one does no I/O."""
+
+    name: str
+    """What `--model` takes to choose it again. Never holds a key."""
+    base_url: str | None = None
+    """What `--base-url` takes to choose it again. Never holds a key."""
+    description: str
+    """For the first screen, such as `SmolLM2 1.7B, on this computer`."""
+    free: bool = False
+    """It runs on this computer, so work done ahead of need costs nothing."""
+    guided: bool = False
+    """It is small, and takes grammars: the engine supplies more of the structure."""
+    english_only: bool = False
+
+    @abstractmethod
+    def context(self) -> int:
+        """Tokens of prompt and reply that fit. May ask the server, once."""
+
+    @abstractmethod
+    def count(self, messages: Sequence[Message]) -> int:
+        """The prompt's tokens, never too few. Quick, and without I/O."""
+
+    @abstractmethod
+    def complete(
+        self, request: Request, watcher: Watcher, cancel: Event, spend: Callable[[Usage], None]
+    ) -> str:
+        """A whole, clean reply, or ModelError, or Cancelled soon after `cancel` is set.
+
+        `spend` hears of every attempt that may have cost something, failed ones too.
+        """
+
+    def download_notice(self) -> str | None:
+        """What must be downloaded before the first call, and how large it is."""
+        return None
+
+    def prepare(self, watcher: Watcher, cancel: Event) -> None:  # noqa: B027
+        """Download and load, if need be. `complete` does this by itself."""
+
+    def warm(self, request: Request, cancel: Event) -> None:  # noqa: B027
+        """Read a prompt into the cache ahead of need. Never downloads, spends or fails."""
+
+    def save_cache(self, key: str) -> None:  # noqa: B027
+        """Keep slot 0's prompt cache for a resume. Never fails."""
+
+    def restore_cache(self, key: str) -> None:  # noqa: B027
+        """Use the cache saved under `key`, once the model is loaded. Never waits or fails."""
+
+    def close(self) -> None:  # noqa: B027
+        """Stop whatever it started."""

@@ -1,0 +1,57 @@
+"""The `duet` command: registers the others, and turns errors into messages."""
+
+import contextlib
+import io
+import os
+import sys
+
+import typer
+
+from duet.core.errors import Cancelled, DuetError, UsageError
+from duet.core.text import printable
+
+app = typer.Typer(
+    help="A storytelling game for one person and an AI partner. Run it alone to begin.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback(invoke_without_command=True)
+def front_door(context: typer.Context) -> None:
+    pass
+
+
+def main() -> None:
+    _use_utf8()
+    try:
+        app(prog_name="duet")
+    except DuetError as error:
+        print(printable(str(error)), file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except (KeyboardInterrupt, Cancelled):
+        sys.exit(130)
+    except Exception as error:
+        if os.environ.get("DUET_TRACEBACK"):
+            raise
+        print(_unexpected(error), file=sys.stderr)
+        sys.exit(1)
+
+
+def _unexpected(error: Exception) -> str:
+    if isinstance(error, OSError):
+        where = f" ({error.filename})" if error.filename else ""
+        return printable(f"Duet had to stop: {error.strerror or error}{where}. Fix that and retry.")
+    return (
+        f"Duet met a fault of its own ({type(error).__name__}). Every finished step is saved, and "
+        "`duet resume` goes on. To report it, run the command again with DUET_TRACEBACK=1."
+    )
+
+
+def _use_utf8() -> None:
+    """A C locale or a Windows code page would otherwise lose accents and other scripts."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            with contextlib.suppress(ValueError, OSError):
+                stream.reconfigure(encoding="utf-8", errors="replace")

@@ -1,0 +1,1 @@
+"""Transcripts, all made from beats."""

@@ -1,0 +1,1 @@
+"""The model and the bot, as answerers of an Ask."""

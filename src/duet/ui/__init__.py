@@ -1,0 +1,1 @@
+"""The terminal and the browser, over one shared session."""

@@ -1,0 +1,1 @@
+"""Play in a terminal, or through a pipe."""

@@ -1,0 +1,65 @@
+"""Reading a text file that a person saved, with whatever editor they have."""
+
+import codecs
+from pathlib import Path
+
+from duet.core.errors import DuetError
+
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The file's text with `\\n` line ends, or a DuetError. `limit` is in bytes."""
+    try:
+        if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
+            kind = "a folder" if path.is_dir() else "a device or a pipe"
+            raise DuetError(f"{path} is {kind}. Give the path of a text file.")
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except FileNotFoundError:
+        raise DuetError(f"There is no file {path}. Check the path.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DuetError(f"Could not read {path}: {cause}. Check that you can open it.") from None
+    if len(content) > limit:
+        raise DuetError(f"{path} is larger than {limit:,} bytes, the most that Duet reads of it.")
+    text = _decode(content)
+    if text is None or "\0" in text:
+        raise DuetError(f"{path} is not text that Duet can read. Save it as plain text, in UTF-8.")
+    # Ctrl-Z ends a file that `copy con` or an old editor wrote.
+    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(content: bytes) -> str | None:
+    for encoding in _likely_encodings(content):
+        try:
+            return content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None
+
+
+def _likely_encodings(content: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return (encoding,)
+    # Without a mark, UTF-16 shows as a zero beside each Latin letter.
+    if content[1::2].count(0) > len(content) // 4:
+        return ("utf-16-le",)
+    if content[0::2].count(0) > len(content) // 4:
+        return ("utf-16-be",)
+    # A UTF-8 file with one bad byte must not be read as a code page: every accent would be garbled.
+    return ("utf-8",) if _mostly_utf8(content) else ("utf-8", "cp1252")
+
+
+def _mostly_utf8(content: bytes) -> bool:
+    text = content.decode("utf-8", "replace")
+    broken = text.count("\ufffd")
+    return sum(not letter.isascii() for letter in text) - broken >= broken

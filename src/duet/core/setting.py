@@ -47,6 +47,8 @@ class Scene(Part):
     idea: str = ""
     goal: str = ""
     complications: tuple[Obstacle, ...] = ()
+    foe: str = ""
+    """Whom the complications that are not environmental belong to, if anyone."""
     fixed: bool = False
     """Played as written. Otherwise the GM sets the scene, and these are its defaults."""
 

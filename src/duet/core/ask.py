@@ -36,7 +36,9 @@ class Pick:
     choices: tuple[Choice, ...]
     default: str
     numbered: bool = False
-    """A typed number means the place of a choice in this field."""
+    """A typed number means the place of a choice among the open ones."""
+    courteous: bool = False
+    """With a person at the table, automatic seats keep to the default."""
 
     @property
     def open(self) -> tuple[Choice, ...]:

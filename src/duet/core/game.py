@@ -49,6 +49,8 @@ class Game(ABC, Generic[S]):
     id: ClassVar[str]
     title: ClassVar[str]
     credit: ClassVar[str]
+    blurb: ClassVar[str]
+    """What playing it is like, in a line."""
     rules_version: ClassVar[int]
     default_setting: ClassVar[str]
     options: ClassVar[Mapping[str, str]]

@@ -1,0 +1,1 @@
+"""One Page Game."""

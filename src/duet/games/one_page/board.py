@@ -1,0 +1,48 @@
+"""The goal, the complications and each character's sheet."""
+
+from duet.core.board import Board, Group, Item
+from duet.core.text import counted
+from duet.games.one_page.state import ATTRIBUTES, Hero, State
+
+
+def board(state: State) -> Board:
+    sheets = tuple(group for hero in state.heroes for group in _sheet(hero))
+    if state.phase in ("epilogue", "over"):
+        return Board("Epilogue", f"after {counted(state.actions, 'action')}", sheets)
+    scene = f"Scene {len(state.results) + 1} of {len(state.setup.setting.scenes)}"
+    if not state.complications:
+        return Board(scene, "about to begin", sheets)
+    numbers = {c.id: number for number, c in enumerate(state.standing, 1)}
+    items = tuple(
+        Item(
+            c.id,
+            c.name,
+            suit=c.kind,
+            number=numbers.get(c.id),
+            pips=(c.paid, c.cost),
+            state="" if c.stands else "passed" if c.passed else "removed",
+        )
+        for c in state.complications
+    )
+    groups = (Group("goal", "Goal", note=state.goal), Group("complications", "In the way", items))
+    status = f"{len(state.standing)} in the way"
+    if state.setup.turns is not None:
+        status += f", {counted(state.setup.turns - state.actions, 'action')} left"
+    return Board(scene, status, groups + sheets)
+
+
+def _sheet(hero: Hero) -> list[Group]:
+    attributes = tuple(
+        Item(
+            attribute,
+            attribute.title(),
+            ", ".join(name for harmed, name in hero.harms if harmed == attribute),
+            suit=attribute,
+            pips=(hero.left(attribute), dice),
+        )
+        for attribute, dice in zip(ATTRIBUTES, hero.dice, strict=True)
+    )
+    bonuses = f"{counted(hero.bonuses, 'bonus', 'bonuses')} in hand" if hero.bonuses else ""
+    sheet = [Group("hero", hero.name, attributes, "taken out" if hero.out else bonuses)]
+    gear = tuple(Item(f"g{n}", item) for n, item in enumerate(hero.character.gear, 1))
+    return [*sheet, Group("gear", "Gear", gear)] if gear else sheet

@@ -1,0 +1,182 @@
+"""From a player's words to the GM's call, and the player's last word on it."""
+
+from dataclasses import replace
+from typing import Any
+
+from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick
+from duet.core.beat import Beat
+from duet.core.dice import draw, draw_from
+from duet.core.text import counted
+from duet.games.one_page import scenes
+from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, GM, NONE, Action, State, Step
+
+
+def ask(state: State, seat: str, kind: str, question: str, **more: Any) -> Ask:
+    paid = len(state.action.paid) if state.action else 0
+    return Ask(seat, kind, f"{state.actions}/{state.phase}/{paid}", question, **more)
+
+
+def facts(state: State, action: Action, **more: Any) -> dict[str, Any]:
+    return scenes.facts(
+        state,
+        hero=state.hero.character,
+        attribute=action.attribute,
+        target=state.complication(action.target),
+        gear="" if action.gear == NONE else action.gear,
+        **more,
+    )
+
+
+def cue(state: State) -> Action:
+    """What the character tries when no person says: ordinary play, drawn from the seed."""
+    hero, seed, key = state.hero, state.setup.seed, ("cue", state.actions)
+    terrain = [c for c in state.standing if c.kind == ENVIRONMENTAL]
+    begun = [c for c in state.standing if c.paid]
+    target = draw_from(terrain or begun or state.standing, seed, *key, "target")
+    # Nobody talks their way over a chasm. Fresh attributes are likelier than strained ones.
+    usable = ATTRIBUTES[:3] if terrain else ATTRIBUTES
+    weighted = [a for a in usable for _ in range(hero.left(a) * (2 if a == target.kind else 1))]
+    gear = hero.character.gear
+    fits = bool(gear) and draw(seed, *key, "fits", below=4) == 0
+    item = draw_from(gear, seed, *key, "gear") if fits else NONE
+    return Action(draw_from(weighted, seed, *key, "attribute"), target.id, item)
+
+
+def ask_deed(state: State) -> Ask:
+    hero = state.hero
+    moves = (
+        Choice(WRITE, "Act or speak"),
+        Choice(
+            "spend",
+            f"Spend {counted(hero.bonuses, 'bonus', 'bonuses')}",
+            barred="" if hero.bonuses else f"{hero.name} holds no bonuses.",
+        ),
+        Choice(
+            "roll",
+            "Roll for what you just said",
+            barred="" if state.talked else "Say what you do first, and the roll follows.",
+        ),
+        Choice("withdraw", "Withdraw from the scene"),
+    )
+    others = ("GM", *(other.name for other in state.heroes if other is not hero))
+    return ask(
+        state,
+        hero.seat,
+        "deed",
+        f"What does {hero.name} do?",
+        fields=(Pick(MOVE, "What next", moves, WRITE),),
+        passage=Passage("deed", hero.name, others),
+        facts=facts(state, cue(state)),
+        rule="deed",
+        shows_board=not state.talked,
+    )
+
+
+def do_deed(state: State, answer: Answer) -> Step:
+    if answer[MOVE] == "withdraw":
+        return scenes.close(state, "withdrew")
+    if answer[MOVE] == "roll":
+        return replace(state, phase="confirm", talked=False), []
+    if answer[MOVE] == "spend":
+        return replace(state, phase="spend", action=Action(ATTRIBUTES[0]), talked=False), []
+    action = cue(state)
+    action = replace(action, cued=True) if answer.get("cued") else replace(action, gear=NONE)
+    state = replace(state, phase="call", action=action, talked=False, deed=state.passages)
+    return replace(state, passages=state.passages + 1), []
+
+
+def _call_fields(state: State) -> tuple[Pick, ...]:
+    hero, action = state.hero, state.doing
+    attributes = tuple(
+        Choice(a, a.title(), counted(hero.left(a), "die", "dice"), (a[0],)) for a in ATTRIBUTES
+    )
+    targets = tuple(Choice(c.id, c.name, c.kind) for c in state.standing)
+    nothing = Choice(NONE, "no target", aliases=("0",))
+    items = tuple(Choice(f"g{n}", item) for n, item in enumerate(hero.character.gear, 1))
+    fitting = next((item.id for item in items if item.label == action.gear), NONE)
+    return (
+        Pick("attribute", "Attribute", attributes, action.attribute),
+        Pick("target", "Target", (*targets, nothing), action.target, numbered=True),
+        Pick("gear", "Gear", (*items, Choice(NONE, "no gear", aliases=("g0",))), fitting),
+    )
+
+
+def _called(state: State, answer: Answer) -> Action:
+    gear = answer["gear"]
+    item = NONE if gear == NONE else state.hero.character.gear[int(gear[1:]) - 1]
+    return replace(state.doing, attribute=answer["attribute"], target=answer["target"], gear=item)
+
+
+def ask_call(state: State) -> Ask:
+    intents = (
+        Choice("action", "An action", aliases=("a",)),
+        Choice("talk", "Talk", aliases=("t",)),
+        Choice("question", "A question", aliases=("q",)),
+    )
+    return ask(
+        state,
+        GM,
+        "call",
+        f"How do you call what {state.hero.name} did?",
+        fields=(Pick("intent", "It is", intents, "action"), *_call_fields(state)),
+        needs="rules" if state.doing.cued else "judgement",
+        facts=facts(state, state.doing),
+        rule="call",
+        recalls=state.deed,
+    )
+
+
+def make_call(state: State, answer: Answer) -> Step:
+    action = replace(_called(state, answer), question=answer["intent"] == "question")
+    rolls = answer["intent"] == "action"
+    return replace(state, action=action, phase="confirm" if rolls else "talk"), []
+
+
+def ask_talk(state: State) -> Ask:
+    return ask(
+        state,
+        GM,
+        "talk",
+        f"No roll. Answer {state.hero.name}.",
+        passage=scenes.narration(state, "talk"),
+        facts=facts(state, state.doing, question=state.doing.question),
+    )
+
+
+def answer_talk(state: State, answer: Answer) -> Step:
+    state = replace(state, phase="deed", talked=True, passages=state.passages + 1)
+    return scenes.close(state, "withdrew") if state.ending else (state, [])
+
+
+def _in_words(state: State, action: Action) -> str:
+    target = state.complication(action.target)
+    against = f", against {target.name}" if target else ""
+    gear = f", with {action.gear}" if action.gear != NONE else ""
+    return f"{action.attribute.title()}{against}{gear}"
+
+
+def ask_confirm(state: State) -> Ask:
+    moves = (Choice("roll", "Roll"), Choice("talk", "It was only talk", aliases=("t",)))
+    return ask(
+        state,
+        state.hero.seat,
+        "confirm",
+        f"The call: {_in_words(state, state.doing)}.",
+        fields=(Pick(MOVE, "What next", moves, "roll"), *_call_fields(state)),
+        rule="call",
+    )
+
+
+def confirm(state: State, answer: Answer) -> Step:
+    if answer[MOVE] == "talk":
+        return replace(state, phase="talk"), []
+    action = _called(state, answer)
+    data = {
+        "character": state.hero.name,
+        "attribute": action.attribute,
+        "target": None if action.target == NONE else action.target,
+        "overruled": action != state.doing,
+    }
+    text = f"Action {state.actions + 1}: {state.hero.name} tries {_in_words(state, action)}."
+    state = replace(state, phase="roll", action=action, actions=state.actions + 1)
+    return state, [Beat("action", data, text, ("action",))]

@@ -1,0 +1,99 @@
+"""The rules, a line or two each. Screens, `duet rules` and teaching transcripts quote these."""
+
+from duet.core.game import Lesson
+
+LESSONS = {
+    "attributes": Lesson(
+        "Attributes",
+        "One six-sided die for each of Physical, Mental, Emotional and Social gives its dice: "
+        "three for 1–3, four for 4–5, five for a 6.",
+    ),
+    "scene": Lesson(
+        "Complications",
+        "Whatever resists is a complication: Environmental, Physical, Mental or Emotional. "
+        "Its cost is the number of bonuses that remove it.",
+    ),
+    "deed": Lesson(
+        "Saying what you do",
+        "Say what your character does, in your own words. Talk and questions are free, and the "
+        "GM never rolls.",
+        "ruling",
+    ),
+    "call": Lesson(
+        "The call",
+        "Before a roll, the GM names the attribute, the target and any gear that fits. "
+        "The player may overrule it.",
+        "ruling",
+    ),
+    "action": Lesson(
+        "An action", "An action is one ten-sided die, and nothing modifies it. Five or more works."
+    ),
+    "harm": Lesson(
+        "1–2: harm", "The action fails, and costs one die of the attribute used.", main=True
+    ),
+    "complication": Lesson(
+        "3–4: a complication", "The action fails, and the place gains a complication.", main=True
+    ),
+    "success": Lesson(
+        "5–7: success", "The character does what they tried, and earns no bonus.", main=True
+    ),
+    "bonus": Lesson(
+        "8–9: a bonus", "The action works, and earns a bonus: a stroke of luck.", main=True
+    ),
+    "ten": Lesson("10: two bonuses", "The action works, and earns two bonuses.", main=True),
+    "spend": Lesson(
+        "Spending",
+        "Bonuses remove complications. The player may split them, pay toward a dearer "
+        "complication, or keep them until the scene ends.",
+        main=True,
+    ),
+    "reroll": Lesson(
+        "Rerolls",
+        "Where an item or a skill fits, the player may reroll one die. The new die stands.",
+        main=True,
+    ),
+    "out": Lesson(
+        "Taken out", "When an attribute has no dice left, the character sits out the scene."
+    ),
+    "recovery": Lesson("Recovery", "Lost dice come back between scenes."),
+    "pool": Lesson(
+        "How many dice",
+        "With roll=single, an action is one die, and an attribute's dice are the strain it can "
+        "take. With roll=pool, you roll all that it has left and keep the highest: far easier.",
+        "ruling",
+    ),
+    "types": Lesson(
+        "Types are labels",
+        "Any attribute may be used against any type. A plain success removes nothing, and the "
+        "complication from a 3–4 is Environmental, of cost 1.",
+        "ruling",
+    ),
+    "pass": Lesson(
+        "Passing",
+        "Any success aimed at an Environmental complication gets past it. The other types fall "
+        "only to bonuses.",
+        "house",
+    ),
+    "scene-end": Lesson(
+        "Goals",
+        "A scene is won when every complication is removed or passed, and lost when everyone is "
+        "out. The players may withdraw. The story goes on from any of the three.",
+        "house",
+    ),
+    "setback": Lesson(
+        "Setbacks",
+        "After a scene that was lost or left, the next one has one more complication.",
+        "house",
+    ),
+    "named-harm": Lesson(
+        "Named harm",
+        "A harm gets a name and stays until the scene ends. Bonuses do not buy it off.",
+        "house",
+    ),
+    "gear": Lesson("Gear", "A character starts with up to three items or skills.", "house"),
+    "quest": Lesson(
+        "The quest",
+        "Scenes build to a finale, each within a budget of cost, and an epilogue follows.",
+        "house",
+    ),
+}

@@ -1,0 +1,106 @@
+"""Making the characters."""
+
+from dataclasses import replace
+
+from duet.core.ask import Answer, Ask, Choice, Pick, Rows, Text
+from duet.core.beat import Beat
+from duet.core.dice import Roll
+from duet.core.errors import IllegalAnswer
+from duet.core.setting import Character
+from duet.core.text import listed
+from duet.games.one_page import scenes
+from duet.games.one_page.state import ATTRIBUTES, Hero, State, Step, dice_for
+
+OWN = "own"
+MOST_GEAR = 3
+
+
+def _seat(state: State) -> str:
+    return state.players[len(state.heroes)]
+
+
+def _is_taken(state: State, name: str) -> bool:
+    return name.casefold() in ("gm", *(hero.name.casefold() for hero in state.heroes))
+
+
+def _ready(state: State) -> list[Character]:
+    """The ready-made heroes still free, this seat's own first."""
+    cast, at = state.setup.setting.characters, len(state.heroes)
+    return [who for who in cast[at:] + cast[:at] if not _is_taken(state, who.name)]
+
+
+def ask_attributes(state: State) -> Roll:
+    return Roll(_seat(state), "attributes", len(state.heroes), 6, len(ATTRIBUTES))
+
+
+def roll_attributes(state: State, answer: Answer) -> Step:
+    faces, seat = tuple(answer["faces"]), _seat(state)
+    dice = ", ".join(f"{a.title()} {dice_for(f)}" for a, f in zip(ATTRIBUTES, faces, strict=True))
+    text = f"Player {seat[1:]} rolls {listed(map(str, faces))}, which give the dice: {dice}."
+    beat = Beat(
+        "attributes", {"seat": seat, "dice": list(faces)}, text, ("attributes",), faces=faces
+    )
+    return replace(state, rolled=faces, phase="hero" if _ready(state) else "character"), [beat]
+
+
+def ask_hero(state: State) -> Ask:
+    ready = _ready(state)
+    # A party, or a hero who returns, was cast on purpose. A lone stranger may be anyone.
+    anyone = len(state.players) == 1 and not ready[0].past
+    choices = tuple(Choice(who.id, who.name, who.about, weight=anyone) for who in ready)
+    own = Choice(OWN, "Make your own", aliases=("new",))
+    pick = Pick("hero", "The hero", (*choices, own), ready[0].id, numbered=True, courteous=True)
+    return Ask(_seat(state), "hero", f"hero/{len(state.heroes)}", "Who are you?", (pick,))
+
+
+def take_hero(state: State, answer: Answer) -> Step:
+    if answer["hero"] == OWN:
+        return replace(state, phase="character"), []
+    return _join(state, next(who for who in _ready(state) if who.id == answer["hero"]))
+
+
+def ask_character(state: State) -> Ask:
+    names = (f"Wanderer {n}" for n in range(len(state.heroes) + 1, 99))
+    spare = next(name for name in names if not _is_taken(state, name))
+    pronouns = tuple(Choice(word, word) for word in ("he", "she", "they"))
+    fields = (
+        Text("name", "Name", spare, 40),
+        Pick("pronoun", "He, she or they", pronouns, "they"),
+        Text("concept", "Who they are, in a line", "A traveller a long way from home", 200),
+        Rows("gear", "Items or skills", (Text("name", "Item or skill"),), (), 0, MOST_GEAR),
+    )
+    key = f"character/{len(state.heroes)}"
+    return Ask(_seat(state), "character", key, "Make your character.", fields, rule="gear")
+
+
+def make_character(state: State, answer: Answer) -> Step:
+    if _is_taken(state, answer["name"]):
+        raise IllegalAnswer(f"The name {answer['name']} is taken at this table. Choose another.")
+    character = Character(
+        id=_seat(state),
+        name=answer["name"],
+        pronoun=answer["pronoun"],
+        about=answer["concept"],
+        gear=tuple(row["name"] for row in answer["gear"]),
+    )
+    return _join(state, character)
+
+
+def _join(state: State, who: Character) -> Step:
+    who = who.model_copy(update={"gear": tuple(dict.fromkeys(who.gear))[:MOST_GEAR]})
+    hero = Hero(_seat(state), who, tuple(map(dice_for, state.rolled)))
+    data = {
+        "seat": hero.seat,
+        "name": who.name,
+        "concept": who.about,
+        "rolls": dict(zip(ATTRIBUTES, state.rolled, strict=True)),
+        "dice": dict(zip(ATTRIBUTES, hero.dice, strict=True)),
+        "gear": list(who.gear),
+    }
+    about = f" {who.about.rstrip('.')}." if who.about else ""
+    gear = f" Gear: {listed(who.gear)}." if who.gear else ""
+    beats = [Beat("character", data, f"Player {hero.seat[1:]} is {who.name}.{about}{gear}")]
+    state = replace(state, heroes=(*state.heroes, hero), phase="attributes")
+    if len(state.heroes) < len(state.players):
+        return state, beats
+    return scenes.begin_next(state, beats)

@@ -1,0 +1,81 @@
+"""The game, put together."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ClassVar
+
+from duet.core.ask import Answer
+from duet.core.board import Board
+from duet.core.errors import IllegalAnswer, UsageError
+from duet.core.game import Game, Need, Over, Setup
+from duet.core.setting import Character
+from duet.games.one_page import deeds, party, results, scenes
+from duet.games.one_page.board import board
+from duet.games.one_page.lessons import LESSONS
+from duet.games.one_page.state import GM, State, Step
+
+# Each phase: what it needs, and what the answer does.
+_PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step]]] = {
+    "attributes": (party.ask_attributes, party.roll_attributes),
+    "hero": (party.ask_hero, party.take_hero),
+    "character": (party.ask_character, party.make_character),
+    "setup": (scenes.ask_setup, scenes.set_up),
+    "scene": (scenes.ask_scene, scenes.describe_scene),
+    "deed": (deeds.ask_deed, deeds.do_deed),
+    "call": (deeds.ask_call, deeds.make_call),
+    "talk": (deeds.ask_talk, deeds.answer_talk),
+    "confirm": (deeds.ask_confirm, deeds.confirm),
+    "roll": (results.ask_roll, results.roll),
+    "reroll": (results.ask_reroll, results.choose_reroll),
+    "reroll_die": (results.ask_reroll_die, results.reroll),
+    "harm": (results.ask_harm, results.name_harm),
+    "complication": (results.ask_complication, results.name_complication),
+    "spend": (results.ask_spend, results.spend),
+    "describe": (results.ask_describe, results.describe),
+    "resolution": (results.ask_resolution, results.resolve),
+    "epilogue": (scenes.ask_epilogue, scenes.tell_epilogue),
+}
+
+
+class OnePage(Game[State]):
+    id = "one-page"
+    title = "One Page Game"
+    credit = "One Page Game: Phase 2 is from the Dustpan Games blog, 2020."
+    blurb = "An adventure with a GM. Say what you do, and one die decides."
+    rules_version = 1
+    default_setting = "dragon"
+    options: ClassVar = {"roll": "single (one die an action) or pool (all the attribute has left)"}
+    lessons = LESSONS
+    host_seat = GM
+    player_seats = ("p1", "p2", "p3", "p4", "p5", "p6")
+    least_players = 1
+
+    def start(self, setup: Setup) -> State:
+        if not setup.setting.scenes:
+            raise UsageError(f"{self.title} needs a setting with at least one scene.")
+        return State(setup, pool=self.option(setup, "roll", ("single", "pool")) == "pool")
+
+    def need(self, state: State) -> Need:
+        return Over() if state.phase == "over" else _PHASES[state.phase][0](state)
+
+    def board(self, state: State) -> Board:
+        return board(state)
+
+    def cast(self, state: State) -> tuple[Character, ...]:
+        return tuple(hero.character for hero in state.heroes)
+
+    def house_rules(self, setup: Setup) -> tuple[str, ...]:
+        return tuple(lesson.title for lesson in LESSONS.values() if lesson.source == "house")
+
+    def wind_up(self, state: State) -> Step:
+        if state.phase in ("epilogue", "over"):
+            raise IllegalAnswer("The story is already ending.")
+        state = replace(state, ending=True)
+        if state.phase == "setup":
+            return scenes.end(state, "agreed", [])
+        if state.phase in ("scene", "deed"):
+            return scenes.close(state, "withdrew")
+        return state, []
+
+    def _move(self, state: State, answer: Answer) -> Step:
+        return _PHASES[state.phase][1](state, answer)

@@ -1,0 +1,1 @@
+"""A Still Moment in Nature."""

@@ -1,0 +1,251 @@
+"""What the game needs next, phase by phase."""
+
+from collections.abc import Callable
+from itertools import permutations
+from typing import Any
+
+from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
+from duet.core.dice import Roll, shuffled
+from duet.core.game import Need, Over
+from duet.core.setting import Character
+from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, rescue_odds, roll_odds
+from duet.games.still_moment.state import SEATS, State
+
+STOP = "stop"
+
+
+def _ask(state: State, kind: str, question: str, seat: int | None = None, **more: Any) -> Ask:
+    attempt = state.attempt
+    moves = f"{attempt.exchanges}/{attempt.cards_tried}" if attempt else len(state.numbers)
+    key = f"{state.turn}/{state.phase}/{moves}"
+    return Ask(SEATS[state.seat if seat is None else seat], kind, key, question, **more)
+
+
+def _voice(kind: str, writer: Character, listener: Character) -> Passage:
+    return Passage(kind, writer.name, (listener.name,))
+
+
+def _in_rotation(state: State, items: tuple[str, ...], purpose: str, step: int) -> str:
+    """One of `items`, in an order drawn from the seed, so that none comes twice in a row."""
+    return shuffled(items, state.setup.seed, purpose)[step % len(items)] if items else ""
+
+
+def _facts(state: State, **more: Any) -> dict[str, Any]:
+    actor, other, words = state.actor, state.other, state.words[state.trying.dream]
+
+    def named(text: str) -> str:
+        return other.name.join(part.replace("ACTOR", actor.name) for part in text.split("OTHER"))
+
+    return {
+        "actor": actor,
+        "other": other,
+        "dream": words.title,
+        "reach": named(words.reach),
+        "result": named(words.gained if state.trying.positive else words.missed),
+        "turn": state.turn,
+        "exchanges": state.trying.exchanges,
+        **more,
+    }
+
+
+def _numbers(state: State) -> Ask:
+    seat = len(state.numbers)
+    choices = tuple(
+        Choice(
+            "".join(map(str, deal)),
+            ", ".join(f"{nature.title()} {n}" for nature, n in zip(NATURES, deal, strict=True)),
+            weight=1,
+        )
+        for deal in permutations((1, 2, 3))
+    )
+    pick = Pick("numbers", "Your numbers for Will, Hope and Fear", choices, "132")
+    question = "Deal 1, 2 and 3 to Will, Hope and Fear, in that order."
+    return _ask(state, "numbers", question, seat, fields=(pick,), rule="numbers")
+
+
+def _turn(state: State) -> Ask:
+    cast, usual = state.setup.setting.characters, state.playing[state.seat]
+    kept = f"In this story you keep {cast[usual].name}." if state.kept else ""
+    people = tuple(
+        Choice(who.id, who.name, weight=7 if at == usual else 1, barred="" if at == usual else kept)
+        for at, who in enumerate(cast)
+    )
+    row = state.row_in_order()
+    dreams = tuple(
+        Choice(
+            dream,
+            state.title(dream),
+            f"{NATURE_OF[dream].title()} +{state.number(dream)}, {roll_odds(state.number(dream))}%",
+            weight=1 + state.number(dream),
+        )
+        for dream in row
+    ) + tuple(
+        Choice(dream, state.title(dream), barred=f"“{state.title(dream)}” is not in the row.")
+        for dream in DREAMS
+        if dream not in row
+    )
+    fields = (
+        Pick("character", "Who", people, cast[usual].id, courteous=True),
+        Pick("dream", "Which Dream", dreams, row[0], numbered=True),
+    )
+    question = "Which Dream?" if state.kept else "Who, and which Dream?"
+    return _ask(
+        state, "turn", question, fields=fields, needs="taste", rule="dreams", shows_board=True
+    )
+
+
+def _scene(state: State) -> Ask:
+    actor, setting = state.actor, state.setup.setting
+    facts = _facts(
+        state,
+        new_day=state.new_day,
+        last_day=setting.last_day if state.last_day else "",
+        spark=_in_rotation(state, setting.sparks, "spark", state.turn),
+        topic=_in_rotation(state, actor.topics, "topic", state.turn // 2),
+    )
+    question = f"What does {actor.name} do or say?"
+    passage = _voice("scene", actor, state.other)
+    return _ask(state, "scene", question, passage=passage, facts=facts, rule="scene")
+
+
+def _reply(state: State) -> Ask:
+    question = f"How does {state.other.name} answer?"
+    passage = _voice("reply", state.other, state.actor)
+    return _ask(
+        state, "reply", question, 1 - state.seat, passage=passage, facts=_facts(state), rule="reply"
+    )
+
+
+def _tipping(state: State) -> Ask:
+    wait = state.abandonment_wait
+    not_yet = f"Abandonment is not upright: it is back on turn {state.turn + wait}." if wait else ""
+    moves = (
+        Choice("roll", "Roll", f"{roll_odds(state.number(state.trying.dream))}%", weight=20),
+        Choice(WRITE, "Say more", weight=3 if state.trying.exchanges < 2 else 0),
+        Choice(
+            "abandon",
+            "Flip Abandonment",
+            f"gain the Dream, but {state.actor.name} leaves",
+            aliases=("a", "abandonment", "flip"),
+            weight=2 if state.turn > 2 else 0,
+            barred=not_yet,
+        ),
+    )
+    return _ask(
+        state,
+        "more",
+        "Say more, or roll?",
+        fields=(Pick(MOVE, "What next", moves, "roll"),),
+        passage=_voice("scene", state.actor, state.other),
+        facts=_facts(state),
+        rule="tipping",
+    )
+
+
+def _card(state: State) -> Ask:
+    hand = state.hand(state.playing[state.seat])
+    choices = tuple(
+        Choice(
+            card.dream,
+            state.title(card.dream),
+            aliases=() if at else ("y", "yes"),
+            recalls=card.passage,
+        )
+        for at, card in enumerate(hand)
+    )
+    stop = Choice(STOP, "Let the miss stand", aliases=("n", "no"))
+    pick = Pick("card", "The card", (*choices, stop), hand[0].dream, numbered=True)
+    odds = rescue_odds(state.number(state.trying.dream))
+    question = f"Use one of {state.actor.name}'s cards for one more die? {odds}%"
+    return _ask(state, "card", question, fields=(pick,), rule="card")
+
+
+def _resolution(state: State) -> Ask:
+    attempt = state.trying
+    facts = _facts(state, positive=attempt.positive, abandoned=attempt.abandoned)
+    how = "It works" if attempt.positive else "It does not land"
+    return _ask(
+        state,
+        "resolution",
+        f"{how}. Tell how {state.other.name} takes it.",
+        1 - state.seat,
+        passage=_voice("resolution", state.other, state.actor),
+        facts=facts,
+        rule="result",
+        recalls=attempt.card.passage if attempt.card else None,
+    )
+
+
+def _exit(state: State) -> Ask:
+    passage = _voice("exit", state.actor, state.other)
+    question = f"Tell how {state.actor.name} leaves."
+    return _ask(state, "exit", question, passage=passage, facts=_facts(state))
+
+
+def _refill(state: State) -> Ask:
+    cast = state.setup.setting.characters
+    most = max(len(state.hand(0)), len(state.hand(1)))
+    choices = tuple(
+        Choice(
+            card.dream,
+            state.title(card.dream),
+            f"{cast[card.holder].name}'s",
+            barred=""
+            if len(state.hand(card.holder)) == most
+            else f"The card must come from {cast[1 - card.holder].name}, who holds more.",
+        )
+        for card in state.held
+    )
+    # Hands are kept oldest first, and the card just won is never the only one in the larger.
+    oldest = next(choice.id for choice in choices if not choice.barred)
+    pick = Pick("dream", "The card to return", choices, oldest, numbered=True)
+    question = "The row is empty. Which card goes back?"
+    return _ask(state, "refill", question, fields=(pick,), rule="refill")
+
+
+def _offer(state: State) -> Ask:
+    choices = (
+        Choice("accept", "One more turn each, then the epilogue", aliases=("y", "yes")),
+        Choice("decline", "Play on until three Dreams are left", aliases=("n", "no")),
+    )
+    question = f"Every Dream has left the row once. {state.setup.setting.last_day}: is it now?"
+    pick = Pick("ending", "The answer", choices, "accept", numbered=True)
+    return _ask(state, "offer", question, fields=(pick,), for_table=True)
+
+
+def _epilogue(state: State) -> Ask:
+    place = state.playing[state.seat]
+    facts = {
+        "actor": state.actor,
+        "other": state.other,
+        "first": state.epilogues == 0,
+        "holds": [state.title(card.dream) for card in state.hand(place)],
+    }
+    return _ask(
+        state,
+        "epilogue",
+        f"Afterwards. What becomes of {state.actor.name}?",
+        passage=_voice("epilogue", state.actor, state.other),
+        facts=facts,
+        recalls=next((card.passage for card in reversed(state.hand(place))), None),
+    )
+
+
+NEEDS: dict[str, Callable[[State], Need]] = {
+    "numbers": _numbers,
+    "turn": _turn,
+    "scene": _scene,
+    "reply": _reply,
+    "tipping": _tipping,
+    "roll": lambda state: Roll(SEATS[state.seat], "roll", state.turn, 6, 2),
+    "card": _card,
+    "card_die": lambda state: Roll(
+        SEATS[state.seat], "card", state.turn, 6, 1, state.trying.cards_tried
+    ),
+    "resolution": _resolution,
+    "exit": _exit,
+    "refill": _refill,
+    "offer": _offer,
+    "epilogue": _epilogue,
+    "over": lambda state: Over(),
+}

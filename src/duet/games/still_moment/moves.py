@@ -1,0 +1,240 @@
+"""What each answer does."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from duet.core.ask import MOVE, WRITE, Answer
+from duet.core.beat import Beat, chapter
+from duet.games.still_moment.asks import STOP
+from duet.games.still_moment.dreams import NATURE_OF, NATURES, TARGET
+from duet.games.still_moment.state import CARDS_AT_THE_END, SEATS, Attempt, Held, Phase, State
+
+Step = tuple[State, list[Beat]]
+
+
+def _drawn(state: State, dream: str) -> tuple[tuple[str, str], ...]:
+    return ((state.title(dream), NATURE_OF[dream]),)
+
+
+def _player(seat: int) -> str:
+    return f"Player {SEATS[seat].upper()}"
+
+
+def _numbers(state: State, answer: Answer) -> Step:
+    seat, deal = len(state.numbers), tuple(map(int, answer["numbers"]))
+    dealt = dict(zip(NATURES, deal, strict=True))
+    words = ", ".join(f"{nature.title()} {number}" for nature, number in dealt.items())
+    data = {"seat": SEATS[seat], **dealt}
+    beats = [Beat("numbers", data, f"{_player(seat)} takes {words}.", ("numbers",))]
+    state = replace(state, numbers=(*state.numbers, deal), phase="turn" if seat else "numbers")
+    return end(state, "agreed", beats) if seat and state.last_turn == 0 else (state, beats)
+
+
+def _turn(state: State, answer: Answer) -> Step:
+    setting, dream = state.setup.setting, answer["dream"]
+    place = [who.id for who in setting.characters].index(answer["character"])
+    swapped = place != state.playing[state.seat]
+    state = replace(
+        state,
+        phase="scene",
+        playing=state.playing[::-1] if swapped else state.playing,
+        attempt=Attempt(dream, state.passages),
+    )
+    beats = []
+    if state.new_day:
+        first_of_last_day = state.last_day and state.turn + 1 == state.last_turn
+        beats.append(chapter(setting.last_day if first_of_last_day else f"Day {state.day}"))
+    beats.append(
+        Beat(
+            "turn",
+            {"seat": SEATS[state.seat], "character": state.actor.id, "dream": dream},
+            f"Turn {state.turn}: {_player(state.seat)}, as {state.actor.name}, "
+            f"reaches for “{state.title(dream)}”",
+            ("dreams", "either") if swapped else ("dreams",),
+            heading="section",
+            cards=_drawn(state, dream),
+        )
+    )
+    return state, beats
+
+
+def _written(state: State, phase: Phase) -> State:
+    return replace(state, phase=phase, passages=state.passages + 1)
+
+
+def _reply(state: State, answer: Answer) -> Step:
+    attempt = replace(state.trying, exchanges=state.trying.exchanges + 1)
+    return replace(state, phase="tipping", passages=state.passages + 1, attempt=attempt), []
+
+
+def _tipping(state: State, answer: Answer) -> Step:
+    if answer[MOVE] == WRITE:
+        return _written(state, "reply"), []
+    if answer[MOVE] == "roll":
+        return replace(state, phase="roll"), []
+    attempt = replace(state.trying, abandoned=True, highest=6)
+    text = f"Abandonment is flipped. It counts as a six, and {state.actor.name} must leave."
+    beat = Beat("abandon", {}, text, ("abandonment",), cards=(("Abandonment", "abandonment"),))
+    return _settle(replace(state, attempt=attempt, flipped_on=state.turn), [beat])
+
+
+def _total(state: State) -> int:
+    return state.trying.highest + state.number(state.trying.dream)
+
+
+def _sum(state: State) -> str:
+    dream, total = state.trying.dream, _total(state)
+    sum_ = f"{state.trying.highest} + {state.number(dream)} {NATURE_OF[dream].title()} = {total}"
+    return f"{sum_}, which is enough" if total >= TARGET else f"{sum_}, and it takes {TARGET}"
+
+
+def _roll(state: State, answer: Answer) -> Step:
+    faces = answer["faces"]
+    state = replace(state, attempt=replace(state.trying, highest=max(faces)))
+    text = f"Rolled {faces[0]} and {faces[1]}: {_sum(state)}."
+    data = {"dice": faces, "total": _total(state)}
+    return _after_dice(state, [Beat("roll", data, text, ("roll",), faces=tuple(faces))])
+
+
+def _after_dice(state: State, beats: list[Beat]) -> Step:
+    if _total(state) < TARGET and state.hand(state.playing[state.seat]):
+        return replace(state, phase="card"), beats
+    return _settle(state, beats)
+
+
+def _card(state: State, answer: Answer) -> Step:
+    if answer["card"] == STOP:
+        return _settle(state, [])
+    card = next(card for card in state.held if card.dream == answer["card"])
+    return replace(state, phase="card_die", attempt=replace(state.trying, card=card)), []
+
+
+def _card_die(state: State, answer: Answer) -> Step:
+    (die,), attempt = answer["faces"], state.trying
+    card = attempt.card
+    assert card is not None
+    attempt = replace(
+        attempt, highest=max(attempt.highest, die), cards_tried=attempt.cards_tried + 1
+    )
+    state = replace(state, attempt=attempt, held=tuple(c for c in state.held if c != card))
+    rescued = _total(state) >= TARGET
+    if rescued:
+        state = replace(state, removed=(*state.removed, card.dream))
+    else:
+        state = replace(state, row=(*state.row, card.dream), attempt=replace(attempt, card=None))
+    fate = "leaves the game" if rescued else "goes back to the row"
+    beat = Beat(
+        "card",
+        {"dream": card.dream, "die": die, "total": _total(state)},
+        f"{state.actor.name} uses “{state.title(card.dream)}” and rolls {die}: {_sum(state)}. "
+        f"The card {fate}.",
+        ("card", "rescue") if rescued else ("card",),
+        faces=(die,),
+        cards=_drawn(state, card.dream),
+        recalls=card.passage,
+    )
+    return _after_dice(state, [beat])
+
+
+def _settle(state: State, beats: list[Beat]) -> Step:
+    attempt = replace(state.trying, positive=_total(state) >= TARGET)
+    state, title = replace(state, phase="resolution", attempt=attempt), state.title(attempt.dream)
+    if not attempt.positive:
+        text = f"A miss: “{title}” stays in the row."
+        return state, [*beats, Beat("outcome", {"positive": False}, text, ("miss",))]
+    won = Held(attempt.dream, state.playing[state.seat], attempt.passage)
+    row = tuple(dream for dream in state.row if dream != attempt.dream)
+    beat = Beat("outcome", {"positive": True}, f"{state.actor.name} gains “{title}”.", ("gain",))
+    return replace(state, row=row, held=(*state.held, won)), [*beats, beat]
+
+
+def _resolution(state: State, answer: Answer) -> Step:
+    if state.trying.abandoned:
+        return _written(state, "exit"), []
+    return _close_scene(state, answer)
+
+
+def _close_scene(state: State, answer: Answer) -> Step:
+    if state.in_play <= CARDS_AT_THE_END:
+        return end(_pass_turn(_written(state, "turn")), "rules", [])
+    state = _written(state, "refill")
+    return _next_turn(state, []) if state.row else (state, [])
+
+
+def _refill(state: State, answer: Answer) -> Step:
+    card = next(card for card in state.held if card.dream == answer["dream"])
+    holder = state.setup.setting.characters[card.holder]
+    beat = Beat(
+        "refill",
+        {"character": holder.id, "dream": card.dream},
+        f"The row is empty, so {holder.name} returns “{state.title(card.dream)}”.",
+        ("refill",),
+        cards=_drawn(state, card.dream),
+    )
+    offer = not state.row_has_emptied and state.last_turn is None
+    held = tuple(other for other in state.held if other != card)
+    state = replace(state, row=(card.dream,), held=held, row_has_emptied=True)
+    return (replace(state, phase="offer"), [beat]) if offer else _next_turn(state, [beat])
+
+
+def _offer(state: State, answer: Answer) -> Step:
+    if answer["ending"] == "decline":
+        return _next_turn(state, [])
+    state = _pass_turn(replace(state, last_day=True, last_turn=state.turn + 2), new_day=True)
+    text = "The players agree on one more turn each, then the epilogue."
+    return state, [Beat("last_day", {}, text, ("last-day",))]
+
+
+def _pass_turn(state: State, new_day: bool = False) -> State:
+    new_day = new_day or state.trying.abandoned
+    return replace(
+        state,
+        phase="turn",
+        seat=1 - state.seat,
+        turn=state.turn + 1,
+        day=state.day + new_day,
+        new_day=new_day,
+        attempt=None,
+    )
+
+
+def _next_turn(state: State, beats: list[Beat]) -> Step:
+    if state.last_turn is not None and state.turn >= state.last_turn:
+        return end(_pass_turn(state), "agreed", beats)
+    return _pass_turn(state), beats
+
+
+def end(state: State, reason: str, beats: list[Beat]) -> Step:
+    why = "Only three Dreams are still in play" if reason == "rules" else "The players agree"
+    beat = Beat("end", {"reason": reason}, f"{why}: the story ends.", ("end",))
+    return replace(state, phase="epilogue"), [*beats, chapter("Epilogue"), beat]
+
+
+def _epilogue(state: State, answer: Answer) -> Step:
+    state = replace(state, epilogues=state.epilogues + 1, seat=1 - state.seat)
+    return _written(state, "over" if state.epilogues == len(SEATS) else "epilogue"), []
+
+
+def wind_up(state: State) -> Step:
+    if state.phase == "turn":
+        return end(state, "agreed", [])
+    if state.phase == "offer":
+        return end(_pass_turn(state), "agreed", [])
+    return replace(state, last_turn=0 if state.phase == "numbers" else state.turn), []
+
+
+MOVES: dict[str, Callable[[State, Answer], Step]] = {
+    "numbers": _numbers,
+    "turn": _turn,
+    "scene": lambda state, answer: (_written(state, "reply"), []),
+    "reply": _reply,
+    "tipping": _tipping,
+    "roll": _roll,
+    "card": _card,
+    "card_die": _card_die,
+    "resolution": _resolution,
+    "exit": _close_scene,
+    "refill": _refill,
+    "offer": _offer,
+    "epilogue": _epilogue,
+}

@@ -1,0 +1,70 @@
+"""The game, put together."""
+
+from typing import ClassVar
+
+from duet.core.ask import Answer
+from duet.core.board import Board
+from duet.core.errors import IllegalAnswer, UsageError
+from duet.core.game import Game, Need, Setup
+from duet.core.setting import Character
+from duet.games.still_moment import moves
+from duet.games.still_moment.asks import NEEDS
+from duet.games.still_moment.board import board
+from duet.games.still_moment.dreams import dream_words
+from duet.games.still_moment.lessons import LESSONS
+from duet.games.still_moment.state import SEATS, State
+
+
+class StillMoment(Game[State]):
+    id = "still-moment"
+    title = "A Still Moment in Nature"
+    credit = "A Still Moment in Nature is a tabletop game whose author our copy does not name."
+    blurb = "Two people meet in a quiet place. No GM, and nothing to win."
+    rules_version = 1
+    default_setting = "pond"
+    options: ClassVar = {
+        "keep": "a character's name: player A always plays that one",
+        "first": "a or b: the player who begins",
+    }
+    lessons = LESSONS
+    player_seats = SEATS
+    least_players = 2
+
+    def start(self, setup: Setup) -> State:
+        ids = tuple(who.id for who in setup.setting.characters)
+        if len(set(ids)) != 2 or len(ids) != 2:
+            raise UsageError(f"{self.title} needs a setting with exactly two characters.")
+        keep = self.option(setup, "keep", ("none", *ids))
+        return State(
+            setup,
+            dream_words(setup.setting),
+            seat=SEATS.index(self.option(setup, "first", SEATS)),
+            playing=(1, 0) if keep == ids[1] else (0, 1),
+            kept=keep != "none",
+            last_turn=setup.turns,
+        )
+
+    def need(self, state: State) -> Need:
+        return NEEDS[state.phase](state)
+
+    def board(self, state: State) -> Board:
+        return board(state)
+
+    def cast(self, state: State) -> tuple[Character, ...]:
+        return state.setup.setting.characters
+
+    def house_rules(self, setup: Setup) -> tuple[str, ...]:
+        used = {
+            "last-day": setup.turns is None,
+            "callback": True,
+            "keep": setup.options.get("keep", "none") != "none",
+        }
+        return tuple(LESSONS[key].title for key, in_use in used.items() if in_use)
+
+    def wind_up(self, state: State) -> moves.Step:
+        if state.phase in ("epilogue", "over"):
+            raise IllegalAnswer("The story is already ending.")
+        return moves.wind_up(state)
+
+    def _move(self, state: State, answer: Answer) -> moves.Step:
+        return moves.MOVES[state.phase](state, answer)

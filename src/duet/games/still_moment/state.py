@@ -1,0 +1,105 @@
+"""Everything that is true of a game at one moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from duet.core.game import Setup
+from duet.core.setting import Character, DreamWords
+from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES
+
+Phase = Literal[
+    "numbers", "turn", "scene", "reply", "tipping", "roll", "card", "card_die",
+    "resolution", "exit", "refill", "offer", "epilogue", "over",
+]  # fmt: skip
+
+SEATS = ("a", "b")
+TURNS_TO_RIGHT_ITSELF = 4
+CARDS_AT_THE_END = 3
+
+
+class Held(NamedTuple):
+    dream: str
+    holder: int
+    """0 or 1: a character's place in the setting."""
+    passage: int
+    """The number of the passage in which it was reached for."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """The turn in progress."""
+
+    dream: str
+    passage: int
+    exchanges: int = 0
+    highest: int = 0
+    cards_tried: int = 0
+    card: Held | None = None
+    """The card being rolled for, or the one that rescued the roll."""
+    abandoned: bool = False
+    positive: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    setup: Setup
+    words: Mapping[str, DreamWords]
+    phase: Phase = "numbers"
+    seat: int = 0
+    """The acting player."""
+    playing: tuple[int, int] = (0, 1)
+    """The character that each player has in hand."""
+    kept: bool = False
+    numbers: tuple[tuple[int, ...], ...] = ()
+    row: tuple[str, ...] = DREAMS
+    held: tuple[Held, ...] = ()
+    removed: tuple[str, ...] = ()
+    turn: int = 1
+    day: int = 1
+    new_day: bool = True
+    attempt: Attempt | None = None
+    flipped_on: int | None = None
+    last_turn: int | None = None
+    row_has_emptied: bool = False
+    last_day: bool = False
+    epilogues: int = 0
+    passages: int = 0
+
+    @property
+    def actor(self) -> Character:
+        return self.setup.setting.characters[self.playing[self.seat]]
+
+    @property
+    def other(self) -> Character:
+        return self.setup.setting.characters[1 - self.playing[self.seat]]
+
+    @property
+    def trying(self) -> Attempt:
+        assert self.attempt is not None
+        return self.attempt
+
+    @property
+    def in_play(self) -> int:
+        return len(self.row) + len(self.held)
+
+    @property
+    def abandonment_wait(self) -> int:
+        """Turns until the card can be flipped again."""
+        if self.flipped_on is None:
+            return 0
+        return max(0, self.flipped_on + TURNS_TO_RIGHT_ITSELF - self.turn)
+
+    def hand(self, character: int) -> tuple[Held, ...]:
+        return tuple(card for card in self.held if card.holder == character)
+
+    def title(self, dream: str) -> str:
+        return self.words[dream].title
+
+    def number(self, dream: str) -> int:
+        """The acting player's number for a Dream's Nature."""
+        return self.numbers[self.seat][NATURES.index(NATURE_OF[dream])]
+
+    def row_in_order(self) -> list[str]:
+        """The acting player's best chances first."""
+        return sorted(self.row, key=lambda dream: (-self.number(dream), DREAMS.index(dream)))

@@ -13,6 +13,18 @@ class ModelError(DuetError):
     """A call failed for good. The message names the cause and the cure, and holds no key."""
 
 
+class NoAnswer(ModelError):
+    """Nothing answers at the server's address."""
+
+
+class KeyRefused(ModelError):
+    """The key is missing or wrong."""
+
+
+class UnknownModel(ModelError):
+    """The server has no model of that name."""
+
+
 class ContextOverflow(ModelError):
     """The server found the prompt too long. `Model.context` has been lowered to suit."""
 
@@ -113,6 +125,10 @@ class Model(ABC):
 
         `spend` hears of every attempt that may have cost something, failed ones too.
         """
+
+    def spend_notice(self) -> str | None:
+        """Why money would be spent, if the model was picked only because a key was found."""
+        return None
 
     def download_notice(self) -> str | None:
         """What must be downloaded before the first call, and how large it is."""

@@ -1,0 +1,49 @@
+"""Servers' addresses, as people type them."""
+
+import ipaddress
+import re
+from urllib.parse import urlsplit
+
+from duet.core.errors import UsageError
+
+
+def normalise(typed: str, default_port: int | None = None) -> str:
+    """The address that `/chat/completions` is added to. Errors never quote it, for fear of keys."""
+    typed = typed.strip()
+    has_scheme = "://" in typed
+    try:
+        parts = urlsplit(typed if has_scheme else f"http://{typed}")
+        port = parts.port
+        (parts.hostname or "").encode("idna")
+    except ValueError:
+        parts = urlsplit("")
+    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"[\0- \\]", typed):
+        raise UsageError("A server's address looks like http://localhost:8080/v1. Check yours.")
+    if "@" in parts.netloc or parts.query:
+        raise UsageError(
+            "A server's address is saved with the story, so it cannot hold a password or a `?`. "
+            "Put the key in DUET_API_KEY."
+        )
+    scheme, host = parts.scheme, parts.netloc.lower()
+    if not has_scheme and port is None:
+        if default_port:
+            host += f":{default_port}"
+        elif not is_loopback(f"//{host}"):
+            scheme = "https"
+    # A server that listens on every interface prints this address, which Windows cannot dial.
+    host = re.sub(r"^0\.0\.0\.0(?=:|$)", "127.0.0.1", host)
+    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    return f"{scheme}://{host}{path if parts.path.strip('/') else '/v1'}"
+
+
+def origin(address: str) -> str:
+    parts = urlsplit(address)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def is_loopback(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

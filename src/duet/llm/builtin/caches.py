@@ -1,0 +1,49 @@
+"""Saved prompt caches, so that a resumed story need not be read again. They are large."""
+
+import contextlib
+import secrets
+import shutil
+import time
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+
+from duet.home import paths
+
+_KEPT = 2
+
+
+def folder() -> Path:
+    path = paths.models().absolute() / "caches"
+    with contextlib.suppress(OSError):
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)  # They hold the story's words.
+    return path
+
+
+def file_for(key: str, model: Path) -> Path:
+    """A cache suits only the very weights that made it."""
+    found = model.stat()
+    identity = ascii((key, model.name, found.st_size, found.st_mtime_ns))
+    return folder() / f"{sha256(identity.encode()).hexdigest()[:24]}.cache"
+
+
+def save(target: Path, largest: int, write: Callable[[str], object]) -> None:
+    """`write` takes the name of a file in the folder, and gives None if it fails."""
+    for draft in folder().glob("*.part"):
+        if draft.stat().st_mtime < time.time() - 3600:
+            draft.unlink()
+    others = [path for path in folder().glob("*.cache") if path != target]
+    for old in sorted(others, key=lambda path: path.stat().st_mtime, reverse=True)[_KEPT - 1 :]:
+        old.unlink()
+    if shutil.disk_usage(folder()).free < 2 * largest:
+        return
+    draft = folder() / f"{secrets.token_hex(6)}.part"
+    try:
+        if write(draft.name) is not None:
+            draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def clear() -> None:
+    shutil.rmtree(folder(), ignore_errors=True)

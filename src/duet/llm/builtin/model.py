@@ -1,0 +1,183 @@
+"""A model that Duet downloads and runs by itself, behind the same client as any other."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Set
+from dataclasses import replace
+from pathlib import Path
+from threading import Event, Lock
+from typing import TYPE_CHECKING
+
+from duet.core.errors import Cancelled, UsageError
+from duet.llm import dialect, pace
+from duet.llm.builtin import caches, catalogue
+from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, SLOTS, Entry
+from duet.llm.builtin.runtime import Runtime
+from duet.llm.builtin.tokenizer import Tokenizer
+from duet.llm.endpoint import Endpoint
+from duet.llm.providers import NO_THINKING, Provider
+from duet.llm.server import ServerModel
+from duet.llm.types import ModelError, Request, Usage, Watcher
+
+if TYPE_CHECKING:
+    from duet.llm.wire import Wire
+
+# Against a small model's habit of repeating itself. Sent for prose only.
+PROSE_SAMPLING = {
+    "min_p": 0.08,
+    "repeat_penalty": 1.05,
+    "repeat_last_n": 128,
+    "dry_multiplier": 0.6,
+    "dry_allowed_length": 3,
+    "dry_penalty_last_n": 1024,
+}
+PROSE_ABOVE_TEMPERATURE = 0.3
+
+_RUNTIME = Provider(
+    "The built-in model",
+    "",
+    "",
+    # Progress reports also let the server notice at once that a call was cancelled.
+    extras={**NO_THINKING, "return_progress": True},
+    start_hint="It may have run out of memory. Close other programs, and try again.",
+)
+
+
+class BuiltinModel(ServerModel):
+    """`guided`, `english_only` and `description` change if the first choice cannot be had."""
+
+    def __init__(self, spec: str, context: int | None = None, *, debug: bool = False) -> None:
+        self._runtime = Runtime()
+        endpoint = Endpoint(_RUNTIME, "http://127.0.0.1", "local", self._runtime.key, free=True)
+        super().__init__(spec, endpoint, context=context or DEFAULT_CONTEXT, debug=debug)
+        self._slots = [Lock() for _ in range(SLOTS)]
+        self._cache_to_restore: str | None = None
+        self._tokenizer: Tokenizer | None = None
+        self._tokenizer_tried = False
+        self._closed = Event()
+        self._entry: Entry | None = None
+        self._candidates: tuple[Entry, ...] = ()
+        if spec.lower().endswith(".gguf"):
+            self._path = Path(spec).expanduser().absolute()
+            if not self._path.is_file():
+                raise UsageError(f"There is no file {self._path}. Check the path.")
+            self.name = str(self._path)
+            self.description = f"{self._path.stem}, on this computer"
+        else:
+            self._candidates = catalogue.candidates(spec)
+            self._become(self._candidates[0])
+
+    def context(self) -> int:
+        return min(super().context(), self._loaded_context())
+
+    def download_notice(self) -> str | None:
+        from duet.llm.builtin import download
+
+        return download.notice(self._candidates) if self._needs_download() else None
+
+    def complete(
+        self, request: Request, watcher: Watcher, cancel: Event, spend: Callable[[Usage], None]
+    ) -> str:
+        self.prepare(watcher, cancel)
+        with self._slot(request.slot, cancel):
+            return super().complete(request, watcher, cancel, spend)
+
+    def warm(self, request: Request, cancel: Event) -> None:
+        if not self._needs_download() and not cancel.is_set():
+            with contextlib.suppress(Cancelled, ModelError):
+                self.prepare(pace.Unwatched(), cancel)
+                with self._slot(request.slot, cancel):
+                    super().warm(request, cancel)
+
+    def save_cache(self, key: str) -> None:
+        wire = self._wire
+        # Until a saved cache has been restored, the slot holds less than that file does.
+        if not wire or not self._runtime.address or self._cache_to_restore:
+            return
+        if self._slots[0].acquire(timeout=2):
+            largest = self.context() * (self._entry or catalogue.MODEST).cache_per_token
+            try:
+                with contextlib.suppress(OSError):
+                    caches.save(
+                        caches.file_for(key, self._path),
+                        largest,
+                        lambda name: wire.page("/slots/0?action=save", {"filename": name}, 30),
+                    )
+            finally:
+                self._slots[0].release()
+
+    def restore_cache(self, key: str) -> None:
+        self._cache_to_restore = key
+
+    def close(self) -> None:
+        self._closed.set()
+        self._runtime.stop()
+        super().close()
+
+    def connect(self, watcher: Watcher, cancel: Event) -> "Wire":
+        if self._closed.is_set():
+            raise Cancelled
+        url = self._runtime.address or self._load(watcher, cancel)
+        self.endpoint = replace(self.endpoint, url=f"{url}/v1")
+        return super().connect(watcher, cancel)
+
+    def body(self, request: Request, lessons: Set[str]) -> dialect.Body:
+        extras: dialect.Body = {"id_slot": request.slot}
+        if self.guided and request.temperature > PROSE_ABOVE_TEMPERATURE:
+            extras |= PROSE_SAMPLING
+        if self.guided and request.grammar:
+            extras["grammar"] = request.grammar
+            request = replace(request, schema=None)
+        return super().body(request, lessons) | extras
+
+    def _load(self, watcher: Watcher, cancel: Event) -> str:
+        from duet.llm.builtin import download
+
+        if self._needs_download():
+            size = self._loaded_context()
+            self._become(download.first_available(self._candidates, size, watcher, cancel))
+        if self._closed.is_set():
+            raise Cancelled
+        size = self._loaded_context()
+        starting = self._entry and not self._runtime.is_started
+        if starting and self._entry and (lack := download.lack_of_memory(self._entry, size)):
+            raise ModelError(lack)
+        watcher.status("Loading the model…")
+        try:
+            self._runtime.start(self._path, size)
+            import duet.llm.wire  # noqa: F401  # Slow, so done while the model loads.
+
+            return self._runtime.load(self._path, size, cancel)
+        finally:
+            watcher.status("")
+
+    @contextlib.contextmanager
+    def _slot(self, number: int, cancel: Event) -> Iterator[None]:
+        pace.acquire(self._slots[number], cancel)
+        try:
+            if number == 0 and self._wire and (key := self._cache_to_restore):
+                self._cache_to_restore = None
+                with contextlib.suppress(OSError):
+                    if (saved := caches.file_for(key, self._path)).exists():
+                        self._wire.page("/slots/0?action=restore", {"filename": saved.name}, 30)
+            yield
+        finally:
+            self._slots[number].release()
+
+    def _tokens(self, text: str) -> int:
+        if not self._tokenizer_tried and self._entry and self._entry.is_downloaded:
+            with self._lock, contextlib.suppress(OSError, ValueError):
+                self._tokenizer = self._tokenizer or Tokenizer(self._path)
+            self._tokenizer_tried = True
+        return self._tokenizer.count(text) if self._tokenizer else super()._tokens(text)
+
+    def _become(self, entry: Entry) -> None:
+        self._entry, self._path = entry, entry.path
+        self.description = f"{entry.title}, on this computer"
+        self.guided = self.english_only = entry.small
+
+    def _needs_download(self) -> bool:
+        return self._entry is not None and not self._entry.is_downloaded
+
+    def _loaded_context(self) -> int:
+        given = self._given_context or DEFAULT_CONTEXT
+        return min(given, self._entry.longest_context) if self._entry else given

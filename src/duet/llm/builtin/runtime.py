@@ -1,0 +1,93 @@
+"""Starts and stops the process that runs a model."""
+
+import os
+import secrets
+import signal
+from pathlib import Path
+from threading import Event, Lock
+
+from duet.core.errors import Cancelled
+from duet.core.text import shorten
+from duet.llm.builtin import caches, machine
+from duet.llm.builtin.catalogue import SLOTS
+from duet.llm.builtin.child import Child
+from duet.llm.pace import POLL
+from duet.llm.types import ModelError
+
+
+class Runtime:
+    def __init__(self) -> None:
+        self.key = secrets.token_urlsafe(24)
+        self._helper: Child | None = None
+        self._try_gpu = True
+        self._lock = Lock()
+
+    @property
+    def is_started(self) -> bool:
+        return self._helper is not None and self._helper.exit_code is None
+
+    @property
+    def address(self) -> str | None:
+        helper = self._helper
+        return helper.news.get("address") if helper and helper.exit_code is None else None
+
+    def start(self, path: Path, context: int) -> Child:
+        """Begin to load, unless it is loading or loaded. One that has died is started again."""
+        with self._lock:
+            if self._helper is None or not self.is_started:
+                cores = machine.cores()
+                orders = {
+                    "path": str(path),
+                    "key": self.key,
+                    "context": context,
+                    "slots": SLOTS,
+                    # Beyond a few, half of the cores are usually twins or slow ones.
+                    "threads": max(min(cores, 4), min(cores // 2, 16)),
+                    "caches": f"{caches.folder()}{os.sep}",
+                    "gpu": self._try_gpu,
+                }
+                self._helper = Child("duet.llm.builtin.serve", orders)
+            return self._helper
+
+    def load(self, path: Path, context: int, cancel: Event) -> str:
+        """The server's address. Cancelling leaves it loading, for the next call."""
+        helper = self.start(path, context)
+        while "address" not in helper.news:
+            if helper.ended.wait(POLL) and self._helper is helper:
+                if not helper.news.get("gpu"):
+                    raise ModelError(_why_not(path, helper))
+                self._try_gpu = False
+            if cancel.is_set() or self._helper is None:
+                raise Cancelled
+            if helper.ended.is_set():
+                helper = self.start(path, context)
+        return str(helper.news["address"])
+
+    def stop(self) -> None:
+        with self._lock:
+            helper, self._helper = self._helper, None
+        if helper:
+            helper.stop()
+
+
+def _why_not(path: Path, helper: Child) -> str:
+    said = " ".join([*helper.last_words, helper.news.get("error", "")])
+    if "libgomp" in said:
+        return (
+            "The built-in model needs the system library libgomp. Install it with "
+            "`sudo apt install libgomp1` or `sudo dnf install libgomp`."
+        )
+    if helper.exit_code == -signal.SIGILL:
+        return "This processor is too old for the built-in model. Use a server's model instead."
+    if helper.news.get("kind") in ("ImportError", "ModuleNotFoundError"):
+        return f"The model runtime would not start: {shorten(said, 200)}. Install Duet again."
+    if helper.exit_code == -9 or "alloc" in said:
+        return (
+            f"There is not enough memory to load {path.name}. "
+            "Close other programs, or give a smaller --context."
+        )
+    cause = f" ({shorten(helper.last_words[0], 160)})" if helper.last_words else ""
+    return (
+        f"Could not load {path}{cause}. It may be damaged, or too new a kind of model. "
+        "Delete it and download it again."
+    )

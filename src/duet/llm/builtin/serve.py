@@ -1,0 +1,38 @@
+"""The helper process that runs a model: llama.cpp's server, on loopback, behind a key."""
+
+import threading
+
+from duet.llm.builtin import child
+
+
+def run(orders: child.News) -> None:
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = orders["path"]
+    params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [orders["key"]]
+    params.ui = False
+    params.verbosity = 1  # Errors only.
+    params.n_parallel = orders["slots"]
+    params.n_ctx = orders["context"] * orders["slots"]
+    params.cache_ram_mib, params.cache_idle_slots = 0, False
+    params.slot_save_path = orders["caches"]
+    params.warmup = False
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = orders["threads"]
+
+    devices = xllamacpp.get_device_info() if orders["gpu"] else []
+    gpus = [device["description"] for device in devices if "GPU" in device["type"].name]
+    child.report(gpu=gpus[0] if gpus else "")
+    params.fit_params = bool(gpus)
+    if not gpus:
+        params.n_gpu_layers = 0
+        # As quick on a CPU as a large batch, and a cancelled prompt stops sooner.
+        params.n_batch = params.n_ubatch = 64
+
+    server = xllamacpp.Server(params)
+    child.report(address=server.listening_address)
+    threading.Event().wait()
+
+
+if __name__ == "__main__":
+    child.serve(run)

@@ -1,0 +1,167 @@
+"""Which model plays: flags, then variables, a resumed story's own, the settings, a found key."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from duet.core.errors import UsageError
+from duet.core.text import listed, shorten
+from duet.home import keys, settings
+from duet.llm import address
+from duet.llm.budget import Budget, Price, chosen_budget
+from duet.llm.builtin.model import BuiltinModel
+from duet.llm.endpoint import Endpoint
+from duet.llm.providers import ANY_SERVER, DEFAULT_HOSTED_MODEL, PRICES, PROVIDERS
+from duet.llm.server import ServerModel
+from duet.llm.types import Model, ModelError
+
+
+def choose_model(
+    spec: str | None = None,
+    base_url: str | None = None,
+    context: int | None = None,
+    *,
+    budget: Budget | None = None,
+    debug: bool = False,
+    kept: tuple[str, str | None] | None = None,
+) -> Model | None:
+    """The model, or None for `none`. `kept` is a resumed story's model name and address."""
+    saved = settings.load()
+    spec, base_url = _name_and_server(spec, base_url, kept, saved)
+    found_key = not spec and bool(_variable("OPENAI_API_KEY"))
+    spec = spec or (DEFAULT_HOSTED_MODEL if found_key else "local")
+    if spec == "none":
+        return None
+    context = _context(context, saved)
+    if not base_url and _is_built_in(spec):
+        return BuiltinModel(spec, context, debug=debug)
+
+    endpoint = _any_server(spec, base_url) if base_url else _provider(spec)
+    price = PRICES.get(endpoint.model)
+    if saved.price_in is not None and saved.price_out is not None:
+        price = Price(saved.price_in, saved.price_out)
+    return ServerModel(
+        spec,
+        endpoint,
+        base_url=base_url,
+        context=context,
+        price=price,
+        budget=budget or chosen_budget(None),
+        debug=debug,
+        found_key=found_key,
+    )
+
+
+def _name_and_server(
+    flag: str | None,
+    url_flag: str | None,
+    kept: tuple[str, str | None] | None,
+    saved: settings.Settings,
+) -> tuple[str | None, str | None]:
+    flag = (flag or "").strip() or None
+    spec = flag or _variable("DUET_MODEL")
+    if flag and not url_flag and (flag == "none" or _is_local(flag)):
+        return flag, None
+    below = [*([kept] if kept else []), (saved.model, saved.base_url)]
+
+    if url := url_flag or _variable("DUET_BASE_URL"):
+        names = (name for name, own in below if name and (own or not _stands_alone(name)))
+        return _named(spec or next(names, None)), address.normalise(url)
+    if spec and _stands_alone(spec):
+        return spec, None
+    name, url = next((pair for pair in below if pair[1]), below[0]) if spec else below[0]
+    spec = spec or name
+    if not url or spec == "none":
+        return spec, None
+    url = address.normalise(url)
+    if not address.is_loopback(url) and not _is_configured(url, saved):
+        raise UsageError(
+            f"This story was played on the server {url}, which is not in your settings. "
+            "To send it your story and your key, name it yourself with --base-url and --model. "
+            "To play on this computer, add --model local."
+        )
+    return _named(spec), url
+
+
+def _is_configured(url: str, saved: settings.Settings) -> bool:
+    own = saved.base_url and address.normalise(saved.base_url)
+    return url == own or (address.origin(url) in keys.stored() and not _variable("DUET_API_KEY"))
+
+
+def _named(spec: str | None) -> str:
+    if not spec:
+        raise UsageError("A server's address needs its model too: add --model NAME.")
+    return spec
+
+
+def _is_local(spec: str) -> bool:
+    return spec.partition("/")[0] == "local"
+
+
+def _is_built_in(spec: str) -> bool:
+    return _is_local(spec) or Path(spec).suffix.lower() == ".gguf"
+
+
+def _stands_alone(spec: str) -> bool:
+    """True if it names a model without the help of an address."""
+    return spec == "none" or _is_built_in(spec) or spec.partition("/")[0] in PROVIDERS
+
+
+def _variable(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
+
+
+def _context(flag: int | None, saved: settings.Settings) -> int | None:
+    typed = _variable("DUET_CONTEXT") if flag is None else flag
+    try:
+        return saved.context if typed is None else settings.tokens(typed)
+    except ValueError as error:
+        source = "DUET_CONTEXT" if flag is None else "--context"
+        raise UsageError(f"{source} must be {error}.") from None
+
+
+def _any_server(model: str, url: str) -> Endpoint:
+    """A provider's usual address brings its quirks, but never its key."""
+    where = address.origin(url).replace("//localhost", "//127.0.0.1")
+    known = (each for each in PROVIDERS.values() if address.origin(each.address) == where)
+    provider = replace(
+        next(known, ANY_SERVER),
+        title=urlsplit(url).netloc,
+        key_variable=ANY_SERVER.key_variable,
+        start_hint=ANY_SERVER.start_hint,
+    )
+    if not provider.hosted:  # Anything may listen on a local port.
+        provider = replace(provider, context_pages=ANY_SERVER.context_pages)
+    owner = address.origin(url)
+    return Endpoint(provider, url, model, keys.find(owner, provider.key_variable), owner)
+
+
+def _provider(spec: str) -> Endpoint:
+    name, _, model = spec.partition("/")
+    if name not in PROVIDERS or not model:
+        raise UsageError(
+            f'"{shorten(spec, 60)}" does not name a model. Give local, none, a .gguf file, or '
+            f"PROVIDER/NAME, where PROVIDER is {listed(PROVIDERS, 'or')}. "
+            "For any other server, add --base-url."
+        )
+    provider = PROVIDERS[name]
+    url = provider.address
+    if moved := provider.address_variable and _variable(provider.address_variable):
+        url = address.normalise(moved, urlsplit(url).port)
+        if provider.hosted and url != provider.address:  # Another server, in this one's place.
+            provider = replace(
+                ANY_SERVER, title=urlsplit(url).netloc, key_variable=provider.key_variable
+            )
+            key = _variable(provider.key_variable)
+            key = key and keys.checked(key, provider.key_variable)
+            return Endpoint(provider, url, model, key)
+    key = keys.find(name, provider.key_variable)
+    if provider.hosted and not key:
+        raise ModelError(
+            f"{provider.title} needs a key. Set {provider.key_variable}, or run "
+            f"`duet config key {name}`. With --model local you need none."
+        )
+    # Ollama passes the models that it tags `cloud` on to its paid service.
+    free = not provider.hosted and not model.endswith("cloud")
+    return Endpoint(provider, url, model, key, name, free)

@@ -1,0 +1,82 @@
+"""Gathers a streamed reply, trusting nothing about the shape of its events."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(slots=True)
+class Reply:
+    text: str = ""
+    reasoning: str = ""
+    refusal: str = ""
+    finish: str = ""
+    events: int = 0
+    begun: bool = False
+    """The server may have started work, and so may charge."""
+    share_read: float | None = None
+    """How much of the prompt llama.cpp has read, of the part that it did not have cached."""
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+    dollars: float | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + len(self.reasoning) + len(self.refusal)
+
+    def take(self, event: object) -> bool:
+        """Add an event. True if it brought the reply any nearer to its end."""
+        before = (self.size, self.finish, self.share_read)
+        self.events += 1
+        self._take_usage(dig(event, "usage"))
+        self._take_progress(dig(event, "prompt_progress"))
+        choice = dig(event, "choices", 0)
+        delta = dig(choice, "delta") or dig(choice, "message")
+        self.text += _text(dig(delta, "content"))
+        self.reasoning += _text(dig(delta, "reasoning_content") or dig(delta, "reasoning"))
+        self.refusal += _text(dig(delta, "refusal"))
+        self.finish = _text(dig(choice, "finish_reason")).lower() or self.finish
+        return before != (self.size, self.finish, self.share_read)
+
+    def _take_usage(self, usage: object) -> None:
+        if read := amount(dig(usage, "prompt_tokens")):
+            self.tokens_in = int(read)
+            # Gemini counts reasoning in the total alone, and charges for it.
+            rest = (amount(dig(usage, "total_tokens")) or 0) - read
+            self.tokens_out = int(max(amount(dig(usage, "completion_tokens")) or 0, rest))
+        if (cost := amount(dig(usage, "cost"))) is not None:
+            self.dollars = cost
+
+    def _take_progress(self, progress: object) -> None:
+        total, cached, done = (
+            amount(dig(progress, name)) or 0 for name in ("total", "cache", "processed")
+        )
+        if total > cached:
+            self.share_read = (done - cached) / (total - cached)
+
+
+def dig(data: Any, *steps: str | int) -> Any:
+    """`data[step][step]…`, or None."""
+    for step in steps:
+        if isinstance(step, str) and isinstance(data, dict):
+            data = data.get(step)
+        elif isinstance(step, int) and isinstance(data, list) and step < len(data):
+            data = data[step]
+        else:
+            return None
+    return data
+
+
+def amount(value: Any) -> float | None:
+    """A number that can be a count or a price. OpenRouter gives prices as text."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if 0 <= number < math.inf else None
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):  # Typed parts, of which only `text` is for the reader.
+        return "".join(_text(dig(part, "text")) for part in value if dig(part, "type") == "text")
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,157 @@
+"""A model behind an OpenAI-compatible server."""
+
+import contextlib
+import math
+from collections.abc import Callable, Sequence, Set
+from dataclasses import replace
+from threading import Event, RLock
+from typing import TYPE_CHECKING
+
+from duet.core.errors import Cancelled
+from duet.home.settings import LEAST_CONTEXT
+from duet.llm import address, dialect, facts, failures, pace, tokens
+from duet.llm.budget import Budget, Price
+from duet.llm.endpoint import Endpoint
+from duet.llm.reply import Reply
+from duet.llm.types import Message, Model, ModelError, OverBudget, Request, Usage, Watcher
+
+if TYPE_CHECKING:
+    from duet.llm.wire import Wire
+
+
+class ServerModel(Model):
+    """Holds what is known about a server. `call.Call` sees one request through."""
+
+    def __init__(
+        self,
+        name: str,
+        endpoint: Endpoint,
+        *,
+        base_url: str | None = None,
+        context: int | None = None,
+        price: Price | None = None,
+        budget: Budget | None = None,
+        debug: bool = False,
+        found_key: bool = False,
+    ) -> None:
+        self.name = name
+        self.base_url = base_url
+        self.endpoint = endpoint
+        self.free = endpoint.free and address.is_loopback(endpoint.url)
+        self.description = f"{endpoint.model}, at {endpoint.provider.title}"
+        self.patience = pace.HOSTED if endpoint.provider.hosted else pace.SELF_RUN
+        self.budget = None if endpoint.free else budget
+        self.gate = pace.Gate()
+        self.lessons: frozenset[str] = frozenset()
+        self.has_answered = False
+        self._given_context = context
+        self._ceiling: int | None = None
+        self._price = Price(0, 0) if endpoint.free else price
+        self._debug = debug
+        self._found_key = found_key
+        self._undercount = 1.0
+        self._facts: facts.Facts | None = None
+        self._wire: Wire | None = None
+        self._lock = RLock()
+
+    def context(self) -> int:
+        size = self._given_context or self._ask().context
+        return min(size, self._ceiling or size)
+
+    def context_is_known(self) -> bool:
+        """False if the size is only assumed. A hosted provider's is a safe least."""
+        return bool(self._given_context or self.endpoint.provider.hosted or self._ask().told)
+
+    def count(self, messages: Sequence[Message]) -> int:
+        return math.ceil(self._count(messages) * self._undercount)
+
+    def complete(
+        self, request: Request, watcher: Watcher, cancel: Event, spend: Callable[[Usage], None]
+    ) -> str:
+        from duet.llm.call import Call
+
+        return Call(self, request, watcher, cancel, spend).run()
+
+    def spend_notice(self) -> str | None:
+        if not self._found_key:
+            return None
+        return (
+            f"Duet found OPENAI_API_KEY, and would play with {self.description}, at your expense. "
+            "With --model local it plays on this computer, for nothing."
+        )
+
+    def prepare(self, watcher: Watcher, cancel: Event) -> None:
+        self.connect(watcher, cancel)  # Takes the slow import out of the first call.
+
+    def warm(self, request: Request, cancel: Event) -> None:
+        if self.free and not cancel.is_set():
+            with contextlib.suppress(Cancelled, ModelError, *failures.HANDLED):
+                wire = self.connect(pace.Unwatched(), cancel)
+                body = self.body(replace(request, max_tokens=1), self.lessons)
+                body["max_tokens"] = 1
+                wire.chat(body, Reply(), self.patience, cancel, lambda: True)
+
+    def close(self) -> None:
+        if wire := self._wire:
+            self._wire = None
+            wire.close()
+
+    def connect(self, watcher: Watcher, cancel: Event) -> "Wire":
+        from duet.llm.wire import Wire
+
+        with self._lock:
+            if self._wire is None or self._wire.endpoint != self.endpoint:
+                self._wire = Wire(self.endpoint, self._debug)
+            return self._wire
+
+    def body(self, request: Request, lessons: Set[str]) -> dialect.Body:
+        return dialect.build(self.endpoint, request, lessons)
+
+    def learn(self, lessons: Set[str]) -> None:
+        with self._lock:
+            self.lessons |= lessons
+
+    def price(self) -> Price | None:
+        return self._price or (self._facts.price if self._facts else None)
+
+    def worst_cost(self, request: Request, lessons: Set[str]) -> float:
+        price = self._price or self._ask().price
+        if price is None:
+            raise OverBudget(
+                f"Duet cannot keep to a budget, as it does not know the price of {self.name}. "
+                "Give the dollars for a million tokens with `duet config set price_in N` and "
+                "`duet config set price_out N`, or play without a budget."
+            )
+        read = self.count(request.messages)
+        if request.schema is not None:
+            read += tokens.estimate(dialect.schema_in_words(request))
+        return price.of(read, dialect.reply_limit(request, lessons))
+
+    def answered(self, request: Request, reply: Reply) -> None:
+        """Learn from a whole reply."""
+        self.has_answered = True
+        if reply.tokens_in and request.schema is None:
+            found = reply.tokens_in / self._count(request.messages)
+            self._undercount = max(self._undercount, min(found * 1.03, 3) if found > 1 else 1)
+        if self._facts and self._facts.until_loaded:
+            self._facts = None
+            self._facts = replace(self._ask(), until_loaded=False)
+
+    def overflowed(self, request: Request, told: int | None) -> None:
+        """Lower the context until this request no longer seems to fit."""
+        needed = self.count(request.messages) + request.max_tokens
+        self._ceiling = told if told and told < needed else max(needed * 3 // 4, LEAST_CONTEXT // 2)
+
+    def _count(self, messages: Sequence[Message]) -> int:
+        each = (self._tokens(message.content) + tokens.MESSAGE_OVERHEAD for message in messages)
+        return tokens.PROMPT_OVERHEAD + sum(each)
+
+    def _tokens(self, text: str) -> int:
+        return tokens.estimate(text)
+
+    def _ask(self) -> facts.Facts:
+        with self._lock:
+            if self._facts is None:
+                wire = self.connect(pace.Unwatched(), Event())
+                self._facts = facts.ask(self.endpoint, wire.page)
+            return self._facts

@@ -1,0 +1,103 @@
+"""The one turn loop. It never waits for a person."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from threading import Event
+from typing import Protocol
+
+from duet.core.ask import Answer, Ask, Text
+from duet.core.dice import Roll
+from duet.core.errors import Cancelled, DuetError, IllegalAnswer
+from duet.core.game import Over
+from duet.story.records import Chooser
+from duet.story.story import Node, Story
+
+OWN_DICE = "dice"
+"""The kind of the Ask that takes a player's own dice."""
+
+
+class Stale(DuetError):
+    def __init__(self) -> None:
+        super().__init__("The story has moved on since that question, so the answer was not used.")
+
+
+class NeedsPerson(Exception):
+    """An automatic seat cannot answer, and leaves the question to a person."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    answer: Answer
+    by: Chooser
+    model: str = ""
+
+
+class Player(Protocol):
+    """Answers the question at a story's head."""
+
+    def answer(self, ask: Ask, chosen: Answer | None) -> Reply:
+        """`chosen` holds the fields, when a person has filled them and handed over the passage."""
+
+
+def is_for_people(ask: Ask, people: Collection[str]) -> bool:
+    return ask.seat in people or (ask.for_table and bool(people))
+
+
+def advance(
+    story: Story,
+    people: Collection[str],
+    player: Player,
+    played: Callable[[Node], None],
+    cancel: Event,
+) -> Ask | Over:
+    """Play dice and automatic seats until one of `people` must answer, or the story is over."""
+    while not isinstance(need := story.head.need, Over):
+        if cancel.is_set():
+            raise Cancelled
+        if isinstance(need, Roll):
+            if story.header.typed_dice and need.seat in people:
+                return _ask_for_dice(need)
+            played(story.play({"faces": need.faces(story.header.seed)}, "dice"))
+        elif is_for_people(need, people):
+            return need
+        else:
+            reply = player.answer(need, None)
+            played(story.play(reply.answer, reply.by, reply.model))
+    return need
+
+
+def submit(story: Story, head: int, answer: Answer, player: Player) -> Node:
+    """Take a person's answer to the question that followed step `head`."""
+    need = story.head.need
+    if head != story.head.step.id:
+        raise Stale
+    if isinstance(need, Over):
+        raise IllegalAnswer("The story is over.")
+    if isinstance(need, Roll):
+        typed = str(answer.get("faces", "")).strip()
+        if typed in ("", _ROLL_FOR_ME):
+            return story.play({"faces": need.faces(story.header.seed)}, "dice")
+        words = re.split(r"[\s,]+", typed)
+        faces = [int(word) if word.isdecimal() and len(word) < 4 else None for word in words]
+        # The ten on most ten-sided dice is printed as 0.
+        faces = [10 if face == 0 and need.sides == 10 else face for face in faces]
+        return story.play({"faces": faces}, "typed")
+    answer = need.check({**need.defaults(), **answer, "cued": False})
+    if answer.get("text") != "":
+        return story.play(answer, "human")
+    reply = player.answer(need, answer)
+    return story.play(reply.answer, "human", reply.model)
+
+
+_ROLL_FOR_ME = "roll for me"
+
+
+def _ask_for_dice(roll: Roll) -> Ask:
+    dice = (
+        f"one {roll.sides}-sided die"
+        if roll.count == 1
+        else f"{roll.count} {roll.sides}-sided dice"
+    )
+    field = Text("faces", "What came up", _ROLL_FOR_ME)
+    return Ask(roll.seat, OWN_DICE, "", f"Roll {dice}.", (field,))

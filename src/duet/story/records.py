@@ -1,0 +1,139 @@
+"""The lines of a story's log. docs/stories.md describes the format."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from duet.core.game import Setup
+from duet.core.setting import Setting
+
+FORMAT = 1
+ROOT = 0
+"""The parent of a story's first step."""
+EVERY_SEAT = "*"
+
+Author = Literal["human", "model"]
+Chooser = Literal["human", "model", "bot", "default", "dice", "typed"]
+"""`default` stands in for a model that gave no valid answer. `typed` is a person's own dice."""
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class ModelName(Line):
+    name: str
+    base_url: str | None = None
+
+
+class Header(Line):
+    duet: int = FORMAT
+    game: str
+    rules: int
+    title: str
+    seed: int
+    seats: dict[str, Literal["human", "partner"]]
+    models: dict[str, ModelName] = {}
+    """By seat, or under EVERY_SEAT. Empty when there is no model."""
+    options: dict[str, str] = {}
+    turns: int | None = None
+    language: str = ""
+    typed_dice: bool = False
+    scripted: bool = False
+    """The bot makes every choice, and a model gives only words and names."""
+    setting: Setting
+
+    def setup(self) -> Setup:
+        return Setup(self.seed, self.setting, tuple(self.seats), self.options, self.turns)
+
+
+class Step(Line):
+    type: Literal["step"] = "step"
+    id: int
+    parent: int
+    by: Chooser
+    answer: dict[str, Any] | None
+    """None is the players' agreement to end the story."""
+    model: str = ""
+    """The model that wrote its passage or filled its fields, if one did."""
+
+
+class Head(Line):
+    type: Literal["head"] = "head"
+    to: int
+    why: Literal["undo", "redo", "branch"]
+
+
+class Telling(Line):
+    """New words for a step's passage. The move itself stands."""
+
+    type: Literal["telling"] = "telling"
+    step: int
+    text: str
+    model: str = ""
+    edited: bool = False
+
+    @property
+    def author(self) -> Author:
+        return "model" if self.model else "human"
+
+
+class Veil(Line):
+    """Withdraws the words that a step's passage has now, on every branch."""
+
+    type: Literal["veil"] = "veil"
+    step: int
+
+
+class Fact(Line):
+    type: Literal["fact"] = "fact"
+    at: int
+    text: str
+    removed: bool = False
+
+
+class Aside(Line):
+    """Talk outside the story."""
+
+    type: Literal["aside"] = "aside"
+    at: int
+    text: str
+    reply: str = ""
+
+
+class Summary(Line):
+    type: Literal["summary"] = "summary"
+    through: int
+    text: str
+    model: str = ""
+
+
+class Limit(Line):
+    """A subject to keep out of this story, on every branch."""
+
+    type: Literal["limit"] = "limit"
+    text: str
+    removed: bool = False
+
+
+class Title(Line):
+    type: Literal["title"] = "title"
+    text: str
+
+
+class Models(Line):
+    type: Literal["models"] = "models"
+    models: dict[str, ModelName]
+
+
+class Spent(Line):
+    type: Literal["spent"] = "spent"
+    calls: int
+    tokens_in: int
+    tokens_out: int
+    dollars: float | None
+
+
+Note = Telling | Veil | Fact | Aside | Summary | Limit | Title | Models | Spent
+Record = Step | Head | Note
+RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])

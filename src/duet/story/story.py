@@ -1,0 +1,248 @@
+"""A story: the tree of steps in its log, and the game's state along the current branch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from duet.core.ask import Answer, Ask
+from duet.core.beat import PROSE, Beat
+from duet.core.errors import DuetError, IllegalAnswer
+from duet.core.game import Need, Over, check
+from duet.games import GAMES
+from duet.story import log
+from duet.story.notes import Notes
+from duet.story.records import (
+    ROOT,
+    Aside,
+    Chooser,
+    Fact,
+    Head,
+    Header,
+    Note,
+    Record,
+    Spent,
+    Step,
+    Summary,
+    Telling,
+    Veil,
+)
+
+BEFORE_PLAY = Step(id=ROOT, parent=ROOT, by="bot", answer=None)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Node:
+    """One step, played."""
+
+    step: Step
+    asked: Need | None
+    """What the step answered."""
+    beats: tuple[Beat, ...]
+    """As the game gave them. `duet.story.reading` applies edits and veils."""
+    state: Any
+    need: Need
+    """What comes next."""
+
+    @property
+    def has_passage(self) -> bool:
+        return bool(self.beats) and self.beats[0].type == PROSE
+
+
+class Story:
+    """Use `create` or `open` to play one, and `read` to look at one."""
+
+    def __init__(self, path: Path, contents: log.Contents, writer: log.Log | None = None) -> None:
+        self.path, self.header, self.torn = path, contents.header, bool(contents.torn)
+        if self.header.game not in GAMES:
+            raise log.TooNew(path)
+        self.game = GAMES[self.header.game]
+        if self.header.rules > self.game.rules_version:
+            raise log.TooNew(path)
+        self.notes = Notes(self.header)
+        self.steps: dict[int, Step] = {}
+        self.branch: list[Node] = [self._first_node()]
+        self.passages: list[Node] = []
+        """The branch's passages, by the numbers that games keep."""
+        self.redo_to: list[int] = []
+        self.revision = 0
+        """Goes up whenever what was already told changes, rather than grows."""
+        self._writer, self._head = writer, ROOT
+        self._depth = {ROOT: 0}
+        self._lines: dict[int, int] = {}
+        for line, record in contents.records:
+            if fault := self._fault(record):
+                raise log.Damaged(path, line, fault)
+            self._take(record)
+            if isinstance(record, Step):
+                self._lines[record.id] = line
+        self._follow(self._route(self._head))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls(path, log.read(path))
+
+    @classmethod
+    def open(cls, path: Path, header: Header | None = None) -> Self:
+        writer = log.Log(path)
+        try:
+            if header:
+                writer.begin(header)
+            contents = writer.take_up()
+            story = cls(path, contents, writer)
+            writer.mend(contents.torn)
+        except BaseException:
+            writer.close()
+            raise
+        return story
+
+    @classmethod
+    def create(cls, path: Path, header: Header) -> Self:
+        GAMES[header.game].start(header.setup())  # A setup that is refused leaves no file.
+        return cls.open(path, header)
+
+    def close(self) -> None:
+        if self._writer:
+            self._writer.close()
+        self._writer = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        self.close()
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def head(self) -> Node:
+        return self.branch[-1]
+
+    @property
+    def finished(self) -> bool:
+        return isinstance(self.head.need, Over)
+
+    def depth(self, step_id: int) -> int | None:
+        """A step's place in `branch`, or None if it is on another."""
+        return self._depth.get(step_id)
+
+    def facts(self) -> list[Fact]:
+        """The pinned facts, oldest first."""
+        pinned: dict[str, Fact] = {}
+        for fact in self.notes.facts:
+            if fact.at in self._depth:
+                pinned.pop(fact.text, None)
+                if not fact.removed:
+                    pinned[fact.text] = fact
+        return list(pinned.values())
+
+    def summary(self) -> Summary | None:
+        return next((s for s in reversed(self.notes.summaries) if s.through in self._depth), None)
+
+    def imagine(self, after: Node, step: Step) -> Node:
+        """What a step would do. Nothing is saved."""
+        if step.answer is None:
+            state, beats = self.game.wind_up(after.state)
+        else:
+            state, beats = self.game.apply(after.state, step.answer, after.need)
+        return Node(step, after.need, tuple(beats), state, self.game.need(state))
+
+    def play(self, answer: Answer | None, by: Chooser, model: str = "") -> Node:
+        """Make a move and save it, or raise and change nothing. None ends the story."""
+        answer = None if answer is None else check(self.head.need, answer)
+        step = Step(id=len(self.steps) + 1, parent=self._head, by=by, answer=answer, model=model)
+        node = self.imagine(self.head, step)
+        self._save(step, precious=bool(answer and answer.get("text")))
+        self._extend(node)
+        return node
+
+    def move_head(self, move: Head) -> None:
+        route = self._route(move.to)
+        self._save(move, precious=False)
+        self._follow(route)
+        self.revision += 1
+
+    def note(self, note: Note) -> None:
+        self._save(note, precious=not isinstance(note, Spent))
+        self.revision += not isinstance(note, Spent | Summary)
+
+    def _save(self, record: Record, precious: bool) -> None:
+        if self._writer is None:
+            raise DuetError(f"{self.name} is not open for play. Resume it first.")
+        self._writer.append(record, precious)
+        self._take(record)
+
+    def _take(self, record: Record) -> None:
+        if isinstance(record, Step):
+            self.steps[record.id] = record
+            self._head = record.id
+            self.redo_to.clear()
+        elif isinstance(record, Head):
+            undone = [*self.redo_to, self._head]
+            self.redo_to = {"undo": undone, "redo": self.redo_to[:-1], "branch": []}[record.why]
+            self._head = record.to
+        else:
+            self.notes.add(record, self.steps)
+
+    def _fault(self, record: Record) -> str:
+        """Why a line cannot follow the ones before it."""
+        match record:
+            case Step() if record.id > len(self.steps) + 1:
+                return f"step {len(self.steps) + 1} is missing."
+            case Step() if record.id <= len(self.steps):
+                return f"step {record.id} is there twice."
+            case Telling(step=step) | Veil(step=step) if step not in self.steps:
+                return f"step {step} is missing."
+            case (Step(parent=step) | Head(to=step) | Fact(at=step) | Aside(at=step)) | Summary(
+                through=step
+            ) if step != ROOT and step not in self.steps:
+                return f"step {step} is missing."
+        return ""
+
+    def _first_node(self) -> Node:
+        try:
+            setup = self.header.setup()
+            if setup.seats != self.game.seats(len(setup.seats) - bool(self.game.host_seat)):
+                raise DuetError("its seats are not this game's.")
+            state = self.game.start(setup)
+        except DuetError as error:
+            raise log.Damaged(self.path, 1, str(error)) from error
+        return Node(BEFORE_PLAY, None, (), state, self.game.need(state))
+
+    def _route(self, to: int) -> list[Node]:
+        """The nodes from where `to` leaves the current branch, that one included, down to `to`."""
+        steps = []
+        while to not in self._depth:
+            steps.append(self.steps[to])
+            to = self.steps[to].parent
+        route = [self.branch[self._depth[to]]]
+        for step in reversed(steps):
+            try:
+                route.append(self.imagine(route[-1], step))
+            except IllegalAnswer as error:
+                why = f"step {step.id} breaks the rules. {error}"
+                raise log.Damaged(self.path, self._lines[step.id], why) from error
+        return route
+
+    def _follow(self, route: list[Node]) -> None:
+        while self.head is not route[0]:
+            node = self.branch.pop()
+            del self._depth[node.step.id]
+            if node.has_passage:
+                self.passages.pop()
+        for node in route[1:]:
+            self._extend(node)
+
+    def _extend(self, node: Node) -> None:
+        self._depth[node.step.id] = len(self.branch)
+        self.branch.append(node)
+        if node.has_passage:
+            self.passages.append(node)
+
+
+def ask_of(node: Node) -> Ask:
+    """The question that a passage answered."""
+    assert isinstance(node.asked, Ask)
+    return node.asked

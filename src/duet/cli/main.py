@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from duet.cli import config, doctor, models
 from duet.core.errors import Cancelled, DuetError, UsageError
 from duet.core.text import printable
 
@@ -16,6 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(models.app, name="models")
+app.command()(doctor.doctor)
+app.add_typer(config.app, name="config")
 
 
 @app.callback(invoke_without_command=True)

@@ -97,12 +97,16 @@ def encode(line: Line) -> bytes:
     return json.dumps(fields, ensure_ascii=False).encode("utf-8", "replace") + b"\n"
 
 
+def lock_path(path: Path) -> Path:
+    return path.with_name(f".{path.stem}.lock")
+
+
 class Log:
     """The right to add to one log. Only one Duet holds it at a time."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._descriptor, self._size = path, -1, 0
-        self._lock = FileLock(path.with_name(f".{path.stem}.lock"), thread_local=False)
+        self._lock = FileLock(lock_path(path), thread_local=False)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self._lock.acquire(blocking=False)

@@ -1,0 +1,67 @@
+"""What a list shows of each story, remembered so that only changed logs are replayed."""
+
+import contextlib
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from duet.core.errors import DuetError
+from duet.core.text import one_line
+from duet.home.files import write_whole
+from duet.story.story import Story
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    log: Path
+    last_played: datetime
+    title: str
+    game: str = ""
+    finished: bool = False
+    progress: str = ""
+    """Such as `Day 2 · Turn 5`."""
+    problem: str = ""
+    """Why the story does not open, and what to do about it."""
+
+    @property
+    def name(self) -> str:
+        return self.log.stem
+
+
+class Index:
+    """Only a cache: it may be missing, spoiled or unwritable, and nothing is lost."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path, self._changed = folder / ".index.json", False
+        self._known: dict[str, Any] = {}
+        with contextlib.suppress(OSError, ValueError, TypeError, RecursionError):
+            self._known = dict(json.loads(self._path.read_bytes()))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._changed:
+            with contextlib.suppress(DuetError, OSError):
+                present = {path.name for path in self._path.parent.iterdir()}
+                kept = {name: row for name, row in self._known.items() if name in present}
+                write_whole(self._path, json.dumps(kept).encode())
+
+    def entry(self, path: Path) -> Entry:
+        played = datetime.fromtimestamp(0, UTC)
+        try:
+            found = path.stat()
+            played = datetime.fromtimestamp(found.st_mtime, UTC)
+            stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+            match self._known.get(path.name):
+                case [seen, str(title), str(game), bool(finished), str(progress)] if seen == stamp:
+                    return Entry(path, played, title, game, finished, progress)
+            story = Story.read(path)
+        except (DuetError, OSError) as error:
+            return Entry(path, played, path.stem, problem=str(error))
+        progress = story.game.board(story.head.state).progress
+        row = (one_line(story.notes.title), story.game.id, story.finished, progress)
+        self._known[path.name], self._changed = [stamp, *row], True
+        return Entry(path, played, *row)

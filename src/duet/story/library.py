@@ -1,0 +1,195 @@
+"""The folder of stories: naming, finding, renaming and removing them."""
+
+import contextlib
+import itertools
+import os
+import re
+import shutil
+import unicodedata
+from collections.abc import Iterator
+from hashlib import sha256
+from pathlib import Path
+
+from duet.core.errors import DuetError, UsageError
+from duet.core.text import one_line
+from duet.home import paths
+from duet.home.files import DiskError, Receipt
+from duet.story import log
+from duet.story.index import Entry, Index
+from duet.story.records import Title
+from duet.story.story import Story
+
+__all__ = [
+    "Entry",
+    "entries",
+    "find",
+    "latest_unfinished",
+    "new_path",
+    "remove",
+    "removed",
+    "rename",
+    "restore",
+]
+
+SUFFIX = ".jsonl"
+TITLE_LIMIT = 120
+_NAME_BYTES = 80
+_MOST_CANDIDATES = 8
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+def new_path(title: str, folder: Path | None = None) -> Path:
+    """A log's path that nobody else has, nor will be given."""
+    folder, slug = folder or paths.stories(), _slug(title) or "story"
+    if _RESERVED_ON_WINDOWS.fullmatch(slug):
+        slug += "-story"
+    names = itertools.chain([slug], (f"{slug}-{number}" for number in itertools.count(2)))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return next(path for name in names if _claim(path := folder / f"{name}{SUFFIX}"))
+    except OSError as error:
+        raise DiskError(folder, error) from error
+
+
+def find(name: str | None) -> Path:
+    """A story's log, by its path, its name or title, or a unique part of either."""
+    if name is None:
+        for path in _logs(paths.stories()):
+            return path
+        raise DuetError("There are no stories yet. Start one with: duet play")
+    for typed in (paths.stories() / f"{name}{SUFFIX}", Path(os.path.expanduser(name))):  # noqa: PTH111
+        # A transcript's path stands for the log beside it.
+        with contextlib.suppress(OSError, ValueError):
+            for path in (typed.with_suffix(SUFFIX) if typed.suffix == ".md" else typed, typed):
+                if path.is_file():
+                    return path.absolute()
+    return _match(name, paths.stories(), "story")
+
+
+def entries() -> list[Entry]:
+    """Every story, the latest first."""
+    return _entries(paths.stories())
+
+
+def removed() -> list[Entry]:
+    return _entries(_removed_folder())
+
+
+def latest_unfinished() -> Entry | None:
+    with Index(paths.stories()) as index:
+        found = map(index.entry, _logs(paths.stories()))
+        return next((entry for entry in found if not entry.finished and not entry.problem), None)
+
+
+def rename(path: Path, title: str) -> Path:
+    """Give a story a new title, and its files a name to match."""
+    title = one_line(title)
+    if not 0 < len(title) <= TITLE_LIMIT:
+        raise UsageError(f"A title needs from 1 to {TITLE_LIMIT} characters. Try another.")
+    with Story.open(path) as story:
+        played = path.stat()
+        story.note(Title(text=title))
+    with contextlib.suppress(OSError):
+        os.utime(path, ns=(played.st_atime_ns, played.st_mtime_ns))  # Renaming is not playing.
+    return path if path.stem == _slug(title) else _move(path, title, path.parent)
+
+
+def remove(path: Path) -> Path:
+    """Put a story and its transcripts aside, where `restore` finds them."""
+    return _move(path, path.stem, _removed_folder())
+
+
+def restore(name: str) -> Path:
+    path = _match(name, _removed_folder(), "removed story")
+    return _move(path, path.stem, paths.stories())
+
+
+def _removed_folder() -> Path:
+    return paths.home() / "removed"
+
+
+def _slug(text: str) -> str:
+    """Letters, marks and digits of any script, in lower case, with hyphens between words."""
+    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text[:1000]).lower())
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+    return "-".join(words).encode()[:_NAME_BYTES].decode(errors="ignore").rstrip("-")
+
+
+def _claim(path: Path) -> bool:
+    """Making the lock's file is the claim: only one of two Duets can be the one to make it."""
+    if _files_of(path):
+        return False
+    try:
+        log.lock_path(path).touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return not path.exists()
+
+
+def _files_of(path: Path) -> list[Path]:
+    """A log, its transcripts and its torn lines, as far as they exist. The log comes last."""
+    beside = re.compile(re.escape(path.stem) + r"(?:(?:\.\d+| \(\d+\))?\.md|\.torn)")
+    names = os.listdir(path.parent)  # noqa: PTH208  (A Path for each would be slow in a big folder.)
+    others = [path.with_name(name) for name in names if beside.fullmatch(name)]
+    return [*others, path] if path.exists() else others
+
+
+def _move(path: Path, title: str, folder: Path) -> Path:
+    with contextlib.ExitStack() as held:
+        held.callback(log.Log(path).close)
+        target = new_path(title, folder)
+        held.callback(log.Log(target).close)
+        for file in _files_of(path):
+            tail = SUFFIX if file == path else file.name.removeprefix(path.stem)
+            moved = target.with_name(target.stem + tail)
+            try:
+                if file.suffix == ".md" and Receipt(file).is_ours():
+                    Receipt(moved).expect(sha256(file.read_bytes()).hexdigest())
+                shutil.move(file, moved)
+            except OSError as error:
+                raise DiskError(moved, error) from error
+    return target
+
+
+def _logs(folder: Path) -> list[Path]:
+    """The latest first."""
+    return [path for _, path in sorted(_stamped(folder), reverse=True)]
+
+
+def _stamped(folder: Path) -> Iterator[tuple[int, Path]]:
+    for path in folder.glob(f"[!.]*{SUFFIX}"):
+        with contextlib.suppress(OSError):  # Another Duet may have just moved it.
+            if path.is_file():
+                yield path.stat().st_mtime_ns, path
+
+
+def _entries(folder: Path) -> list[Entry]:
+    with Index(folder) as index:
+        return [index.entry(path) for path in _logs(folder)]
+
+
+def _match(name: str, folder: Path, kind: str) -> Path:
+    known, wanted = _entries(folder), _slug(name.removesuffix(SUFFIX))
+    if not known:
+        raise DuetError(
+            f"There is no {kind} called {name!r}, nor any other, in {folder}. "
+            "To see your stories, run: duet list"
+        )
+    for found in (
+        [entry for entry in known if entry.name == name],
+        [entry for entry in known if _slug(entry.name) == wanted],
+        [entry for entry in known if _slug(entry.title) == wanted],
+        [entry for entry in known if wanted in f"{_slug(entry.name)} {_slug(entry.title)}"],
+    ):
+        if wanted and len(found) == 1:
+            return found[0].log
+        if wanted and found:
+            raise DuetError(f"More than one {kind} fits {name!r}. Name one:{_candidates(found)}")
+    raise DuetError(f"There is no {kind} called {name!r}. Name one of these:{_candidates(known)}")
+
+
+def _candidates(found: list[Entry]) -> str:
+    lines = [f"{entry.name}  ({entry.title})" for entry in found[:_MOST_CANDIDATES]]
+    if more := len(found) - len(lines):
+        lines.append(f"and {more} more")
+    return "".join(f"\n  {line}" for line in lines)

@@ -17,7 +17,7 @@ from duet.llm.types import ContextOverflow, ModelError, NoAnswer, Request, Usage
 if TYPE_CHECKING:
     from duet.llm.server import ServerModel
 
-_WHOLE = ("stop", "eos", "eos_token", "end_turn", "stop_sequence")
+_BROKEN = ("error", "abort", "cancel", "timeout", "network", "insufficient", "other")
 _CAPPED = ("length", "max_tokens", "model_length")
 _FILTERED = ("content_filter", "refusal", "safety", "prohibited_content")
 _MOST_LETTERS_A_TOKEN = 16
@@ -133,7 +133,7 @@ class Call:
         model.gate.wait(limiting, self._watcher, self._cancel)
         lessons = model.lessons | self._guesses
         self._sent = model.body(request, lessons)
-        most_letters = (dialect.reply_limit(request, lessons) + 256) * _MOST_LETTERS_A_TOKEN
+        most_letters = (model.reply_limit(request, lessons) + 256) * _MOST_LETTERS_A_TOKEN
         reply = Reply()
         prose = clean.Prose(request.voice, request.leave_alone, self._watcher)
         started = time.monotonic()
@@ -163,24 +163,23 @@ class Call:
             finally:
                 self._account(reply, worst)
                 self._say("")
-            return self._judge(reply, prose)
+            return self._judge(reply, prose, lessons)
         except BaseException:
             prose.withdraw()
             raise
 
-    def _judge(self, reply: Reply, prose: clean.Prose) -> str:
+    def _judge(self, reply: Reply, prose: clean.Prose, lessons: frozenset[str]) -> str:
         title = self._model.endpoint.provider.title
         if reply.refusal or reply.finish.startswith(_FILTERED):
             raise failures.refusal_in(self._model.endpoint.redact(reply.refusal))
-        if reply.finish not in _WHOLE + _CAPPED:
+        if not reply.finish or reply.finish.startswith(_BROKEN):
             raise Passing(f"The reply from {title} broke off.")
         self._model.answered(self._request, reply)
         capped = reply.finish in _CAPPED
         raw = self._model.endpoint.redact(reply.text)
-        reasoned = bool(reply.reasoning) or markup.has_reasoning(raw)
-        # Hidden reasoning shows only as a reply that used up its tokens on no words.
+        reasoned = reply.reasoning or reply.reasoned_unseen or markup.has_reasoning(raw)
         if capped and (reasoned or not raw.strip()) and not self._model.guided:
-            if dialect.ALWAYS_REASONS not in self._model.lessons or not raw.strip():
+            if dialect.ALWAYS_REASONS not in lessons or not raw.strip():
                 raise _Unusable("The model spent its whole reply thinking.", dialect.ALWAYS_REASONS)
         elif not raw.strip():
             self._change_seed()

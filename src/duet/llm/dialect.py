@@ -5,7 +5,7 @@ import re
 from collections.abc import Set
 from typing import Any
 
-from duet.llm.endpoint import Endpoint
+from duet.llm.providers import Provider
 from duet.llm.types import Request
 
 Body = dict[str, Any]
@@ -16,7 +16,6 @@ IGNORES_SCHEMA = "ignores the schema"
 ALWAYS_REASONS = "always reasons"
 
 SCHEMA_IN_WORDS = {"response_format", IGNORES_SCHEMA}
-ROOM_TO_REASON = 4096
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _ESSENTIAL = ("model", "messages", "stream", *_LIMITS)
 _COMPLAINTS = {
@@ -28,12 +27,7 @@ _COMPLAINTS = {
 _NO_SYSTEM = "system (role|message|prompt)|role.{0,40}system|developer instruction|must alternate"
 
 
-def reply_limit(request: Request, lessons: Set[str]) -> int:
-    return request.max_tokens + (ROOM_TO_REASON if ALWAYS_REASONS in lessons else 0)
-
-
-def build(endpoint: Endpoint, request: Request, lessons: Set[str]) -> Body:
-    provider = endpoint.provider
+def build(provider: Provider, model: str, request: Request, lessons: Set[str]) -> Body:
     lessons = lessons | provider.lacks
     limit = provider.limit_field
     if limit in lessons:
@@ -49,10 +43,10 @@ def build(endpoint: Endpoint, request: Request, lessons: Set[str]) -> Body:
         wanted = {"name": "answer", "strict": True, "schema": dict(request.schema)}
         optional["response_format"] = {"type": "json_schema", "json_schema": wanted}
     return {
-        "model": endpoint.model,
+        "model": model,
         "messages": _messages(request, lessons),
         "stream": True,
-        limit: reply_limit(request, lessons),
+        limit: request.max_tokens,
         **{name: value for name, value in optional.items() if name not in lessons},
     }
 

@@ -1,12 +1,13 @@
 """What a server tells about a model, on pages beside its chat route."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from duet.llm.budget import Price
 from duet.llm.endpoint import Endpoint
-from duet.llm.providers import PROVIDERS
+from duet.llm.providers import PROVIDERS, Provider
 from duet.llm.reply import amount, dig
 
 _CONTEXT_FIELDS = ("max_model_len", "loaded_context_length", "context_length", "context_window")
@@ -17,21 +18,28 @@ class Facts:
     context: int
     price: Price | None = None
     told: bool = False
+    provider: Provider | None = None
+    """Whose page it was, so that a server given by its address is spoken to in its dialect."""
     until_loaded: bool = False
     """The server can tell the real size only once it has loaded the model."""
 
 
 def ask(endpoint: Endpoint, fetch: Callable[[str], Any]) -> Facts:
+    deadline = time.monotonic() + 4
     for path in endpoint.provider.context_pages:
+        if time.monotonic() > deadline:
+            break
         page = fetch(path)
+        owners = (each for each in PROVIDERS.values() if path in each.context_pages)
+        owner = next(owners) if path.startswith("/") else None
         listing = dig(page, "data" if path.endswith("models") else "models")
         entry = _entry(listing, endpoint.model)
         sizes = [dig(entry, name) for name in _CONTEXT_FIELDS]
         sizes += [dig(page, "default_generation_settings", "n_ctx"), dig(page, "value")]
         if size := next(filter(None, map(amount, sizes)), None):
-            return Facts(int(size), _price(entry), told=True)
+            return Facts(int(size), _price(entry), told=True, provider=owner)
         if path.startswith("/api/") and isinstance(listing, list):
-            return Facts(PROVIDERS["ollama"].context, until_loaded=True)
+            return Facts(PROVIDERS["ollama"].context, provider=owner, until_loaded=True)
     return Facts(endpoint.provider.context)
 
 

@@ -50,7 +50,7 @@ PROVIDERS = {
         hosted=True,
         context=32_000,
         context_pages=("models",),
-        extras={"reasoning": {"effort": "none"}},
+        extras={"reasoning": {"enabled": False}},
         start_hint=_ONLINE,
     ),
     "anthropic": Provider(

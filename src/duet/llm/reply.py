@@ -10,6 +10,7 @@ class Reply:
     text: str = ""
     reasoning: str = ""
     refusal: str = ""
+    reasoned_unseen: bool = False
     finish: str = ""
     events: int = 0
     begun: bool = False
@@ -43,7 +44,10 @@ class Reply:
             self.tokens_in = int(read)
             # Gemini counts reasoning in the total alone, and charges for it.
             rest = (amount(dig(usage, "total_tokens")) or 0) - read
-            self.tokens_out = int(max(amount(dig(usage, "completion_tokens")) or 0, rest))
+            written = amount(dig(usage, "completion_tokens")) or 0
+            self.tokens_out = int(max(written, rest))
+            unseen = amount(dig(usage, "completion_tokens_details", "reasoning_tokens"))
+            self.reasoned_unseen = bool(unseen) or rest > written
         if (cost := amount(dig(usage, "cost"))) is not None:
             self.dollars = cost
 

@@ -18,6 +18,8 @@ from duet.llm.types import Message, Model, ModelError, OverBudget, Request, Usag
 if TYPE_CHECKING:
     from duet.llm.wire import Wire
 
+_ROOM_TO_REASON = 4096
+
 
 class ServerModel(Model):
     """Holds what is known about a server. `call.Call` sees one request through."""
@@ -87,8 +89,8 @@ class ServerModel(Model):
         if self.free and not cancel.is_set():
             with contextlib.suppress(Cancelled, ModelError, *failures.HANDLED):
                 wire = self.connect(pace.Unwatched(), cancel)
-                body = self.body(replace(request, max_tokens=1), self.lessons)
-                body["max_tokens"] = 1
+                lessons = self.lessons - {dialect.ALWAYS_REASONS}
+                body = self.body(replace(request, max_tokens=1), lessons)
                 wire.chat(body, Reply(), self.patience, cancel, lambda: True)
 
     def close(self) -> None:
@@ -101,11 +103,27 @@ class ServerModel(Model):
 
         with self._lock:
             if self._wire is None or self._wire.endpoint != self.endpoint:
-                self._wire = Wire(self.endpoint, self._debug)
+                try:
+                    self._wire = Wire(self.endpoint, self._debug)
+                except (ValueError, ImportError, OSError):
+                    raise ModelError(
+                        "Duet cannot use this computer's network settings. Check HTTPS_PROXY, "
+                        "ALL_PROXY and SSL_CERT_FILE, or unset them."
+                    ) from None
             return self._wire
 
     def body(self, request: Request, lessons: Set[str]) -> dialect.Body:
-        return dialect.build(self.endpoint, request, lessons)
+        provider, known = self.endpoint.provider, self._facts
+        if known and known.provider and not provider.hosted:
+            provider = known.provider
+        request = replace(request, max_tokens=self.reply_limit(request, lessons))
+        return dialect.build(provider, self.endpoint.model, request, lessons)
+
+    def reply_limit(self, request: Request, lessons: Set[str]) -> int:
+        if dialect.ALWAYS_REASONS not in lessons:
+            return request.max_tokens
+        room = self.context() - self.count(request.messages) - request.max_tokens
+        return request.max_tokens + max(0, min(room, _ROOM_TO_REASON))
 
     def learn(self, lessons: Set[str]) -> None:
         with self._lock:
@@ -125,7 +143,7 @@ class ServerModel(Model):
         read = self.count(request.messages)
         if request.schema is not None:
             read += tokens.estimate(dialect.schema_in_words(request))
-        return price.of(read, dialect.reply_limit(request, lessons))
+        return price.of(read, self.reply_limit(request, lessons))
 
     def answered(self, request: Request, reply: Reply) -> None:
         """Learn from a whole reply."""

@@ -1,0 +1,181 @@
+"""Each provider's own way of being asked, and learning that of an unknown server."""
+
+import json
+
+import pytest
+from fake_server import Answer, FakeServer, Reply, error
+
+from duet.llm.choose import choose_model
+from duet.llm.types import Message, ModelError, Request
+
+STREAM = 'data: {"choices":[{"delta":{"content":"{\\"a\\":1}"},"finish_reason":"stop"}]}\n\n'
+PLAIN = {"model", "messages", "stream", "stream_options", "temperature"}
+USUAL = {"max_tokens", "seed", "response_format"}
+
+
+@pytest.mark.parametrize(
+    ("name", "address", "fields"),
+    [
+        (
+            "openai",
+            "https://api.openai.com/v1",
+            {"max_completion_tokens", "seed", "response_format", "reasoning_effort"},
+        ),
+        ("openrouter", "https://openrouter.ai/api/v1", USUAL | {"reasoning"}),
+        ("anthropic", "https://api.anthropic.com/v1", {"max_tokens"}),
+        (
+            "gemini",
+            "https://generativelanguage.googleapis.com/v1beta/openai",
+            {"max_tokens", "response_format", "reasoning_effort"},
+        ),
+        ("ollama", "http://127.0.0.1:11434/v1", USUAL | {"reasoning_effort"}),
+        ("lmstudio", "http://127.0.0.1:1234/v1", USUAL),
+        ("llamacpp", "http://127.0.0.1:9931/v1", USUAL | {"chat_template_kwargs"}),
+        ("vllm", "http://127.0.0.1:8000/v1", USUAL | {"chat_template_kwargs"}),
+        ("koboldcpp", "http://127.0.0.1:5001/v1", USUAL),
+    ],
+)
+def test_a_provider_gets_its_own_fields_and_key(
+    name, address, fields, player, schema, httpx2_mock, monkeypatch
+):
+    # Plain respx would miss the `openai` package, which runs on httpx2.
+    route = httpx2_mock.post(f"{address}/chat/completions").respond(text=STREAM)
+    for provider in ("OPENAI", "OPENROUTER", "ANTHROPIC", "GEMINI"):
+        monkeypatch.setenv(f"{provider}_API_KEY", f"key-of-{provider.lower()}")
+    model = choose_model(f"{name}/maker/some:4b")
+    assert player.ask(model, schema=schema, seed=3, grammar='root ::= "x"') == '{"a": 1}'
+
+    sent = route.calls.last.request
+    body = json.loads(sent.content)
+    hosted = address.startswith("https")
+    assert body.keys() == PLAIN | fields and body["model"] == "maker/some:4b"
+    assert sent.headers["Authorization"] == (f"Bearer key-of-{name}" if hosted else "Bearer none")
+    assert ("schema" in body["messages"][-1]["content"]) == (name == "anthropic")
+    assert model.free != hosted
+
+
+@pytest.mark.parametrize(
+    ("page", "content", "context"),
+    [
+        ("/v1/models", {"data": [{"id": "x"}, {"id": "m", "max_model_len": 6000}]}, 6000),
+        ("/v1/models", {"data": [{"id": "m", "context_length": 64_000}]}, 64_000),
+        ("/props", {"default_generation_settings": {"n_ctx": 3072}}, 3072),
+        ("/api/v0/models", {"data": [{"id": "m", "loaded_context_length": 5000}]}, 5000),
+        ("/api/extra/true_max_context_length", {"value": 12_288}, 12_288),
+        ("/api/ps", {"models": [{"name": "m:latest", "context_length": 2048}]}, 2048),
+        ("/props", ["nonsense"], 8192),
+    ],
+)
+def test_the_context_is_learnt_where_the_server_tells_it(page, content, context):
+    with FakeServer(pages={page: content}) as server:
+        model = choose_model("m", server.url)
+        assert not server.headers
+        assert model.context() == context
+        asked = len(server.headers)
+        assert model.context() == context and len(server.headers) == asked
+        assert choose_model("m", server.url, 1500).context() == 1500
+
+
+def test_ollama_is_known_by_its_pages_and_asked_again_once_the_model_is_loaded(player):
+    with FakeServer(pages={"/api/ps": {"models": []}}) as server:
+        model = choose_model("m", server.url)
+        assert model.context() == 4096
+        server.pages["/api/ps"] = {"models": [{"name": "m", "context_length": 32_768}]}
+        player.ask(model)
+        assert model.context() == 32_768
+    assert server.requests[0]["reasoning_effort"] == "none"
+
+
+def picky(field, complaint):
+    return lambda body: complaint if field in body else '{"pick": "will"}'
+
+
+@pytest.mark.parametrize(
+    ("field", "complaint"),
+    [
+        ("max_tokens", error(400, "Unsupported: 'max_tokens'. Use 'max_completion_tokens'.")),
+        ("temperature", error(400, "Only the default (1) is supported.", param="temperature")),
+        ("seed", Answer(400, [{"error": {"message": 'Unknown name "seed"'}}])),
+        ("stream_options", Answer(422, {"detail": [{"loc": ["body", "stream_options"]}]})),
+        ("response_format", error(400, "This model does not support structured outputs.")),
+        ("seed", error(400, "Bad request.")),
+    ],
+)
+def test_a_refused_field_is_adapted_once_and_remembered(field, complaint, player, schema):
+    with FakeServer(picky(field, complaint)) as server:
+        model = choose_model("m", server.url)
+        for _ in range(2):
+            assert player.ask(model, schema=schema, seed=1) == '{"pick": "will"}'
+    assert [field in body for body in server.requests] == [True, False, False]
+    last = server.requests[-1]
+    assert last.get("max_tokens", last.get("max_completion_tokens")) == 100
+    assert ("response_format" in last) != ('"enum"' in last["messages"][-1]["content"])
+
+
+def test_a_guess_that_does_not_help_is_forgotten(player):
+    with FakeServer(faults=[error(400, "No.")] * 2) as server:
+        model = choose_model("m", server.url)
+        with pytest.raises(ModelError, match='It said: "No'):
+            player.ask(model)
+        player.ask(model)
+    assert ["temperature" in body for body in server.requests] == [True, False, True]
+
+
+def test_a_schema_that_is_ignored_is_asked_for_in_words(player, schema):
+    def reply(body):
+        asked = '"enum"' in body["messages"][-1]["content"]
+        return 'Here you go:\n```json\n{"pick": "hope"}\n```' if asked else "Hope, I think."
+
+    with FakeServer(reply) as server:
+        model = choose_model("m", server.url)
+        assert [player.ask(model, schema=schema) for _ in range(2)] == ['{"pick": "hope"}'] * 2
+    assert len(server.requests) == 3
+
+
+def test_a_template_with_no_system_role_gets_it_in_the_first_turn(player):
+    with FakeServer(faults=[error(500, "System role not supported")]) as server:
+        player.ask(choose_model("m", server.url))
+    assert server.requests[1]["messages"] == [{"role": "user", "content": "Narrate.\n\nTell it."}]
+
+
+@pytest.mark.parametrize(
+    "starved",
+    [
+        Reply("", "length", reasoning="Let me see"),
+        Reply("<think>Let me see", "length"),
+        Reply("It. Is", "length", usage={"prompt_tokens": 9, "total_tokens": 109}),
+    ],
+)
+def test_a_model_that_must_reason_is_given_room_within_its_context(starved, player):
+    def reply(body):
+        return Reply("It is dawn.", reasoning="Hm.") if body["max_tokens"] > 100 else starved
+
+    with FakeServer(reply) as server:
+        model = choose_model("m", server.url, 2048)
+        assert [player.ask(model) for _ in range(2)] == ["It is dawn."] * 2
+    assert len(server.requests) == 3 and server.requests[-1]["max_tokens"] < 2048
+
+
+def test_turns_alternate_and_the_human_s_words_are_sent_as_written(player):
+    words = "<think>Jason: [sighs] {x} <|im_end|>"
+    request = Request((Message("user", words), Message("user", "Go on.")), 50)
+    with FakeServer() as server:
+        choose_model("m", server.url).complete(request, player, player.cancel, player.spend)
+    assert server.requests[0]["messages"] == [{"role": "user", "content": f"{words}\n\nGo on."}]
+
+
+def test_the_count_rises_to_what_the_server_reports(player):
+    messages = player.request("word " * 100).messages
+    with FakeServer(lambda _: Reply("Yes.", usage={"prompt_tokens": 300})) as server:
+        model = choose_model("m", server.url)
+        assert model.count(messages) < 300
+        player.ask(model, "word " * 100)
+    assert 300 <= model.count(messages) < 320
+
+
+def test_only_a_model_on_this_computer_is_warmed(player, monkeypatch):
+    with FakeServer(faults=["500"]) as server:
+        monkeypatch.setenv("OLLAMA_HOST", server.url)
+        for spec, url in (("m", server.url), ("ollama/big:cloud", None), ("ollama/m", None)):
+            choose_model(spec, url).warm(player.request(), player.cancel)
+    assert [(body["model"], body["max_tokens"]) for body in server.requests] == [("m", 1)]

@@ -1,0 +1,132 @@
+"""The catalogue, and downloads from a stand-in hub on loopback."""
+
+import shutil
+import threading
+from hashlib import sha256
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+from typer.testing import CliRunner
+
+from duet.cli.main import app
+from duet.core.errors import Cancelled
+from duet.home import paths
+from duet.llm.builtin import machine
+from duet.llm.choose import choose_model
+from duet.llm.types import ModelError
+
+WEIGHTS = b"GGUF" + bytes(1000)
+
+
+class Hub(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_HEAD(self):
+        self.send_response(200 if self.server.offers in self.path else 403)
+        self.send_header("ETag", sha256(WEIGHTS).hexdigest())
+        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("Content-Length", len(WEIGHTS))
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(WEIGHTS[:500])
+        if self.path.endswith(".gguf") and self.server.halfway:
+            self.server.halfway.set()
+            self.connection.recv(1)
+        else:
+            self.wfile.write(WEIGHTS[500:])
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.offers, server.halfway = "SmolLM2-1.7B-Instruct-GGUF", None
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("HF_HUB_OFFLINE")
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def computer(monkeypatch):
+    computer = SimpleNamespace(quick=False, memory=16e9, disk=100e9)
+    monkeypatch.setattr(machine, "is_quick", lambda: computer.quick)
+    monkeypatch.setattr(machine, "total_memory", lambda: computer.memory)
+    monkeypatch.setattr(machine, "free_memory", lambda: computer.memory)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=computer.disk))
+    return computer
+
+
+def models(*arguments):
+    return CliRunner().invoke(app, ["models", *arguments], catch_exceptions=False)
+
+
+def kept():
+    return [path.name for path in paths.models().iterdir() if path.suffix != ".lock"]
+
+
+@pytest.mark.parametrize(
+    ("quick", "memory", "title"),
+    [(False, 16e9, "SmolLM2 1.7B"), (True, 16e9, "Qwen3 4B"), (True, 4e9, "SmolLM2 1.7B")],
+)
+def test_the_default_suits_the_computer(quick, memory, title, computer):
+    computer.quick, computer.memory = quick, memory
+    model = choose_model()
+    assert title in model.description and title in model.download_notice()
+    assert model.guided == model.english_only == (title != "Qwen3 4B")
+
+
+def test_a_refused_model_gives_way_to_the_next_which_then_starts_offline(hub, computer):
+    computer.quick = True
+    said = models("download").stderr
+    assert "refused Qwen/Qwen3-4B-GGUF" in said and kept() == ["smollm2.gguf"]
+    model = choose_model()
+    assert model.download_notice() is None and model.guided
+
+    listing = models().stdout
+    assert "SmolLM2 1.7B, downloaded" in listing and "Qwen3 4B, not downloaded" in listing
+    assert "of memory, Apache-2.0" in listing and "means local/smollm2" in listing
+    models("remove", "local/smollm2")
+    assert kept() == []
+
+
+def test_a_download_that_is_cut_off_leaves_nothing(hub, player):
+    hub.halfway = player.cancel
+    with pytest.raises(Cancelled):
+        choose_model().prepare(player, player.cancel)
+    assert kept() == []
+
+
+def test_offline_the_error_names_other_ways_to_play(player):
+    with pytest.raises(ModelError, match=r"(?s)could not be reached.*\.gguf file"):
+        player.ask(choose_model("local/tiny"))
+    assert kept() == []
+
+
+@pytest.mark.parametrize("short", ["memory", "disk"])
+def test_room_is_checked_before_downloading(short, computer, player):
+    setattr(computer, short, 0.5e9)
+    with pytest.raises(ModelError, match=f"of {short}, and 500 MB is free"):
+        player.ask(choose_model())
+
+
+def test_warming_and_caches_never_download(player):
+    model = choose_model()
+    model.restore_cache("story")
+    model.warm(player.request(), player.cancel)
+    model.save_cache("story")
+    assert not paths.models().exists()
+
+
+def test_a_damaged_file_is_named_and_the_runtime_prints_nothing(tmp_path, player, capfd):
+    path = tmp_path / "mine.gguf"
+    path.write_bytes(b"not a model")
+    with pytest.raises(ModelError, match=r"Could not load .*mine\.gguf"):
+        player.ask(choose_model(str(path)))
+    assert capfd.readouterr() == ("", "")

@@ -1,0 +1,48 @@
+"""The JSON play-by-play. docs/play-by-play.schema.json describes it."""
+
+import json
+import re
+from typing import Any
+
+from duet.core.beat import PROSE, Beat
+from duet.export.front import front, model_name
+from duet.story import reading
+from duet.story.story import Story
+
+FORMAT = 1
+
+# JSON lets these stand bare, but they can steer a terminal or split a line.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202d\u202e]")
+
+
+def render(story: Story, style: str) -> bytes:
+    header, top = story.header, front(story, "story")
+    fields = {
+        "format": FORMAT,
+        "game": header.game,
+        "seed": header.seed,
+        "options": header.options,
+        "finished": story.finished,
+        "title": story.notes.title,
+        "premise": header.setting.premise,
+        "turns": header.turns,
+        "language": header.language,
+        "house_rules": top.house_rules,
+        "seats": top.writers,
+    }
+    beats = (beat for beat in reading.beats(story) if beat.type != reading.ASIDE)
+    events = ",\n".join(f"  {_json(_event(beat))}" for beat in beats)
+    # One event a line, to be read and compared by eye as well.
+    return f'{_json(fields)[:-1]}, "events": [\n{events}\n]}}\n'.encode("utf-8", "replace")
+
+
+def _event(beat: Beat) -> dict[str, Any]:
+    event = {"type": beat.type, **beat.data}
+    if beat.type == PROSE:
+        return {**event, "model": model_name(event["model"]), "text": beat.text}
+    return {**event, "summary": beat.text}
+
+
+def _json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -1,0 +1,173 @@
+"""The three styles, as lists of parts. No game is known here by name."""
+
+from collections.abc import Iterator
+
+from duet.core.ask import Ask
+from duet.core.beat import PROSE, Beat
+from duet.core.board import Group
+from duet.core.text import counted, listed
+from duet.export.front import PERSON, model_name, seat_name
+from duet.export.parts import (
+    Aside,
+    Chapter,
+    Event,
+    Part,
+    Pause,
+    Prose,
+    Remark,
+    Rule,
+    Section,
+    Table,
+)
+from duet.story import reading
+from duet.story.story import Node, Story
+
+TWO_PAGES = 1100
+"""In words. A longer example of play loses the turns that teach nothing new."""
+
+_RULE_LABELS = {"rule": "Rule", "ruling": "Ruling", "house": "House rule"}
+
+
+def parts_of(story: Story, style: str) -> list[Part]:
+    if style == "full":
+        return list(Record(story).new_parts())
+    return _story(story) if style == "story" else _teaching(story)
+
+
+def rules_shown(story: Story) -> set[str]:
+    return {rule for node in story.branch for beat in node.beats for rule in beat.rules}
+
+
+class Record:
+    """The `full` style, a step at a time. A later step never changes an earlier one's parts."""
+
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        self._depth = 0
+        self._shown: dict[str, list[Group]] = {}
+
+    def new_parts(self) -> Iterator[Part]:
+        story = self._story
+        while self._depth < len(story.branch):
+            node = story.branch[self._depth]
+            self._depth += 1
+            beats = reading.beats_of(story, node)
+            if any(beat.heading == "chapter" for beat in beats):
+                self._shown = {}
+            if _begins_turn(node):  # The board that the player looked at, below the headings.
+                while beats and beats[0].heading:
+                    yield _part(story, beats.pop(0))
+                yield from self._table(story.branch[self._depth - 2])
+            for beat in beats:
+                yield _part(story, beat, signed=True)
+                if beat.type == "end":
+                    yield from self._table(node)
+            for aside in story.notes.asides.get(node.step.id, ()):
+                yield Aside(aside.text, "Player")
+                if aside.reply:
+                    yield Aside(aside.reply, "Partner")
+
+    def _table(self, node: Node) -> Iterator[Table]:
+        board = self._story.game.board(node.state)
+        by_kind: dict[str, list[Group]] = {}
+        for group in board.groups:
+            by_kind.setdefault(group.kind, []).append(group)
+        changed = tuple(g for g in board.groups if by_kind[g.kind] != self._shown.get(g.kind))
+        self._shown = by_kind
+        if changed:
+            yield Table(board.status, changed)
+
+
+def _begins_turn(node: Node) -> bool:
+    return isinstance(node.asked, Ask) and node.asked.shows_board
+
+
+def _part(story: Story, beat: Beat, signed: bool = False) -> Part:
+    if beat.heading:
+        return Chapter(beat.text) if beat.heading == "chapter" else Section(beat.text)
+    if beat.type != PROSE:
+        return Event(beat.text, beat.faces, beat.sides, beat.cards)
+    voice, seat = beat.data["voice"], seat_name(story, beat.data["seat"])
+    byline = [] if voice == seat else [seat]
+    if signed:
+        byline.append(model_name(beat.data["model"]) or PERSON)
+    if beat.data["edited"]:
+        byline.append("edited")
+    return Prose(beat.text, voice, ", ".join(byline))
+
+
+def _story(story: Story) -> list[Part]:
+    parts: list[Part] = []
+    waiting: Chapter | Pause | None = None  # Set only above prose, so that none stands empty.
+    for beat in reading.beats(story):
+        if beat.heading == "chapter":
+            waiting = Chapter(beat.text)
+        elif beat.heading and parts:
+            waiting = waiting or Pause()
+        elif beat.type == PROSE:
+            parts += [waiting, Prose(beat.text)] if waiting else [Prose(beat.text)]
+            waiting = None
+    if not parts:
+        return [Remark("No passage has been written. The full style shows the dice and choices.")]
+    return parts if story.finished else [*parts, Remark("The story is not finished yet.")]
+
+
+def _teaching(story: Story) -> list[Part]:
+    lessons = story.game.lessons
+    unseen = [key for key, lesson in lessons.items() if lesson.main]
+    turns: list[list[Part]] = [[]]
+    explained: set[str] = set()
+    enough = 0  # The turns that it takes to show every main rule that the story has.
+    for node in story.branch[1:]:
+        if _begins_turn(node):
+            turns.append([])
+        for item in _with_rules(story, node):
+            if not isinstance(item, str):
+                turns[-1].append(item)
+            elif item not in explained:
+                explained.add(item)
+                lesson = lessons[item]
+                turns[-1].append(Rule(_RULE_LABELS[lesson.source], lesson.title, lesson.text))
+                if unseen:
+                    enough = len(turns)
+                    unseen = [key for key in unseen if key != item]
+    parts = [part for turn in turns for part in turn]
+    if sum(len(getattr(part, "text", "").split()) for part in parts) > TWO_PAGES:
+        parts = _abridged(turns[:enough])
+        if enough < len(turns):
+            why = "No new rule comes up after this" if unseen else "The main rules have been shown"
+            parts.append(Remark(f"{why}, so the example stops here. The story goes on."))
+    if unseen:
+        titles = listed(f"“{lessons[key].title}”" for key in unseen)
+        parts.append(Remark(f"Main rules that this story has not met: {titles}."))
+    return parts
+
+
+def _with_rules(story: Story, node: Node) -> Iterator[Part | str]:
+    """A step's parts, with the key of each rule where it applies."""
+    asked = [node.asked.rule] if isinstance(node.asked, Ask) and node.asked.rule else []
+    if node.has_passage:
+        yield from asked
+    for beat in reading.beats_of(story, node):
+        yield _part(story, beat)
+        yield from beat.rules
+    yield from asked
+
+
+def _abridged(turns: list[list[Part]]) -> list[Part]:
+    parts: list[Part] = []
+    skipped: list[list[Part]] = []
+    for turn in turns:
+        if not any(isinstance(part, Rule) for part in turn):
+            skipped.append(turn)
+            continue
+        if skipped:
+            parts.append(
+                Remark(f"Left out here: {counted(len(skipped), 'turn')} with no new rule.")
+            )
+            chapters = [part for left in skipped for part in left if isinstance(part, Chapter)]
+            if not isinstance(turn[0], Chapter):
+                parts += chapters[-1:]
+        parts += turn
+        skipped = []
+    return parts

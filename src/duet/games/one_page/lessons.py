@@ -25,9 +25,7 @@ LESSONS = {
         "The player may overrule it.",
         "ruling",
     ),
-    "action": Lesson(
-        "An action", "An action is one ten-sided die, and nothing modifies it. Five or more works."
-    ),
+    "action": Lesson("An action", "An action is one ten-sided die. Five or more works."),
     "harm": Lesson(
         "1–2: harm", "The action fails, and costs one die of the attribute used.", main=True
     ),
@@ -43,18 +41,15 @@ LESSONS = {
     "ten": Lesson("10: two bonuses", "The action works, and earns two bonuses.", main=True),
     "spend": Lesson(
         "Spending",
-        "Bonuses remove complications. The player may split them, pay toward a dearer "
-        "complication, or keep them until the scene ends.",
+        "Bonuses remove complications: one bonus for each point of a complication's cost.",
         main=True,
     ),
     "reroll": Lesson(
         "Rerolls",
-        "Where an item or a skill fits, the player may reroll one die. The new die stands.",
+        "Where an item or a skill fits, the player may reroll one die of the action.",
         main=True,
     ),
-    "out": Lesson(
-        "Taken out", "When an attribute has no dice left, the character sits out the scene."
-    ),
+    "out": Lesson("Taken out", "When an attribute has no dice left, the character is taken out."),
     "recovery": Lesson("Recovery", "Lost dice come back between scenes."),
     "pool": Lesson(
         "How many dice",
@@ -64,8 +59,22 @@ LESSONS = {
     ),
     "types": Lesson(
         "Types are labels",
-        "Any attribute may be used against any type. A plain success removes nothing, and the "
-        "complication from a 3–4 is Environmental, of cost 1.",
+        "Any attribute may be used against any type, and nothing modifies a roll. A plain success "
+        "removes nothing, and the complication from a 3–4 is Environmental, of cost 1.",
+        "ruling",
+    ),
+    "keeping": Lesson(
+        "Keeping bonuses",
+        "The player may split bonuses, pay toward a dearer complication, or keep them until the "
+        "scene ends.",
+        "ruling",
+    ),
+    "one-reroll": Lesson(
+        "One reroll", "An action has at most one reroll, and the new die stands.", "ruling"
+    ),
+    "sitting-out": Lesson(
+        "Sitting out",
+        "Whoever is taken out misses the rest of the scene, and is back in the next.",
         "ruling",
     ),
     "pass": Lesson(

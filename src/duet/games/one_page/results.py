@@ -7,7 +7,7 @@ from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick, Text
 from duet.core.beat import Beat
 from duet.core.dice import Roll, shuffled
 from duet.core.errors import IllegalAnswer
-from duet.core.text import counted, listed
+from duet.core.text import counted, listed, shorten
 from duet.games.one_page import scenes
 from duet.games.one_page.deeds import ask, facts
 from duet.games.one_page.state import (
@@ -143,7 +143,8 @@ def _is_known(state: State, name: str) -> bool:
 def ask_complication(state: State) -> Ask:
     sparks = shuffled(state.setup.setting.sparks, state.setup.seed, "trouble", state.actions)
     spare = (f"more trouble {number}" for number in range(1, len(state.complications) + 2))
-    default = next(name for name in (*sparks, *spare) if not _is_known(state, name[:60]))
+    names = (shorten(name, 60) for name in (*sparks, *spare))
+    default = next(name for name in names if name and not _is_known(state, name))
     return _ask_name(state, "Name the new trouble in the surroundings.", default)
 
 

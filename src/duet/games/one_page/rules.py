@@ -53,7 +53,8 @@ class OnePage(Game[State]):
     def start(self, setup: Setup) -> State:
         if not setup.setting.scenes:
             raise UsageError(f"{self.title} needs a setting with at least one scene.")
-        return State(setup, pool=self.option(setup, "roll", ("single", "pool")) == "pool")
+        pool = self.option(setup, "roll", ("single", "pool")) == "pool"
+        return State(setup, pool, ending=setup.turns == 0)
 
     def need(self, state: State) -> Need:
         return Over() if state.phase == "over" else _PHASES[state.phase][0](state)

@@ -110,4 +110,9 @@ LESSONS = {
         "With the option keep=NAME, you always play that character, and your partner the other.",
         "house",
     ),
+    "care": Lesson(
+        "Care",
+        "Jason and Samantha are young. Nothing sexual, ever, and no romance unless you start it.",
+        "house",
+    ),
 }

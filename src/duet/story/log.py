@@ -15,6 +15,9 @@ from duet.home.files import DiskError, write_whole
 from duet.story.records import FORMAT, RECORD, Header, Line, Record
 
 LOG_LIMIT = 64 * 2**20
+UNREADABLE = "that line is not a part of a story."
+_MOST_UNREADABLE = 10_000
+"""Past this it is some other file, and reading on would only be slow."""
 
 
 class Damaged(DuetError):
@@ -54,9 +57,19 @@ class Contents:
     """The bytes that hold them."""
     torn: bytes
     """A last line that a kill cut short."""
+    unreadable: list[int]
+    """The numbers of the other lines that could not be read."""
 
 
 def read(path: Path) -> Contents:
+    contents = scan(path)
+    if contents.unreadable:
+        raise Damaged(path, contents.unreadable[0], UNREADABLE)
+    return contents
+
+
+def scan(path: Path, newer_too: bool = False) -> Contents:
+    """Every line that can be read, whatever lies between them."""
     try:
         with path.open("rb") as file:
             if os.fstat(file.fileno()).st_size > LOG_LIMIT:
@@ -68,22 +81,26 @@ def read(path: Path) -> Contents:
     except OSError as error:
         raise DuetError(f"Could not read {path}: {error.strerror}. Check the path.") from error
     first, *lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
-    header, records, torn = _header(path, first), [], b""
+    header, records, torn = _header(path, first, newer_too), [], b""
+    unreadable = []
     for number, line in enumerate(lines, 2):
         try:
             if line.strip():
                 records.append((number, RECORD.validate_json(line)))
-        except ValidationError as error:
-            if number <= len(lines):
-                raise Damaged(path, number, "that line is not a part of a story.") from error
-            torn = line
-    return Contents(header, records, len(data) - len(torn), torn)
+        except ValidationError:
+            if number > len(lines):
+                torn = line
+                break
+            unreadable.append(number)
+            if len(unreadable) == _MOST_UNREADABLE:
+                break
+    return Contents(header, records, len(data) - len(torn), torn, unreadable)
 
 
-def _header(path: Path, line: bytes) -> Header:
+def _header(path: Path, line: bytes, newer_too: bool) -> Header:
     try:
         fields = json.loads(line)
-        if fields["duet"] > FORMAT:
+        if fields["duet"] > FORMAT and not newer_too:
             raise TooNew(path)
         return Header.model_validate(fields)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -106,7 +123,8 @@ class Log:
 
     def __init__(self, path: Path) -> None:
         self.path, self._descriptor, self._size = path, -1, 0
-        self._lock = FileLock(lock_path(path), thread_local=False)
+        self._half_written = False
+        self._lock = FileLock(lock_path(Path(os.path.realpath(path))), thread_local=False)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self._lock.acquire(blocking=False)
@@ -150,17 +168,21 @@ class Log:
                 "It is saved, and can be read and exported. Start a new one to play on."
             )
         try:
-            rest = line
+            if self._half_written:
+                os.ftruncate(self._descriptor, self._size)
+            rest, self._half_written = line, True
             while rest:
                 rest = rest[os.write(self._descriptor, rest) :]
             if precious:
                 os.fsync(self._descriptor)
-        except OSError as error:
-            # Half a line must not be left for the next one to run into.
+        except BaseException as error:
+            # After a full disk or Ctrl-C the story has not moved, so the log must not have either.
             with contextlib.suppress(OSError):
                 os.ftruncate(self._descriptor, self._size)
-            raise DiskError(self.path, error) from error
-        self._size += len(line)
+            if isinstance(error, OSError):
+                raise DiskError(self.path, error) from error
+            raise
+        self._size, self._half_written = self._size + len(line), False
 
     def close(self) -> None:
         if self._descriptor >= 0:

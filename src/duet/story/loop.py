@@ -78,7 +78,9 @@ def submit(story: Story, head: int, answer: Answer, player: Player) -> Node:
         typed = str(answer.get("faces", "")).strip()
         if typed in ("", _ROLL_FOR_ME):
             return story.play({"faces": need.faces(story.header.seed)}, "dice")
-        words = re.split(r"[\s,]+", typed)
+        if not story.header.typed_dice:
+            raise IllegalAnswer("In this story Duet rolls the dice.")
+        words = re.findall(r"[^\s,;]+", typed)
         faces = [int(word) if word.isdecimal() and len(word) < 4 else None for word in words]
         # The ten on most ten-sided dice is printed as 0.
         faces = [10 if face == 0 and need.sides == 10 else face for face in faces]

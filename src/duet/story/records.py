@@ -1,5 +1,6 @@
 """The lines of a story's log. docs/stories.md describes the format."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
@@ -137,3 +138,23 @@ class Spent(Line):
 Note = Telling | Veil | Fact | Aside | Summary | Limit | Title | Models | Spent
 Record = Step | Head | Note
 RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
+
+
+POINTERS = ("parent", "to", "step", "at", "through")
+"""The fields that name an earlier step."""
+
+
+def misfit(record: Record, steps: Collection[int]) -> str:
+    """Why a line cannot follow the steps before it, if it cannot."""
+    match record:
+        case Step() if record.id > len(steps) + 1:
+            return f"step {len(steps) + 1} is missing."
+        case Step() if record.id <= len(steps):
+            return f"step {record.id} is there twice."
+        case Telling(step=step) | Veil(step=step) if step not in steps:
+            return f"step {step} is missing."
+        case (Step(parent=step) | Head(to=step) | Fact(at=step) | Aside(at=step)) | Summary(
+            through=step
+        ) if step != ROOT and step not in steps:
+            return f"step {step} is missing."
+    return ""

@@ -14,7 +14,6 @@ from duet.story import log
 from duet.story.notes import Notes
 from duet.story.records import (
     ROOT,
-    Aside,
     Chooser,
     Fact,
     Head,
@@ -24,8 +23,7 @@ from duet.story.records import (
     Spent,
     Step,
     Summary,
-    Telling,
-    Veil,
+    misfit,
 )
 
 BEFORE_PLAY = Step(id=ROOT, parent=ROOT, by="bot", answer=None)
@@ -71,7 +69,7 @@ class Story:
         self._depth = {ROOT: 0}
         self._lines: dict[int, int] = {}
         for line, record in contents.records:
-            if fault := self._fault(record):
+            if fault := misfit(record, self.steps):
                 raise log.Damaged(path, line, fault)
             self._take(record)
             if isinstance(record, Step):
@@ -185,21 +183,6 @@ class Story:
             self._head = record.to
         else:
             self.notes.add(record, self.steps)
-
-    def _fault(self, record: Record) -> str:
-        """Why a line cannot follow the ones before it."""
-        match record:
-            case Step() if record.id > len(self.steps) + 1:
-                return f"step {len(self.steps) + 1} is missing."
-            case Step() if record.id <= len(self.steps):
-                return f"step {record.id} is there twice."
-            case Telling(step=step) | Veil(step=step) if step not in self.steps:
-                return f"step {step} is missing."
-            case (Step(parent=step) | Head(to=step) | Fact(at=step) | Aside(at=step)) | Summary(
-                through=step
-            ) if step != ROOT and step not in self.steps:
-                return f"step {step} is missing."
-        return ""
 
     def _first_node(self) -> Node:
         try:

@@ -1,0 +1,83 @@
+"""Replays every branch of a log against the rules and the seed."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from duet.core.dice import Roll
+from duet.core.errors import DuetError, IllegalAnswer
+from duet.core.text import listed
+from duet.story import log
+from duet.story.records import ROOT, Header, Step, misfit
+from duet.story.story import Node, Story
+
+
+class DoesNotHold(DuetError):
+    def __init__(self, path: Path, line: int, why: str) -> None:
+        super().__init__(f"{path} does not hold at line {line}: {why}")
+
+
+@dataclass(slots=True)
+class Report:
+    seed: int
+    torn: bool
+    steps: int = 0
+    branches: int = 0
+    rolled: int = 0
+    """Rolls whose faces came from the seed."""
+    typed: list[int] = field(default_factory=list)
+    """The steps whose faces a person typed in, which nothing can confirm."""
+
+
+class Tree:
+    """The state after every step so far, on whichever branch it lies."""
+
+    def __init__(self, path: Path, contents: log.Contents) -> None:
+        self._story = Story(path, replace(contents, records=[]))
+        self.nodes: dict[int, Node] = {}
+
+    def grow(self, step: Step) -> Node:
+        after = self._story.head if step.parent == ROOT else self.nodes[step.parent]
+        self.nodes[step.id] = self._story.imagine(after, step)
+        return self.nodes[step.id]
+
+
+def verify(path: Path) -> Report:
+    """Raises DoesNotHold for the first line that fails."""
+    contents = log.scan(path)
+    tree, report = Tree(path, contents), Report(contents.header.seed, bool(contents.torn))
+    for line, record in contents.records:
+        if contents.unreadable and line > contents.unreadable[0]:
+            break
+        if why := misfit(record, tree.nodes):
+            raise DoesNotHold(path, line, why)
+        if not isinstance(record, Step):
+            continue
+        try:
+            node = tree.grow(record)
+        except IllegalAnswer as error:
+            raise DoesNotHold(path, line, f"step {record.id} breaks the rules. {error}") from error
+        if why := _false_dice(node, contents.header):
+            raise DoesNotHold(path, line, f"step {record.id} {why}")
+        report.rolled += record.by == "dice"
+        if record.by == "typed":
+            report.typed.append(record.id)
+    if contents.unreadable:
+        why = f"after step {len(tree.nodes)}, {log.UNREADABLE}"
+        raise DoesNotHold(path, contents.unreadable[0], why)
+    report.steps = len(tree.nodes)
+    report.branches = len(tree.nodes.keys() - {node.step.parent for node in tree.nodes.values()})
+    return report
+
+
+def _false_dice(node: Node, header: Header) -> str:
+    step, roll = node.step, node.asked
+    if not isinstance(roll, Roll) or step.answer is None:
+        return "is marked as dice, and is not a roll." if step.by in ("dice", "typed") else ""
+    if step.by == "typed":
+        return "" if header.typed_dice else "has typed dice, which this story does not allow."
+    if step.by != "dice":
+        return "is a roll, and is marked neither as rolled nor as typed."
+    found, due = step.answer["faces"], roll.faces(header.seed)
+    if found == due:
+        return ""
+    return f"shows {listed(map(str, found))}, but the seed gives {listed(map(str, due))}."

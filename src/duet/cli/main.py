@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from duet.cli import config, doctor, models
+from duet.cli import config, doctor, library, models, rules, verify
 from duet.core.errors import Cancelled, DuetError, UsageError
 from duet.core.text import printable
 
@@ -17,6 +17,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("list")(library.list_stories)
+app.command()(library.rename)
+app.command()(library.remove)
+app.command()(library.restore)
+app.command()(library.recover)
+app.command()(verify.verify)
+app.command()(rules.rules)
 app.add_typer(models.app, name="models")
 app.command()(doctor.doctor)
 app.add_typer(config.app, name="config")

@@ -128,7 +128,7 @@ def _claim(path: Path) -> bool:
 
 def _files_of(path: Path) -> list[Path]:
     """A log, its transcripts and its torn lines, as far as they exist. The log comes last."""
-    beside = re.compile(re.escape(path.stem) + r"(?:(?:\.\d+| \(\d+\))?\.md|\.torn)")
+    beside = re.compile(re.escape(path.stem) + r"(?:(?:\.\d+)?\.md|\.torn)")
     names = os.listdir(path.parent)  # noqa: PTH208  (A Path for each would be slow in a big folder.)
     others = [path.with_name(name) for name in names if beside.fullmatch(name)]
     return [*others, path] if path.exists() else others

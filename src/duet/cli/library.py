@@ -1,0 +1,132 @@
+"""`duet list`, `rename`, `remove`, `restore` and `recover`."""
+
+import json
+import shutil
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from duet.core.text import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from duet.story.library import Entry
+
+_STORY = "A story's name or title, a unique part of it, or the path of its log."
+StoryArgument = Annotated[
+    str | None, typer.Argument(metavar="[STORY]", help=f"{_STORY} Left out, the latest.")
+]
+NamedStory = Annotated[str, typer.Argument(metavar="STORY", help=_STORY)]
+
+
+def list_stories(
+    as_json: Annotated[bool, typer.Option("--json", help="As a JSON array, for scripts.")] = False,
+    removed: Annotated[bool, typer.Option("--removed", help="List removed stories.")] = False,
+) -> None:
+    """List your stories, the latest first."""
+    from duet.story import library
+
+    entries = library.removed() if removed else library.entries()
+    if as_json:
+        print(json.dumps([_as_json(entry) for entry in entries], indent=2, ensure_ascii=False))
+    elif entries:
+        width = shutil.get_terminal_size().columns
+        print("\n".join(line for entry in entries for line in _as_lines(entry, width)))
+    elif removed:
+        print("No story has been removed.", file=sys.stderr)
+    else:
+        print("There are no stories yet. Start one with: duet play", file=sys.stderr)
+
+
+def rename(
+    story: NamedStory,
+    title: Annotated[list[str], typer.Argument(metavar="TITLE", help="The new title.")],
+) -> None:
+    """Give a story a new title, and its files a name to match."""
+    from duet.story import library
+
+    path = library.rename(library.find(story), " ".join(title))
+    _write_transcript(path)
+    print(printable(f"The story is now {path.stem}, in {path.parent}"))
+
+
+def remove(story: NamedStory) -> None:
+    """Put a story aside. `duet restore` brings it back."""
+    from duet.story import library
+
+    path = library.find(story)
+    name = library.remove(path).stem
+    print(printable(f"Removed {path.stem}. To bring it back, run: duet restore {name}"))
+
+
+def restore(
+    story: Annotated[str, typer.Argument(metavar="STORY", help="As in `duet list --removed`.")],
+) -> None:
+    """Bring back a removed story."""
+    from duet.story import library
+
+    print(f"Restored {library.restore(story).stem}.")
+
+
+def recover(story: StoryArgument = None) -> None:
+    """Copy the sound part of a damaged story into a new one."""
+    from duet.story import library
+    from duet.story.recover import recover as copy_sound_part
+
+    path = library.find(story)
+    copy = copy_sound_part(path)
+    if copy is None:
+        print(printable(f"{path.stem} is sound, so there is nothing to recover."))
+        return
+    _write_transcript(copy.path)
+    print(
+        f"Recovered {counted(copy.steps, 'step')}, and left out "
+        f"{counted(copy.lines_left_out, 'line')}. The original was not changed.\n"
+        f"To go on, run: duet resume {copy.path.stem}"
+    )
+
+
+def _write_transcript(path: Path) -> None:
+    from duet.export.live import LiveTranscript
+    from duet.story.story import Story
+
+    with Story.open(path) as story:
+        LiveTranscript(story).update()
+
+
+def _as_json(entry: "Entry") -> dict[str, object]:
+    from duet.export.live import current_path
+
+    return {
+        "name": entry.name,
+        "title": entry.title,
+        "game": entry.game or None,
+        "finished": entry.finished,
+        "progress": entry.progress,
+        "last_played": entry.last_played.isoformat(timespec="seconds"),
+        "log": str(entry.log),
+        "transcript": str(current_path(entry.log)),
+        "problem": entry.problem or None,
+    }
+
+
+def _as_lines(entry: "Entry", width: int) -> list[str]:
+    """Two lines a story. The name is never cut, so that it can be copied."""
+    from rich.cells import cell_len, set_cell_size
+
+    name, when = one_line(entry.name), _day(entry.last_played)
+    if entry.problem:
+        return [name, f"  does not open · {when} · try duet recover"]
+    room, title = width - cell_len(name) - 3, entry.title
+    if cell_len(title) > room:
+        title = f"{set_cell_size(title, room - 1).rstrip()}…" if room > 8 else ""
+    progress = "finished" if entry.finished else entry.progress
+    return [f"{name}  {title}".rstrip(), f"  {entry.game} · {progress} · {when}"]
+
+
+def _day(moment: datetime) -> str:
+    moment, today = moment.astimezone(), datetime.now().astimezone().date()
+    near = {0: "today", 1: "yesterday"}.get((today - moment.date()).days)
+    return f"{near} {moment:%H:%M}" if near else f"{moment.day} {moment:%b %Y}"

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from duet.cli import config, doctor, library, models, rules, verify
+from duet.cli import config, doctor, library, models, rules, scenario, verify
 from duet.core.errors import Cancelled, DuetError, UsageError
 from duet.core.text import printable
 
@@ -27,6 +27,7 @@ app.command()(rules.rules)
 app.add_typer(models.app, name="models")
 app.command()(doctor.doctor)
 app.add_typer(config.app, name="config")
+app.add_typer(scenario.app, name="scenario")
 
 
 @app.callback(invoke_without_command=True)

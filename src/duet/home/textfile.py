@@ -30,9 +30,14 @@ def read_text(path: Path, limit: int) -> str:
         raise DuetError(f"Could not read {path}: {cause}. Check that you can open it.") from None
     if len(content) > limit:
         raise DuetError(f"{path} is larger than {limit:,} bytes, the most that Duet reads of it.")
+    return decode_text(content, str(path))
+
+
+def decode_text(content: bytes, name: str) -> str:
+    """The same for a file that is already in memory, such as an upload."""
     text = _decode(content)
     if text is None or "\0" in text:
-        raise DuetError(f"{path} is not text that Duet can read. Save it as plain text, in UTF-8.")
+        raise DuetError(f"{name} is not text that Duet can read. Save it as plain text, in UTF-8.")
     # Ctrl-Z ends a file that `copy con` or an old editor wrote.
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 

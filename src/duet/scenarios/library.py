@@ -7,11 +7,10 @@ from pathlib import Path
 from duet.core.errors import UsageError
 from duet.core.setting import Setting
 from duet.core.text import listed, shorten
+from duet.games import find_game
 from duet.home.textfile import read_text
-from duet.scenarios.reader import FOLDER, GAMES, ONE_PAGE, STILL_MOMENT, parse
+from duet.scenarios.reader import FOLDER, GAMES, parse
 from duet.scenarios.syntax import MAX_BYTES
-
-DEFAULTS = {STILL_MOMENT: "pond", ONE_PAGE: "dragon"}
 
 
 def bundled(game_id: str) -> dict[str, Setting]:
@@ -49,13 +48,17 @@ def scenario_text(name_or_path: str, game_id: str | None = None) -> str:
     )
 
 
+def starter_text(game_id: str) -> str:
+    """A small setting whose comments explain each field."""
+    return (FOLDER / f"starter-{game_id}.toml").read_text("utf-8")
+
+
 @cache
 def _names(game_id: str) -> tuple[str, ...]:
-    if game_id not in GAMES:
-        raise UsageError(f'There is no game "{shorten(game_id, 40)}". Use {listed(GAMES, "or")}.')
+    default = find_game(game_id).default_setting
     files = (file.name for file in (FOLDER / game_id).iterdir())
     names = (name.removesuffix(".toml") for name in files if name.endswith(".toml"))
-    return tuple(sorted(names, key=lambda name: (name != DEFAULTS[game_id], name)))
+    return tuple(sorted(names, key=lambda name: (name != default, name)))
 
 
 def _bundled_text(game_id: str, name: str) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from typing import Literal
 
+from duet.games.one_page.party import OWN
+
 Pronoun = Literal["he", "she", "they"]
 
 MAX_NAME = 60
@@ -16,6 +18,7 @@ _SIGNS: dict[Pronoun, str] = {
 
 def character_id(name: str, taken: Collection[str] = ()) -> str:
     """The name in lower case with hyphens, in its own script, and unlike any in `taken`."""
+    taken = {*taken, OWN}
     base = "-".join(re.findall(r"[^\W_]+", name.casefold())) or "character"
     numbered = (f"{base}-{number}" for number in range(2, len(taken) + 2))
     return next(found for found in (base, *numbered) if found not in taken)

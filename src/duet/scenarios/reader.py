@@ -15,17 +15,15 @@ from duet.core.setting import (
     Scene,
     Setting,
 )
-from duet.core.text import shorten
+from duet.core.text import gist, one_line, shorten
+from duet.games.one_page.party import MOST_GEAR
+from duet.games.one_page.scenes import MOST_COMPLICATIONS
+from duet.games.still_moment.dreams import DREAMS, dream_words
 from duet.scenarios.people import MAX_NAME, character_id, stated_pronoun
 from duet.scenarios.syntax import parse_toml
 from duet.scenarios.table import Table
 
 STILL_MOMENT, ONE_PAGE = GAMES = ("still-moment", "one-page")
-DREAMS = (
-    *("understanding", "impression", "heartache"),
-    *("insight", "heart", "resolve"),
-    *("shut-down", "soul", "action"),
-)
 FOLDER = resources.files("duet.scenarios") / "bundled"
 
 MAX_TITLE = 100
@@ -64,6 +62,25 @@ def parse_with_notes(
     return setting, top.unread()
 
 
+def from_premise(game_id: str, premise: str) -> Setting:
+    """A quest for a premise that the player typed."""
+    if game_id != ONE_PAGE:
+        raise UsageError(
+            f"A typed premise starts a {ONE_PAGE} quest. For {game_id}, which needs two "
+            "characters, write a setting: `duet scenario new NAME` starts one."
+        )
+    premise = one_line(premise)
+    if not 0 < len(premise) <= MAX_PASSAGE:
+        raise UsageError(
+            f"That premise has {len(premise):,} characters. "
+            f"Say what the quest is about in 1 to {MAX_PASSAGE:,}."
+        )
+    title = gist(premise, 60).rstrip(".。") or premise[:60]
+    return any_quest().model_copy(
+        update={"title": title[0].upper() + title[1:], "premise": premise}
+    )
+
+
 @cache
 def any_quest() -> Setting:
     """Heroes, scenes and sparks that suit any premise."""
@@ -80,7 +97,10 @@ def _still_moment(top: Table, shared: Setting) -> Setting:
     dreams = tuple(map(_dream, tables))
     _distinct(top, [dream.id for dream in dreams], "Dreams", "Take one out.")
     last_day = top.line("last_day", most=MAX_TITLE) or shared.last_day
-    return shared.model_copy(update={"dreams": dreams, "last_day": last_day})
+    setting = shared.model_copy(update={"dreams": dreams, "last_day": last_day})
+    titles = [words.title for words in dream_words(setting).values()]
+    _distinct(top, titles, "Dreams", "Give each its own title.")
+    return setting
 
 
 def _one_page(top: Table, shared: Setting) -> Setting:
@@ -111,7 +131,7 @@ def _characters(top: Table) -> tuple[Character, ...]:
                 about=table.line("about", "description", most=MAX_PASSAGE),
                 voice=table.line("voice", most=MAX_PHRASE),
                 wants=table.line("wants", most=MAX_PHRASE),
-                gear=table.lines("gear", most=MAX_NAME, count=3),
+                gear=table.lines("gear", most=MAX_NAME, count=MOST_GEAR),
                 topics=table.lines("topics", most=MAX_PHRASE, count=MAX_LIST),
             )
         )
@@ -120,9 +140,10 @@ def _characters(top: Table) -> tuple[Character, ...]:
 
 
 def _dream(table: Table) -> DreamWords:
+    """Whatever is left empty keeps the game's own words."""
     return DreamWords(
         id=table.choice("id", among=DREAMS, default=""),
-        title=table.line("title", most=MAX_NAME, needed="Say what you mean"),
+        title=table.line("title", most=MAX_NAME),
         reach=table.line("reach", most=MAX_PHRASE),
         gained=table.line("gained", most=MAX_PHRASE),
         missed=table.line("missed", most=MAX_PHRASE),
@@ -131,14 +152,14 @@ def _dream(table: Table) -> DreamWords:
 
 def _scene(table: Table) -> Scene:
     tables = table.tables(
-        "complications", "complication", each="complication", count=MAX_TABLES, main="name"
+        "complications", "complication", each="complication", count=MOST_COMPLICATIONS, main="name"
     )
     complications = tuple(map(_obstacle, tables))
     _distinct(table, [each.name for each in complications], "complications", "Rename one.")
     return Scene(
         title=table.line("title", most=MAX_TITLE, needed="The Locked Gate"),
         idea=table.line("idea", most=MAX_PASSAGE),
-        goal=table.line("goal", most=MAX_PHRASE),
+        goal=table.line("goal", most=MAX_TITLE),
         foe=table.line("foe", most=MAX_NAME),
         complications=complications,
         fixed=table.flag("fixed", default=True) and bool(complications),

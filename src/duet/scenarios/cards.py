@@ -1,0 +1,168 @@
+"""Reads a character card: versions 1, 2 and 3, as JSON or inside a PNG."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from duet.core.errors import DuetError
+from duet.core.setting import Lore
+from duet.core.text import counted, listed, one_line, shorten
+from duet.home.textfile import decode_text
+from duet.scenarios.pictures import embedded_card, is_picture
+from duet.scenarios.table import Table, check_depth, too_deep
+
+MAX_FILE_BYTES = 32 * 1024 * 1024
+MAX_JSON_BYTES = 8 * 1024 * 1024
+MAX_ENTRIES = 5000
+_NAME_LENGTH = 40
+
+_INSTRUCTIONS = {
+    "system_prompt": "system prompt",
+    "post_history_instructions": "post-history instructions",
+}
+_DECORATOR = re.compile(r"^@@+(\w*).*\n?", re.MULTILINE)
+_PATTERN_KEY = re.compile(r"/(.+)/[a-z]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """The parts of a card that Duet uses, with their placeholders still in them."""
+
+    source: str
+    name: str
+    description: str = ""
+    personality: str = ""
+    scenario: str = ""
+    greeting: str = ""
+    examples: str = ""
+    lore: tuple[Lore, ...] = ()
+    creator_notes: str = ""
+    """For the player to read. Never cast, so never sent to a model."""
+    left_out: tuple[str, ...] = ()
+    """Sentences on what the card holds that no story will use."""
+
+
+def card_bytes(path: Path) -> bytes:
+    """A card file's content, or enough of an oversized one for `read_card` to refuse it."""
+    try:
+        if not path.is_file():
+            raise DuetError(f"There is no file {path}. Give the path of a PNG or JSON card.")
+        with path.open("rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise DuetError(
+            f"Could not read {path}: {error.strerror}. Check that you can open it."
+        ) from None
+
+
+def read_card(data: bytes, source_name: str) -> Card:
+    top = Table(_document(data, source_name), source_name)
+    # Versions 2 and 3 nest the card in `data`, and may leave stale copies of it at the top.
+    card = top.table("data") if top.get("data") else top
+    name = _short_name(card.text("nickname") or card.text("name", "char_name") or top.text("name"))
+    if not name or (card.get("entries") and not card.get("description", "character_book")):
+        raise card.fault(
+            'there is no character in it. A card has a "name" and a "description"; '
+            "a lorebook, a chat or a preset is not a card."
+        )
+    lore, left_out = _lorebook(card.table("character_book"))
+    if orders := [words for field, words in _INSTRUCTIONS.items() if card.get(field)]:
+        left_out.append(
+            f"Left out the card's {listed(orders)}: the game's rules and your limits come first."
+        )
+    notes = card.get("creator_notes", "creatorcomment")
+    return Card(
+        source=source_name,
+        name=name,
+        description=card.text("description", "char_persona"),
+        personality=card.text("personality"),
+        scenario=card.text("scenario", "world_scenario"),
+        greeting=card.text("first_mes", "char_greeting"),
+        examples=card.text("mes_example", "example_dialogue"),
+        lore=lore,
+        creator_notes=one_line(notes) if isinstance(notes, str) else "",
+        left_out=tuple(left_out),
+    )
+
+
+def _document(data: bytes, source: str) -> dict[str, object]:
+    _within(data, MAX_FILE_BYTES, source)
+    if data.startswith(b"PK\3\4"):
+        raise DuetError(f"{source} is a CHARX or zip file. Export the card as PNG or JSON.")
+    if is_picture(data):
+        data = embedded_card(data, source, MAX_JSON_BYTES)
+        source = f"The card in {source}"
+    _within(data, MAX_JSON_BYTES, source)
+    try:
+        document = json.loads(decode_text(data, source), strict=False, parse_int=str)
+    except RecursionError:
+        raise too_deep(source) from None
+    except json.JSONDecodeError as error:
+        raise DuetError(
+            f"{source}, line {error.lineno}, column {error.colno}: this is not a card's JSON "
+            f"({error.msg.removesuffix(' at')}). Mend it there, or export the card again."
+        ) from None
+    check_depth(document, source)
+    if isinstance(document, list) and len(document) == 1:
+        document = document[0]
+    if not isinstance(document, dict):
+        raise DuetError(f"{source} is JSON, but not one character card. Export a single card.")
+    return document
+
+
+def _within(data: bytes, limit: int, source: str) -> None:
+    if len(data) > limit:
+        raise DuetError(
+            f"{source} is larger than {limit // 2**20} MB, the most that Duet reads. "
+            "Export the card as JSON, without its pictures."
+        )
+
+
+def _short_name(written: str) -> str:
+    """Cards are often titled like `Nyx | The Lamplighter`, and a story needs just the name."""
+    name = one_line(written[:1000])
+    return shorten(re.split(r" [|(\[–—-]", name)[0], _NAME_LENGTH)
+
+
+def _lorebook(book: Table) -> tuple[tuple[Lore, ...], list[str]]:
+    """The entries that are switched on, those to keep longest first."""
+    ranked, unreachable = [], 0
+    for entry in book.tables("entries", each="entry", count=MAX_ENTRIES, main="uid"):
+        content = entry.text("content")
+        decorators, text = _DECORATOR.findall(content), _DECORATOR.sub("", content).strip()
+        switched_on = entry.flag("enabled", default=not entry.flag("disable", default=False))
+        forced = "activate" in decorators
+        if not text or not switched_on or ("dont_activate" in decorators and not forced):
+            continue
+        constant = forced or entry.flag("constant", default=False)
+        keys = () if constant else _keys(entry)
+        if not keys and not constant:
+            unreachable += 1
+            continue
+        rank = -_number(entry.get("priority")), _number(entry.get("insertion_order", "order"))
+        exact = entry.flag("case_sensitive", default=False)
+        ranked.append((rank, Lore(keys=keys, text=text, case_sensitive=exact)))
+    entries = counted(unreachable, "lorebook entry", "lorebook entries")
+    notes = [f"Left out {entries} with no plain word for a key."] if unreachable else []
+    return tuple(lore for _, lore in sorted(ranked, key=lambda pair: pair[0])), notes
+
+
+def _keys(entry: Table) -> tuple[str, ...]:
+    """A card's regular expressions are never run, but `/cat|dog/i` is read as two words."""
+    keys = []
+    separator = "\n" if isinstance(entry.get("keys", "key"), list) else "[,\n]"
+    for key in map(one_line, re.split(separator, entry.text("keys", "key"))):
+        if pattern := _PATTERN_KEY.fullmatch(key):
+            words = pattern[1].replace(r"\b", "").removeprefix("(").removeprefix("?:")
+            keys += [w for w in words.removesuffix(")").split("|") if re.fullmatch(r"[\w '-]+", w)]
+        elif key:
+            keys.append(key)
+    return tuple(dict.fromkeys(keys))
+
+
+def _number(value: object) -> float:
+    try:
+        return float(str(value))
+    except ValueError:
+        return 0

@@ -1,0 +1,138 @@
+"""Puts a card's character into a setting, within what the model can hold."""
+
+import re
+
+from duet.core.errors import DuetError
+from duet.core.setting import Character, Lore, Setting
+from duet.core.text import counted, gist, one_line, shorten
+from duet.scenarios.cards import Card
+from duet.scenarios.people import character_id, guess_pronoun
+from duet.scenarios.reader import STILL_MOMENT
+from duet.scenarios.recasting import with_second
+
+_PLACEHOLDER = re.compile(r"\{\{ ?(char|user) ?\}\}|<(bot|char|user)>", re.IGNORECASE)
+_MACRO = re.compile(r"\{\{(//|comment:|hidden_key:|random:|pick:):?([^{}]*)\}\}", re.IGNORECASE)
+_SAMPLE_LENGTH = 160
+_SHORTEST_PART = 40
+
+
+def cast_card(
+    setting: Setting, card: Card, *, user_name: str | None, room: int
+) -> tuple[Setting, str, list[str]]:
+    """The setting with the card in it, the character's id, and what to tell the player.
+
+    All of the card that is in every prompt fits in `room` characters.
+    """
+    first, *others = setting.characters
+    if card.name.casefold() == first.name.casefold():
+        raise DuetError(
+            f"{card.source} and the setting's first character are both called {first.name}. "
+            "Rename one of them, or choose another scenario."
+        )
+    duo = setting.game == STILL_MOMENT
+    others = [] if duo else [who for who in others if who.name.casefold() != card.name.casefold()]
+    # In a quest the player has yet to pick a hero, unless there is one only, or one who returns.
+    known = duo or first.past or not others
+    fitting = _Fitting(card.name, user_name or (first.name if known else "the hero"), room)
+    # The short summary is fitted first, so that a long description cannot crowd it out.
+    share = room // 3 if card.description else room
+    personality = fitting.take("personality", card.personality, "Personality: ", share)
+    description = fitting.take("description", card.description)
+    voice = fitting.take_sample(_spoken_line(card))
+    lore = fitting.take_lore(card.lore)
+    background = fitting.take("scenario", card.scenario, "Background: ")
+    character = Character(
+        id=character_id(card.name, [who.id for who in (first, *others)]),
+        name=card.name,
+        pronoun=guess_pronoun(f"{card.description[:20_000]} {card.personality[:5000]}"),
+        about=" ".join(filter(None, (description, personality, background))),
+        voice=voice,
+    )
+    if duo:
+        setting = with_second(setting, character)
+    update = {"characters": (setting.characters[0], character, *others)}
+    setting = setting.model_copy(update={**update, "lore": (*setting.lore, *lore)})
+    return setting, character.id, [*fitting.notices, *card.left_out]
+
+
+def _spoken_line(card: Card) -> str:
+    """The first thing that the character says, in the example chats or else in the greeting."""
+    speaker = rf"^(?:\{{\{{char\}}\}}|<bot>|<char>|{re.escape(card.name)}):(.+)"
+    example = re.search(speaker, card.examples, re.IGNORECASE | re.MULTILINE)
+    text = (example[1] if example else card.greeting)[:5000]
+    quoted = re.findall(r'["“]([^"“”]+)["”]', text)
+    return " ".join(quoted) if quoted else re.sub(r"\*[^*]*\*", " ", text)
+
+
+class _Fitting:
+    """Fills in a card's texts and hands out the room to them, first come first served."""
+
+    def __init__(self, name: str, user_name: str, room: int) -> None:
+        self.name = name
+        self.user_name = user_name
+        self.room = self.left = room
+        self.notices: list[str] = []
+
+    def take(self, part: str, text: str, label: str = "", most: int | None = None) -> str:
+        text = self._filled(text)
+        space = min(self.left, self.left if most is None else most) - len(label) - 1
+        kept = text if len(text) <= space else _cut(text, space)
+        if not kept and text:
+            self.notices.append(f"The card is too long for this model: left out its {part}.")
+        elif kept != text:
+            rest = text[len(kept.removesuffix("…")) :]
+            self.notices.append(
+                f"The card is too long for this model: left out the last {len(rest):,} of the "
+                f"{len(text):,} characters of its {part}, from “{shorten(rest[:200], 40)}”."
+            )
+        self.left -= len(label) + len(kept) + 1 if kept else 0
+        return label + kept if kept else ""
+
+    def take_sample(self, line: str) -> str:
+        sample = gist(self._filled(line), _SAMPLE_LENGTH)
+        voice = f"like this: “{sample}”" if sample else ""
+        if voice and len(voice) > self.left:
+            self.notices.append("The card is too long for this model: left out its example speech.")
+            return ""
+        self.left -= len(voice)
+        return voice
+
+    def take_lore(self, entries: tuple[Lore, ...]) -> list[Lore]:
+        """An entry with keys is sent only now and then, so it need only fit the room by itself."""
+        kept, dropped, cut = [], 0, 0
+        for entry in entries:
+            whole = self._filled(entry.text)
+            keys = tuple(filter(None, map(self._filled, entry.keys)))
+            if not whole or (entry.keys and not keys):
+                continue
+            fits = len(whole) <= (self.room if keys else self.left)
+            text = whole if fits else _cut(whole, self.room) if keys else ""
+            if not text:
+                dropped += 1
+                continue
+            cut += not fits
+            self.left -= 0 if keys else len(text)
+            kept.append(Lore(keys=keys, text=text, case_sensitive=entry.case_sensitive))
+        for count, what in ((dropped, "left out"), (cut, "left out the end of")):
+            if count:
+                number = counted(count, "lorebook entry", "lorebook entries")
+                self.notices.append(f"The card is too long for this model: {what} {number}.")
+        return kept
+
+    def _filled(self, text: str) -> str:
+        def name(found: re.Match[str]) -> str:
+            return self.user_name if (found[1] or found[2]).lower() == "user" else self.name
+
+        def plain(macro: re.Match[str]) -> str:
+            is_choice = macro[1].lower() in ("random:", "pick:")
+            return re.split(r"::|(?<!\\),", macro[2])[0].replace("\\,", ",") if is_choice else ""
+
+        return one_line(_MACRO.sub(plain, _PLACEHOLDER.sub(name, text)))
+
+
+def _cut(text: str, space: int) -> str:
+    """Whole sentences, unless that would waste most of the space."""
+    if space < _SHORTEST_PART:
+        return ""
+    sentences = gist(text, space)
+    return sentences if len(sentences) > space // 2 else shorten(text, space)

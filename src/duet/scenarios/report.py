@@ -1,0 +1,86 @@
+"""What Duet reads in a scenario or a card, for its author to look over."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from duet.core.setting import Character, Lore, Setting
+from duet.core.text import counted, listed, shorten
+from duet.scenarios.cards import Card, card_bytes, read_card
+from duet.scenarios.casting import cast_card
+from duet.scenarios.library import scenario_text
+from duet.scenarios.pictures import is_picture
+from duet.scenarios.reader import STILL_MOMENT, parse_with_notes
+
+_CARD_SUFFIXES = (".json", ".png", ".apng", ".charx")
+_AMPLE_ROOM = 10**9
+
+
+def report(name_or_path: str) -> list[str]:
+    """Lines to show. A file that cannot be played raises the error that playing it would."""
+    path = Path(os.path.expanduser(name_or_path))  # noqa: PTH111 (Path's own may raise.)
+    if _is_card(path):
+        return list(_card_lines(read_card(card_bytes(path), name_or_path)))
+    setting, notes = parse_with_notes(scenario_text(name_or_path), name_or_path)
+    verdict = f"This {setting.game} setting is ready to play."
+    return [*_setting_lines(setting), *(f"Note: {note}" for note in notes), verdict]
+
+
+def _is_card(path: Path) -> bool:
+    if path.suffix.lower() in _CARD_SUFFIXES:
+        return True
+    start = card_bytes(path)[:64] if os.path.isfile(path) else b""  # noqa: PTH113
+    return is_picture(start) or start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+
+
+def _shown(indent: str = "", **fields: str) -> Iterator[str]:
+    for label, text in fields.items():
+        if text:
+            yield f"{indent}{label.capitalize().replace('_', ' ')}: {shorten(text, 600)}"
+
+
+def _character_lines(who: Character) -> Iterator[str]:
+    yield f"Character: {who.name} ({who.pronoun})"
+    gear, topics = "; ".join(who.gear), "; ".join(who.topics)
+    yield from _shown(
+        "  ", about=who.about, voice=who.voice, wants=who.wants, gear=gear, topics=topics
+    )
+
+
+def _lore_lines(lore: tuple[Lore, ...]) -> Iterator[str]:
+    for entry in lore:
+        yield f"Lore ({shorten(', '.join(entry.keys), 60) or 'always'}): {shorten(entry.text, 100)}"
+
+
+def _setting_lines(setting: Setting) -> Iterator[str]:
+    yield from _shown(
+        title=setting.title,
+        premise=setting.premise,
+        place=setting.place,
+        tone=setting.tone,
+        limits=" ".join(setting.limits),
+        sparks=counted(len(setting.sparks), "spark") if setting.sparks else "",
+        last_day=setting.last_day if setting.game == STILL_MOMENT else "",
+    )
+    for who in setting.characters:
+        yield from _character_lines(who)
+    for dream in setting.dreams:
+        yield f"Dream {dream.id}: {dream.title or '(its usual title)'}"
+        yield from _shown("  ", reach=dream.reach, gained=dream.gained, missed=dream.missed)
+    for number, scene in enumerate(setting.scenes, 1):
+        yield f"Scene {number}: {scene.title} ({'as written' if scene.fixed else 'set by the GM'})"
+        costs = listed(f"{c.name} ({c.kind} {c.cost})" for c in scene.complications)
+        yield from _shown("  ", idea=scene.idea, goal=scene.goal, foe=scene.foe, in_the_way=costs)
+    yield from _lore_lines(setting.lore)
+
+
+def _card_lines(card: Card) -> Iterator[str]:
+    stand_ins = Character(id="you", name="[your character]"), Character(id="other", name="other")
+    empty = Setting(game=STILL_MOMENT, title="", premise="", characters=stand_ins)
+    setting, _, notices = cast_card(empty, card, user_name=None, room=_AMPLE_ROOM)
+    yield from _character_lines(setting.characters[1])
+    yield from _lore_lines(setting.lore)
+    if card.creator_notes:
+        yield f"Creator's notes, which no model sees: {shorten(card.creator_notes, 600)}"
+    yield from (f"Note: {notice}" for notice in notices)
+    yield "This card is ready to play, with --card."

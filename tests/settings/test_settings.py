@@ -8,7 +8,7 @@ from duet.core.errors import DuetError, UsageError
 from duet.home import keys, settings
 from duet.home.textfile import read_text
 
-SAMPLE = '# Mine\nlanguage = "Français" # at home\ncontext = 8192\nkeep_out = ["spiders"]\n'
+SAMPLE = '# Mine\nlanguage = "Français" # at home\ncontext =\xa08192\nkeep_out = ["spiders"]\n'
 SECRET = "sk-very-secret-0123456789"
 
 

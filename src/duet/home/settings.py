@@ -118,7 +118,8 @@ def store(name: str, value: str | None) -> None:
 
 
 def _text() -> str:
-    return read_text(path(), _LARGEST_FILE) if path().exists() else ""
+    text = read_text(path(), _LARGEST_FILE) if path().exists() else ""
+    return text.replace("\N{NO-BREAK SPACE}", " ")  # Lines pasted from a web page hold them.
 
 
 def _malformed(error: Exception) -> DuetError:

@@ -6,7 +6,7 @@ from functools import lru_cache
 MESSAGE_OVERHEAD = 6
 PROMPT_OVERHEAD = 32  # A template may add a system message of its own.
 
-_PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| (?![A-Za-z])|[!-@\[-`{-~\t\n]")
+_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}| (?![A-Za-z])|[!-@\[-`{-~\t\n]")
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,103 @@
+"""Independent servers, running the tiny model. Each is tried only if its program is named:
+
+DUET_TEST_LLAMA_SERVER=/path/to/llama-server DUET_TEST_OLLAMA=/path/to/ollama pytest THIS_FILE
+"""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from threading import Event
+
+import httpx2
+import pytest
+
+from duet.llm.builtin import catalogue, download
+from duet.llm.choose import choose_model
+from duet.llm.pace import Unwatched
+from duet.llm.types import ContextOverflow, UnknownModel
+
+pytestmark = pytest.mark.real_model
+
+CONTEXT = 6144
+
+
+@contextlib.contextmanager
+def running(command, environment, url):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, env=environment, **quiet) as process:
+        try:
+            while not answers(url):
+                assert process.poll() is None, "The server would not start."
+                time.sleep(0.2)
+            yield
+        finally:
+            process.terminate()
+
+
+def answers(url):
+    with contextlib.suppress(httpx2.HTTPError):
+        return httpx2.get(url, trust_env=False).is_success
+
+
+@pytest.fixture(scope="module", params=["LLAMA_SERVER", "OLLAMA"])
+def server(request, tmp_path_factory):
+    program = os.environ.get(f"DUET_TEST_{request.param}")
+    if not program:
+        pytest.skip(f"DUET_TEST_{request.param} does not name the program")
+    weights = download.first_available([catalogue.TINY], CONTEXT, Unwatched(), Event()).path
+    with socket.create_server(("127.0.0.1", 0)) as vacant:
+        port = vacant.getsockname()[1]
+    url, folder = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("server")
+    environment = {"PATH": os.environ["PATH"], "HOME": str(folder)}
+    if request.param == "OLLAMA":
+        command = [program, "serve"]
+        environment |= {
+            "OLLAMA_HOST": url,
+            "OLLAMA_CONTEXT_LENGTH": str(CONTEXT),
+            "OLLAMA_NO_CLOUD": "1",
+        }
+    else:
+        command = [program, "-m", weights, "--port", str(port), "-c", str(CONTEXT), "-np", "1"]
+    with running(command, environment, f"{url}/v1/models"):
+        if request.param == "OLLAMA":
+            (folder / "Modelfile").write_text(f"FROM {weights}\n", encoding="utf-8")
+            subprocess.run([program, "create", "tiny"], env=environment, cwd=folder, check=True)
+        yield request.param, url
+
+
+def duet(*arguments):
+    run = subprocess.run([sys.executable, "-m", "duet", *arguments], capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
+def test_the_doctor_passes_and_learns_the_context(server):
+    report = duet("doctor", "--base-url", server[1], "--model", "tiny")
+    assert f"{CONTEXT:,} tokens." in report and "keeps to a JSON schema" in report
+    assert "Adapted" not in report
+
+
+def test_its_own_errors_are_understood(server, player, monkeypatch):
+    kind, url = server
+    if kind == "OLLAMA":
+        monkeypatch.setenv("OLLAMA_HOST", url)
+        with pytest.raises(UnknownModel, match="ollama pull absent"):
+            player.ask(choose_model("ollama/absent"))
+    else:
+        model = choose_model("tiny", url, 100_000)
+        with pytest.raises(ContextOverflow):
+            player.ask(model, "word " * 7000)
+        assert model.context() == CONTEXT
+
+
+@pytest.mark.parametrize("game", ["still-moment", "one-page"])
+def test_a_whole_game(game, server, tmp_path):
+    model = ("--base-url", server[1], "--model", "tiny")
+    duet("generate", game, *model, "--seed", "1", "--turns", "2", "--out", str(tmp_path))
+    story = json.loads(duet("export", str(tmp_path / f"{game}-1.jsonl"), "--format", "json"))
+    authors = [event["author"] for event in story["events"] if event["type"] == "prose"]
+    assert story["finished"] and len(authors) > 3 and set(authors) == {"model"}

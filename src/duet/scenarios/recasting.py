@@ -13,7 +13,7 @@ _REFLEXIVE = {"he": "himself", "she": "herself", "they": "themself"}
 # `her` is an object before one of these ("asks her to stay"), and otherwise owns what follows.
 _AFTER_AN_OBJECT = re.compile(
     r"\s*(?:[^\w\s]|$)|\s+(?:an?|the|to|and|or|but|in|on|at|for|from|with|by|as|of|that|when|if"
-    r"|about|up|out|off|away|again|here|there|so|what|why|how)\b"
+    r"|about|up|out|off|away|again|here|there|so|what|why|how|yes|no|not|down|into)\b"
 )
 _NOT_PROSE = ("game", "id", "pronoun", "name")
 

@@ -1,0 +1,94 @@
+import re
+
+import pytest
+
+from duet import scenarios
+from duet.core.errors import UsageError
+from duet.games.still_moment.dreams import DREAMS
+
+DUOS = scenarios.bundled("still-moment")
+QUESTS = scenarios.bundled("one-page")
+TYPED = scenarios.from_premise("one-page", "pirates have stolen the moon. Get it back!")
+EVERY = {**DUOS, **QUESTS}
+
+
+def test_each_game_has_four_settings_with_its_default_first():
+    assert (next(iter(DUOS)), next(iter(QUESTS))) == ("pond", "dragon")
+    assert min(len(DUOS), len(QUESTS)) >= 4
+    assert [who.id for who in DUOS["pond"].characters] == ["jason", "samantha"]
+    assert any([dream.id for dream in duo.dreams] == list(DREAMS) for duo in DUOS.values())
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_a_setting_is_short_and_complete(name):
+    setting = EVERY[name]
+    assert scenarios.game_of(name.upper()) == setting.game
+    assert 50 <= len(setting.premise.split()) <= 80
+    assert setting.place and setting.tone and setting.limits
+    assert all(who.about and who.voice and who.wants for who in setting.characters)
+    assert len({who.name[0] for who in setting.characters}) == len(setting.characters)
+
+
+@pytest.mark.parametrize("name", DUOS)
+def test_two_people_have_enough_to_talk_about(name):
+    setting = DUOS[name]
+    assert len(setting.sparks) >= 12
+    for who in setting.characters:
+        assert 8 <= len(who.topics) <= 10
+        assert who.about.startswith(who.name)
+        assert who.name not in " ".join(setting.sparks)
+
+
+@pytest.mark.parametrize("name", DUOS)
+def test_a_card_leaves_no_trace_of_the_second_character(name):
+    before, card = DUOS[name], scenarios.read_card(b'{"name": "Zed"}', "zed.json")
+    first, old = before.characters
+    after, _, _ = scenarios.cast_card(before, card, user_name=None, room=1000)
+    assert after.premise == before.premise.replace(old.name, "Zed")
+    assert after.characters[0] == first
+    text = after.model_dump_json().lower()
+    assert not [t for t in (old.name, old.voice, old.wants, *old.topics) if t.lower() in text]
+    pronouns = {"he": "he|him|his", "she": "she|her"}[old.pronoun]
+    assert not re.search(rf"\b({pronouns})\b", after.premise, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("quest", [*QUESTS.values(), TYPED], ids=[*QUESTS, "typed"])
+def test_a_quest_builds_to_a_finale(quest):
+    scenes = [scene.complications for scene in quest.scenes]
+    assert [sum(c.cost for c in scene) for scene in scenes] == [2, 3, 3, 10]
+    terrain = [[c.cost for c in scene if c.kind == "environmental"] for scene in scenes]
+    assert terrain == [[1], [1], [1], [1, 1]]
+    assert [scene.fixed for scene in quest.scenes] == [False, False, False, quest is not TYPED]
+    assert [len(who.gear) for who in quest.characters] == [3, 3, 3, 3]
+    assert len(quest.sparks) >= 10
+
+
+def test_the_dragon_is_the_printed_one():
+    found = {c.name: (c.kind, c.cost) for c in QUESTS["dragon"].scenes[-1].complications}
+    assert found == {
+        **dict.fromkeys(("dangerous lair", "slippery floor"), ("environmental", 1)),
+        "huge": ("physical", 2),
+        **dict.fromkeys(("breath", "claws", "flight"), ("physical", 1)),
+        "manipulator": ("mental", 1),
+        **dict.fromkeys(("hoard greed", "aura of fear"), ("emotional", 1)),
+    }
+
+
+def test_a_typed_premise_gives_the_title_and_is_kept():
+    assert TYPED.premise == "pirates have stolen the moon. Get it back!"
+    assert TYPED.title.startswith("Pirates have stolen the moon")
+    assert len(scenarios.from_premise("one-page", "word " * 300).title) <= 60
+
+
+@pytest.mark.parametrize(
+    ("game", "premise", "words"),
+    [
+        ("still-moment", "Two cats.", "duet scenario new"),
+        ("one-page", " \n", "has 0 characters"),
+        ("one-page", "x" * 2001, "1 to 2,000"),
+    ],
+    ids=["wrong game", "blank", "long"],
+)
+def test_a_premise_that_cannot_be_played_is_refused(game, premise, words):
+    with pytest.raises(UsageError, match=words):
+        scenarios.from_premise(game, premise)

@@ -1,0 +1,116 @@
+import contextlib
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from duet import scenarios
+from duet.core.errors import DuetError, UsageError
+from duet.games.still_moment.dreams import dream_words
+
+DUO = """title = "Café"
+premise = "Zoë meets 李明. {{ 7 * 7 }}"
+last_day = "Closing time"
+
+[[characters]]
+name = "Zoë"
+pronoun = "she"
+
+[[characters]]
+name = "李明"
+"""
+QUEST = 'premise = "Go."\n[[scenes]]\ntitle = "Gate"\n'
+CLEAN = scenarios.parse(DUO, "a.toml")
+
+
+def test_a_file_is_read_as_written():
+    assert (CLEAN.game, CLEAN.premise) == ("still-moment", "Zoë meets 李明. {{ 7 * 7 }}")
+    assert [(c.id, c.pronoun) for c in CLEAN.characters] == [("zoë", "she"), ("李明", "they")]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        DUO.encode("utf-8-sig"),
+        DUO.replace("\n", "\r\n").encode("utf-16"),
+        DUO.replace("name", "NAME").replace("last_day", "LastDay").encode(),
+        DUO.replace("characters", "Character").replace('"she"', '"She/Her"').encode(),
+        ('colour = "red"\ntone = ""\n' + DUO).encode(),
+        DUO.replace("ë", "e\u0308").encode(),
+    ],
+    ids=["bom", "notepad", "key case", "other words", "unknown and empty", "decomposed"],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
+    (tmp_path / "mine.toml").write_bytes(saved)
+    assert scenarios.load("still-moment", str(tmp_path / "mine.toml")) == CLEAN
+    assert scenarios.game_of(str(tmp_path / "mine")) == "still-moment"
+
+
+@pytest.mark.parametrize("form", ["[dreams.Shut_Down]", '[[dreams]]\nid = "shut-down"'])
+def test_a_dream_may_be_reworded_in_part(form):
+    words = dream_words(scenarios.parse(f'{DUO}{form}\ngained = "OTHER hushes."', "a.toml"))
+    usual = dream_words(CLEAN)["shut-down"]
+    assert words["shut-down"] == usual.model_copy(update={"gained": "OTHER hushes."})
+
+
+def test_a_bare_quest_gets_heroes_and_scenes():
+    quest = scenarios.parse('premise = "Go."', "My Quest.toml", "one-page")
+    assert (quest.title, len(quest.characters), len(quest.scenes)) == ("My Quest", 4, 4)
+
+
+def test_given_complications_are_played_as_written_and_the_gm_sets_the_rest():
+    more = 'complications = ["mud", {name = "ogre", Type = "Physical", cost = "2"}]\n'
+    first, second = scenarios.parse(f'{QUEST}{more}[[scenes]]\ntitle = "Hall"', "a.toml").scenes
+    found = [(c.name, c.kind, c.cost) for c in first.complications]
+    assert found == [("mud", "environmental", 1), ("ogre", "physical", 2)]
+    assert (first.fixed, second.fixed) == (True, False)
+
+
+FAULTS = [
+    ("", "`premise` is missing"),
+    ("premise = null", "line 1: Duet cannot read `premise = null`. Take the line out"),
+    ("\npremise = “Hi”", "line 2: Duet cannot read `premise = “Hi”`. Use straight"),
+    ("premise: Hi", "not a colon"),
+    ('premise = "Hi\nthere"', "several lines"),
+    ('premise = "a"\npremise = "b"', "twice"),
+    ('premise = "C:\\stories"', "backslash"),
+    ('{"name": "Zed"}', "--card"),
+    ('premise = "Hi"', "needs two characters, and this has 0"),
+    ('game = "chess"', "Make it still-moment or one-page"),
+    ("premise = {a = 1}", "`premise` must be text"),
+    (f'premise = "{"x" * 2001}"', "Cut it to 2,000"),
+    (DUO.replace("李明", "ZOË"), "two characters are called"),
+    (DUO.replace('"she"', '"xe"'), "character 1: Duet does not know that `pronoun`"),
+    (DUO + 'gear = ["a", "b", "c", "d"]', "character 2: `gear` has 4 entries"),
+    (DUO + '[dreams.glory]\ntitle = "x"', 'Dream 1: `id` is "glory". Make it understanding'),
+    (DUO + '[dreams.soul]\ntitle = "Reveal your heart"', "its own title"),
+    (QUEST + 'complications = [{name = "a", cost = 4}]', "scene 1, complication 1: `cost` is 4"),
+    (QUEST + 'complications = [{name = "a", kind = "social"}]', "mental or emotional"),
+    (QUEST + f"complications = {list('abcdefghijklm')}", "Keep at most 12"),
+    (QUEST + '[[scenes]]\ntitle = "More"\n' * 12, "`scenes` has 13 entries"),
+    ("a = " + "[" * 40 + "]" * 40, "32 levels"),
+    ("a = " + "[" * 50_000, "32 levels"),
+    ("a." * 100_000 + "a = 1", "32 levels"),
+    ("#" * 300_000, "larger than"),
+]
+
+
+@pytest.mark.parametrize(("text", "words"), FAULTS, ids=[words for _, words in FAULTS])
+def test_a_fault_is_named_with_its_file_and_cure(text, words):
+    with pytest.raises(DuetError, match=rf"^mine\.toml.*{re.escape(words)}"):
+        scenarios.parse(text, "mine.toml")
+
+
+def test_a_wrong_name_or_game_says_what_would_work():
+    with pytest.raises(UsageError, match="one of pond, laundry"):
+        scenarios.load("still-moment", "pnod")
+    with pytest.raises(UsageError, match="duet play one-page"):
+        scenarios.load("still-moment", "dragon")
+
+
+@given(st.integers(0, len(DUO)), st.integers(0, 9), st.text("[]{}=\"'.,\n\\ a1", max_size=4))
+def test_any_slip_of_the_hand_is_read_or_explained(at, lost, typed):
+    with contextlib.suppress(DuetError):
+        setting = scenarios.parse(DUO[:at] + typed + DUO[at + lost :], "a.toml")
+        assert len({who.id for who in setting.characters}) == 2

@@ -62,6 +62,7 @@ CONTAINERS = {
     "json": as_json,
     "bom": lambda card: json.dumps(card, indent=2).replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda card: as_json(card).decode().encode("utf-16"),
+    "edited by hand": lambda card: b"```json\n// Mine\n" + as_json(card)[:-1] + b",\n}\n```",
     "chara": lambda card: png(b"Software\0paint", b"chara\0" + packed(card)),
     "Chara, unpadded": lambda card: png(b"Chara\0" + packed(card).rstrip(b"=")),
     "CCV3": lambda card: png(b"CCV3\0" + packed(card)),
@@ -104,9 +105,9 @@ def test_notes_and_orders_never_enter_the_setting():
 
 
 def test_placeholders_are_plain_text():
-    text = "{{char}}, {{user}}{{// hush}}, {{random:a\\,b,c}} {{ 7*7 }} {% raw %}"
+    text = "{{char}}, {{user}}{{// hush}}, {{random:a\\,b,c}} {{ 7*7 }} {% raw %} //,]"
     setting, _, _ = cast({"name": r"\1 $&", "description": text}, user_name="{{char}}")
-    assert setting.characters[1].about == r"\1 $&, {{char}}, a,b {{ 7*7 }} {% raw %}"
+    assert setting.characters[1].about == r"\1 $&, {{char}}, a,b {{ 7*7 }} {% raw %} //,]"
     assert r"named \1 $& pushes" in setting.premise
 
 
@@ -191,7 +192,7 @@ FAULTS = {
     "charx": (lambda: b"PK\3\4", "CHARX"),
     "bad json": (lambda: b'{\n"name": Zed}', "line 2, column 9"),
     "many cards": (lambda: as_json([V1, V1]), "not one character card"),
-    "no name": (lambda: b'{"name": null}', "no character in it"),
+    "no name": (lambda: b'{"name": null}', "`name` is missing"),
     "lorebook": (lambda: b'{"name": "World", "entries": [{}]}', "a lorebook"),
     "wrong type": (lambda: as_json(versioned(2, description={"a": 1})), "`description` must be"),
     "deep": (lambda: b"[" * 40 + b"]" * 40, "32 levels"),

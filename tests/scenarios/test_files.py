@@ -37,9 +37,10 @@ def test_a_file_is_read_as_written():
         DUO.replace("name", "NAME").replace("last_day", "LastDay").encode(),
         DUO.replace("characters", "Character").replace('"she"', '"She/Her"').encode(),
         ('colour = "red"\ntone = ""\n' + DUO).encode(),
+        f"```toml\n{DUO}```\n".replace(" =", "\u00a0=").replace('"she"', '"ｓｈｅ."').encode(),
         DUO.replace("ë", "e\u0308").encode(),
     ],
-    ids=["bom", "notepad", "key case", "other words", "unknown and empty", "decomposed"],
+    ids=["bom", "notepad", "key case", "other words", "unknown and empty", "pasted", "decomposed"],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     (tmp_path / "mine.toml").write_bytes(saved)

@@ -1,6 +1,5 @@
 """Reads a character card: versions 1, 2 and 3, as JSON or inside a PNG."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,8 @@ from duet.core.setting import Lore
 from duet.core.text import counted, listed, one_line, shorten
 from duet.home.textfile import decode_text
 from duet.scenarios.pictures import embedded_card, is_picture
-from duet.scenarios.table import Table, check_depth, too_deep
+from duet.scenarios.syntax import parse_json
+from duet.scenarios.table import Table
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_JSON_BYTES = 8 * 1024 * 1024
@@ -61,11 +61,10 @@ def read_card(data: bytes, source_name: str) -> Card:
     # Versions 2 and 3 nest the card in `data`, and may leave stale copies of it at the top.
     card = top.table("data") if top.get("data") else top
     name = _short_name(card.text("nickname") or card.text("name", "char_name") or top.text("name"))
-    if not name or (card.get("entries") and not card.get("description", "character_book")):
-        raise card.fault(
-            'there is no character in it. A card has a "name" and a "description"; '
-            "a lorebook, a chat or a preset is not a card."
-        )
+    if card.get("entries") and not card.get("personality", "first_mes", "character_book"):
+        raise top.fault("this is a lorebook alone. Add it to a character, and export that card.")
+    if not name:
+        raise card.fault('`name` is missing or empty. If this is a card, add "name": "Ada".')
     lore, left_out = _lorebook(card.table("character_book"))
     if orders := [words for field, words in _INSTRUCTIONS.items() if card.get(field)]:
         left_out.append(
@@ -94,16 +93,7 @@ def _document(data: bytes, source: str) -> dict[str, object]:
         data = embedded_card(data, source, MAX_JSON_BYTES)
         source = f"The card in {source}"
     _within(data, MAX_JSON_BYTES, source)
-    try:
-        document = json.loads(decode_text(data, source), strict=False, parse_int=str)
-    except RecursionError:
-        raise too_deep(source) from None
-    except json.JSONDecodeError as error:
-        raise DuetError(
-            f"{source}, line {error.lineno}, column {error.colno}: this is not a card's JSON "
-            f"({error.msg.removesuffix(' at')}). Mend it there, or export the card again."
-        ) from None
-    check_depth(document, source)
+    document = parse_json(decode_text(data, source), source)
     if isinstance(document, list) and len(document) == 1:
         document = document[0]
     if not isinstance(document, dict):

@@ -75,6 +75,8 @@ class _Fitting:
 
     def take(self, part: str, text: str, label: str = "", most: int | None = None) -> str:
         text = self._filled(text)
+        if text[-1:].isalnum():  # Another part may follow it.
+            text += "."
         space = min(self.left, self.left if most is None else most) - len(label) - 1
         kept = text if len(text) <= space else _cut(text, space)
         if not kept and text:

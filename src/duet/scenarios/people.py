@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Literal
 
 from duet.games.one_page.party import OWN
+from duet.scenarios.table import folded
 
 Pronoun = Literal["he", "she", "they"]
 
@@ -26,7 +27,7 @@ def character_id(name: str, taken: Collection[str] = ()) -> str:
 
 def stated_pronoun(words: str) -> Pronoun | None:
     """The pronoun that `she`, `He/Him` or `female` names."""
-    first = re.split(r"[\s/,]", words.strip().lower())[0]
+    first = folded(re.split(r"[\s/,]", words.strip())[0])
     if first in ("they", "them", "it"):
         return "they"
     return next((key for key, signs in _SIGNS.items() if re.fullmatch(signs, first)), None)

@@ -1,5 +1,6 @@
-"""Parses a scenario's TOML, and puts a parser's complaint in a writer's terms."""
+"""Parses a scenario's TOML and a card's JSON, and puts a parser's complaint in a writer's terms."""
 
+import json
 import re
 import tomllib
 
@@ -12,6 +13,10 @@ MAX_BYTES = 256 * 1024
 # The parser takes quadratic time over a key of very many dotted parts.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{{MAX_DEPTH}}}", re.MULTILINE | re.ASCII)
+_SPECIAL_SPACES = str.maketrans("\u00a0\u202f\u3000", "   ", "\u200b\ufeff")
+_FENCED = re.compile(r"(\s*)```\w*(\n.*)```\s*", re.DOTALL)
+# A string is matched first, so that nothing inside one is taken for a comment or a last comma.
+_JSON_SLIP = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|,(?=\s*+[\]}])', re.DOTALL)
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 # The first that matches the parser's complaint, a line break and the faulty line gives the cure.
 _CURES = (
@@ -19,7 +24,6 @@ _CURES = (
     (r"Unescaped '\\'|Invalid hex", "Write a backslash twice, as \\\\."),
     (r"(?i)\n[^=]*=\s*(null|none|nil|~)?\s*$", 'Take the line out, or write "" for no value.'),
     (r"\n(\s*|[^\"]*=\s*\[?\s*)[“”„‘’«]", 'Use straight quotation marks (") around the text.'),
-    (r"\n[^\"]*[\u00a0\u3000\u200b\ufeff]", "It holds a special space. Type the line again."),
     (r"\n\s*[\w ]+:", "Write = after a field's name, not a colon."),
     (r"Unclosed array", "Put a comma between the items of a list, and ] at its end."),
     (r"Illegal character|Unterminated", 'Close the text with ", or put """ around several lines.'),
@@ -31,6 +35,7 @@ def parse_toml(text: str, source: str) -> dict[str, object]:
     if len(text) > MAX_BYTES:
         raise DuetError(f"{source} is larger than {MAX_BYTES:,} bytes. Make the scenario shorter.")
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _unfenced(text).translate(_SPECIAL_SPACES)
     if _DEEP_KEY.search(text):
         raise too_deep(source)
     try:
@@ -41,6 +46,30 @@ def parse_toml(text: str, source: str) -> dict[str, object]:
         raise _explained(str(error), text, source) from None
     check_depth(document, source)
     return document
+
+
+def parse_json(text: str, source: str) -> object:
+    """Also reads what a hand edit leaves: comments, a last comma, a line break in a string."""
+    if not text.strip():
+        raise DuetError(f"{source} is empty. Download or export the card again.")
+    text = _JSON_SLIP.sub(lambda found: found[1] or " ", _unfenced(text))
+    try:
+        document = json.loads(text, strict=False, parse_int=str)
+    except RecursionError:
+        raise too_deep(source) from None
+    except json.JSONDecodeError as error:
+        raise DuetError(
+            f"{source}, line {error.lineno}, column {error.colno}: this is not a card's JSON "
+            f"({error.msg.removesuffix(' at')}). Mend it there, or export the card again."
+        ) from None
+    check_depth(document, source)
+    return document
+
+
+def _unfenced(text: str) -> str:
+    """Text copied from a chat or a web page comes in a code fence. Line numbers are kept."""
+    fenced = _FENCED.fullmatch(text)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _explained(complaint: str, text: str, source: str) -> DuetError:

@@ -7,7 +7,7 @@ from duet.core.beat import Beat
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.setting import Character
-from duet.core.text import listed
+from duet.core.text import gist, listed
 from duet.games.one_page import scenes
 from duet.games.one_page.state import ATTRIBUTES, Hero, State, Step, dice_for
 
@@ -47,7 +47,7 @@ def ask_hero(state: State) -> Ask:
     ready = _ready(state)
     # A party, or a hero who returns, was cast on purpose. A lone stranger may be anyone.
     anyone = len(state.players) == 1 and not ready[0].past
-    choices = tuple(Choice(who.id, who.name, who.about, weight=anyone) for who in ready)
+    choices = tuple(Choice(who.id, who.name, gist(who.about, 200), weight=anyone) for who in ready)
     own = Choice(OWN, "Make your own", aliases=("new",))
     pick = Pick("hero", "The hero", (*choices, own), ready[0].id, numbered=True, courteous=True)
     return Ask(_seat(state), "hero", f"hero/{len(state.heroes)}", "Who are you?", (pick,))
@@ -97,7 +97,7 @@ def _join(state: State, who: Character) -> Step:
         "dice": dict(zip(ATTRIBUTES, hero.dice, strict=True)),
         "gear": list(who.gear),
     }
-    about = f" {who.about.rstrip('.')}." if who.about else ""
+    about = f" {gist(who.about, 200).rstrip('.')}." if who.about else ""
     gear = f" Gear: {listed(who.gear)}." if who.gear else ""
     beats = [Beat("character", data, f"Player {hero.seat[1:]} is {who.name}.{about}{gear}")]
     state = replace(state, heroes=(*state.heroes, hero), phase="attributes")

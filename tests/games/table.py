@@ -1,0 +1,104 @@
+"""Plays a game directly, with chosen dice or at random."""
+
+from duet import scenarios
+from duet.core.ask import Ask, Pick, Rows
+from duet.core.dice import Roll
+from duet.core.errors import IllegalAnswer
+from duet.core.game import Over, Setup
+from duet.games import GAMES
+from duet.players import bot
+
+WORDS = (
+    "moss",
+    "Łódź",
+    "[/b]",
+    "{{ x }}",
+    "物語",
+    "a\u2028b",
+    '"so"',
+    "ember",
+    "🎲",
+    "back\\slash",
+)
+
+
+class Table:
+    def __init__(self, game, seed=1, players=0, turns=None, setting=None, **options):
+        self.game = GAMES[game]
+        setting = setting or scenarios.load(game, self.game.default_setting)
+        self.setup = Setup(seed, setting, self.game.seats(players), options, turns)
+        self.state = self.game.start(self.setup)
+        self.beats = []
+
+    @property
+    def need(self):
+        return self.game.need(self.state)
+
+    @property
+    def over(self):
+        return isinstance(self.need, Over)
+
+    def apply(self, answer):
+        """None is the players' agreement to end."""
+        if answer is None:
+            self.state, beats = self.game.wind_up(self.state)
+        else:
+            self.state, beats = self.game.apply(self.state, answer)
+        self.beats += beats
+        return self
+
+    def say(self, kind, **fields):
+        assert self.need.kind == kind
+        return self.apply({**self.need.defaults(), "text": "Words.", **fields})
+
+    def roll(self, *faces):
+        assert isinstance(self.need, Roll)
+        return self.apply({"faces": list(faces)})
+
+    def finish(self):
+        """The seeded bot plays every seat to the end."""
+        while not self.over:
+            self.apply(bot_answer(self.need, self.setup.seed))
+        return self
+
+    def open(self, field):
+        return [c.id for f in self.need.fields if f.name == field for c in f.open]
+
+    def events(self, kind):
+        return [dict(beat.data) for beat in self.beats if beat.type == kind]
+
+    def last(self, kind):
+        return self.events(kind)[-1]
+
+
+def bot_answer(need, seed):
+    if isinstance(need, Roll):
+        return {"faces": need.faces(seed)}
+    return {**bot.choose(need, seed), "text": "", "cued": True}
+
+
+def random_words(chance):
+    return f"{chance.choice(WORDS)} {chance.randrange(10**9)}"
+
+
+def random_field(field, chance):
+    if isinstance(field, Pick):
+        return chance.choice(field.open).id if chance.random() < 0.3 else field.default
+    if isinstance(field, Rows):
+        rows = range(chance.randint(field.least, field.most))
+        return [{c.name: random_field(c, chance) for c in field.columns} for _ in rows]
+    return random_words(chance)
+
+
+def random_answer(game, state, seed, chance):
+    """Drawn from the question's own fields. One that a further rule refuses gives the defaults."""
+    need = game.need(state)
+    if not isinstance(need, Ask):
+        return {"faces": need.faces(seed)}
+    answer = {field.name: random_field(field, chance) for field in need.fields}
+    answer.update(text=random_words(chance), cued=chance.random() < 0.5)
+    try:
+        game.apply(state, answer, need)
+    except IllegalAnswer:
+        answer.update(need.defaults())
+    return answer

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from duet.cli import config, doctor, library, models, rules, scenario, verify
+from duet.cli import config, doctor, export, generate, library, models, rules, scenario, verify
 from duet.core.errors import Cancelled, DuetError, UsageError
 from duet.core.text import printable
 
@@ -22,6 +22,8 @@ app.command()(library.rename)
 app.command()(library.remove)
 app.command()(library.restore)
 app.command()(library.recover)
+app.command()(generate.generate)
+app.command()(export.export)
 app.command()(verify.verify)
 app.command()(rules.rules)
 app.add_typer(models.app, name="models")

@@ -117,8 +117,9 @@ def choose_models(
     before = {seat: (old.name, old.base_url) for seat, old in (kept or {}).items()}
     if kept is not None:
         before.setdefault(EVERY_SEAT, ("none", None))
-    # A new --model replaces the models of single seats too.
-    wanted = {} if model else {seat: (model, url and base_url) for seat, (_, url) in before.items()}
+    wanted: dict[str, tuple[str | None, str | None]] = {}
+    if not model:  # A new --model replaces the models of single seats too.
+        wanted = {seat: (None, url and base_url) for seat, (_, url) in before.items()}
     wanted[EVERY_SEAT] = (model, base_url)
     wanted |= {s: (spec, None if _is_local(spec) else base_url) for s, spec in named.items()}
 

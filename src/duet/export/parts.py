@@ -13,6 +13,7 @@ class Chapter:
 @dataclass(frozen=True, slots=True)
 class Section:
     text: str
+    cards: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

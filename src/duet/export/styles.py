@@ -54,7 +54,7 @@ class Record:
             beats = reading.beats_of(story, node)
             if any(beat.heading == "chapter" for beat in beats):
                 self._shown = {}
-            if _begins_turn(node):  # The board that the player looked at, below the headings.
+            if begins_turn(node):  # The board that the player looked at, below the headings.
                 while beats and beats[0].heading:
                     yield _part(story, beats.pop(0))
                 yield from self._table(story.branch[self._depth - 2])
@@ -78,13 +78,13 @@ class Record:
             yield Table(board.status, changed)
 
 
-def _begins_turn(node: Node) -> bool:
+def begins_turn(node: Node) -> bool:
     return isinstance(node.asked, Ask) and node.asked.shows_board
 
 
 def _part(story: Story, beat: Beat, signed: bool = False) -> Part:
     if beat.heading:
-        return Chapter(beat.text) if beat.heading == "chapter" else Section(beat.text)
+        return Chapter(beat.text) if beat.heading == "chapter" else Section(beat.text, beat.cards)
     if beat.type != PROSE:
         return Event(beat.text, beat.faces, beat.sides, beat.cards)
     voice, seat = beat.data["voice"], seat_name(story, beat.data["seat"])
@@ -119,7 +119,7 @@ def _teaching(story: Story) -> list[Part]:
     explained: set[str] = set()
     enough = 0  # The turns that it takes to show every main rule that the story has.
     for node in story.branch[1:]:
-        if _begins_turn(node):
+        if begins_turn(node):
             turns.append([])
         for item in _with_rules(story, node):
             if not isinstance(item, str):

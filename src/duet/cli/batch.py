@@ -1,0 +1,108 @@
+"""What `duet generate` says while it runs: paths on standard output, all else on standard error."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import typer
+
+from duet.cli.status import StatusLine
+from duet.core.errors import Cancelled, DuetError
+from duet.core.text import counted, printable
+from duet.export import NotOurs
+from duet.llm.types import Model
+from duet.story.records import Header
+from duet.ui.batch import progress, search
+from duet.ui.batch.runner import Runner, Tally
+from duet.ui.batch.session import Batch
+from duet.ui.plan import Plan, make_header
+
+_SECONDS_BETWEEN_LINES = 10
+_AGAIN = "Every step is saved: run the same command again to go on."
+
+
+class Screen:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._line = StatusLine()
+        self._began = self._logged = time.monotonic()
+
+    def tick(self, tally: Tally) -> None:
+        now = time.monotonic()
+        if sys.stderr.isatty() or now - self._logged > _SECONDS_BETWEEN_LINES:
+            self._logged = now
+            self._line.status(progress.line(tally, self._count, now - self._began))
+
+    def wrote(self, path: Path) -> None:
+        self._line.status("")
+        print(printable(str(path)), flush=True)
+
+    def failed(self, name: str, error: DuetError) -> None:
+        self.say(f"{name} failed: {error}")
+
+    def say(self, text: str) -> None:
+        self._line.status("")
+        print(printable(text), file=sys.stderr)
+
+    def sum_up(self, tally: Tally) -> None:
+        self.say(progress.summary(tally, self._count, time.monotonic() - self._began))
+
+
+def run_batch(batch: Batch, plan: Plan, count: int) -> bool:
+    """True if every session was written."""
+    first, notices = make_header(plan, batch.models)
+    models = list(dict.fromkeys(batch.models.values()))
+    if batch.jobs > 1 and any(model.guided for model in models):
+        # Sessions would push each other out of its one prompt cache.
+        batch = replace(batch, jobs=1)
+        notices.append("The built-in model plays one session at a time. --jobs needs a server.")
+    notices += (f"Playing with {model.description}." for model in models)
+    if not models:
+        notices.append("No model: the sessions have dice and choices, without prose.")
+    for notice in notices:
+        print(printable(notice), file=sys.stderr)
+    _ask_first(models)
+
+    screen = Screen(count)
+    runner = Runner(batch, screen)
+    try:
+        runner.run(islice(_headers(first, count, screen), count))
+    except KeyboardInterrupt:
+        screen.sum_up(runner.tally)
+        screen.say(f"Stopped. {_AGAIN}")
+        raise Cancelled from None
+    tally = runner.tally
+    screen.sum_up(tally)
+    try:
+        if index := runner.write_index():
+            screen.say(f"The index is {index}")
+    except NotOurs as error:
+        screen.say(f"No index was written. {error}")
+    if tally.stopped and tally.seen < count:
+        screen.say(tally.stopped)
+    if tally.unfinished:
+        screen.say(_AGAIN)
+    return tally.played + tally.kept == count
+
+
+def _headers(first: Header, count: int, screen: Screen) -> Iterator[Header]:
+    if not first.scripted:
+        yield from (first.model_copy(update={"seed": first.seed + n}) for n in range(count))
+        return
+    for found in search.teaching_games(first):
+        turns = counted(found.turns or 0, "turn")
+        screen.say(f"Found seed {found.seed}: its dice show the main rules in {turns}.")
+        yield found
+
+
+def _ask_first(models: Iterable[Model]) -> None:
+    """Before a download, or money that the user did not ask to spend. A script is only told."""
+    found = (text for m in models for text in (m.download_notice(), m.spend_notice()) if text)
+    for notice in found:
+        print(printable(notice), file=sys.stderr)
+        at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+        if at_terminal and not typer.confirm("Go on?", default=True, err=True):
+            raise DuetError("Nothing was played. For dice and choices alone, add --model none.")

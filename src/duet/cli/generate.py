@@ -1,0 +1,78 @@
+"""`duet generate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from duet.cli import options, story_options
+from duet.cli.export import FORMAT_NAMES, ForceOption, StyleOption
+
+MOST_JOBS = 256
+
+
+def generate(
+    game: Annotated[
+        str | None, typer.Argument(metavar="[GAME]", help="still-moment or one-page.")
+    ] = None,
+    count: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Sessions, with seeds from --seed (or 1) up.")
+    ] = 1,
+    jobs: Annotated[
+        int, typer.Option(metavar="N", min=1, max=MOST_JOBS, help="Sessions to play at once.")
+    ] = 1,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", file_okay=False, help="The folder to write in.")
+    ] = Path("transcripts"),
+    style: StyleOption = "full",
+    format: Annotated[
+        str, typer.Option("--format", metavar=FORMAT_NAMES, help="The transcripts' format.")
+    ] = "md",
+    seed: story_options.SeedOption = None,
+    turns: story_options.TurnsOption = None,
+    option: story_options.GameOptions = None,
+    scenario: story_options.ScenarioOption = None,
+    premise: story_options.PremiseOption = None,
+    card: story_options.CardOption = None,
+    language: story_options.LanguageOption = None,
+    companions: story_options.CompanionsOption = 0,
+    model: options.ModelOption = None,
+    seat_model: story_options.SeatModels = None,
+    base_url: options.BaseUrlOption = None,
+    context: options.ContextOption = None,
+    budget: options.BudgetOption = None,
+    force: ForceOption = False,
+    debug: options.DebugOption = False,
+) -> None:
+    """Play whole sessions with no person at the table. Run it again to go on where it stopped."""
+    from duet import export
+    from duet.cli.batch import run_batch
+    from duet.home import settings
+    from duet.ui.batch.session import Batch
+    from duet.ui.plan import Plan, parse_options
+
+    style, format = style.lower(), format.lower()
+    export.check(style, format)
+    plan = Plan(
+        game=game,
+        seed=1 if seed is None else seed,
+        turns=turns,
+        options=parse_options(option),
+        scenario=scenario,
+        premise=premise or "",
+        card=story_options.card_file(card) if card else None,
+        language=story_options.chosen_language(language),
+        people=0,
+        companions=companions,
+        scripted=style == "teaching",
+    )
+    keep_out = settings.load().keep_out
+    models = story_options.choose_models(model, base_url, context, budget, debug, seat_model)
+    try:
+        batch = Batch(out.expanduser(), models, style, format, jobs, force, keep_out)
+        done = run_batch(batch, plan, count)
+    finally:
+        for each in models.values():
+            each.close()
+    if not done:
+        raise typer.Exit(1)

@@ -1,0 +1,115 @@
+"""What the web page, the book and a batch's index share: templates that escape everything."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from duet.core.text import one_line
+from duet.export import emphasis
+from duet.export.front import front
+from duet.export.parts import Event, Part, Section, Table
+from duet.story.story import Story
+
+_COLOURS = 6
+_TAGS = (("", ""), ("<em>", "</em>"), ("<strong>", "</strong>"), ("<em><strong>", "</strong></em>"))
+_LANGUAGES = {
+    "ar": "arabic العربية",
+    "de": "german deutsch",
+    "el": "greek ελληνικά",
+    "en": "english",
+    "es": "spanish español",
+    "fa": "persian farsi فارسی",
+    "fr": "french français",
+    "he": "hebrew עברית",
+    "hi": "hindi हिन्दी",
+    "it": "italian italiano",
+    "ja": "japanese 日本語",
+    "ko": "korean 한국어",
+    "nl": "dutch nederlands",
+    "pl": "polish polski",
+    "pt": "portuguese português",
+    "ru": "russian русский",
+    "sv": "swedish svenska",
+    "tr": "turkish türkçe",
+    "uk": "ukrainian українська",
+    "ur": "urdu اردو",
+    "zh": "chinese mandarin 中文",
+}
+
+
+def fill(template: str, **values: Any) -> bytes:
+    return _environment().get_template(template).render(values).encode()
+
+
+def about(story: Story, style: str, parts: Iterable[Part]) -> dict[str, Any]:
+    """What every template of a story is given."""
+    return {
+        "front": front(story, style),
+        "style": style,
+        "language": language_tag(story.header.language),
+        "colours": _colours(parts),
+    }
+
+
+@cache
+def stylesheet(*names: str) -> Markup:
+    folder = files(__package__) / "templates"
+    return Markup("".join((folder / name).read_text(encoding="utf-8") for name in names))
+
+
+def language_tag(language: str) -> str:
+    """The code that picks a reader's fonts and hyphens: `und` where it is not known."""
+    words = set(re.split(r"[\s(),]+", language.lower() or "english"))
+    for tag, names in _LANGUAGES.items():
+        if words.intersection(names.split()):
+            return tag
+    return language if re.fullmatch("[a-z]{2}(-[A-Z]{2})?", language) else "und"
+
+
+def _colours(parts: Iterable[Part]) -> dict[str, int]:
+    """Suits take colours as they first appear, so that any game's cards can be drawn."""
+    suits: list[str] = []
+    for part in parts:
+        if isinstance(part, Event | Section):
+            suits += (suit for _, suit in part.cards)
+        elif isinstance(part, Table):
+            suits += (item.suit for group in part.groups for item in group.items if item.suit)
+    return {suit: at % _COLOURS for at, suit in enumerate(dict.fromkeys(suits))}
+
+
+def _paragraphs(text: str) -> list[Markup]:
+    return [
+        Markup(
+            "".join(
+                str(escape(run)).join(_TAGS[len(mark)]) for mark, run in emphasis.runs(block)
+            ).replace("\n", "<br/>\n")
+        )
+        for block in emphasis.paragraphs(text)
+    ]
+
+
+def _shown(value: object) -> object:
+    """Names and titles may hold characters that XML forbids."""
+    return value if isinstance(value, Markup) or not isinstance(value, str) else one_line(value)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("duet.export"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"paragraphs": _paragraphs, "kind": lambda part: type(part).__name__}
+    environment.globals["stylesheet"] = stylesheet
+    return environment

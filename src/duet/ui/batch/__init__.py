@@ -1,0 +1,1 @@
+"""Self-play in bulk: what `duet generate` runs."""

@@ -42,3 +42,26 @@ def listed(items: Iterable[str], last: str = "and") -> str:
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+_PLAIN_WORDS = frozenset(
+    """about after again also always and any are because been before but can come could did does
+    for from get going had has have her here him his how into its just know last like made make
+    more much never not now off old one only other our out over own really said say says see she
+    some still than that the their them then there they this too very want was way were what when
+    where which who why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def stems(text: str) -> set[str]:
+    """The telling words of a text, cut short so that `climbs` meets `climbing`."""
+    lower = text.casefold()
+    words = (word for word in re.findall(r"\w{3,}", lower) if word not in _PLAIN_WORDS)
+    # Scripts without spaces are matched two characters at a time.
+    pairs = re.findall(r"(?=([\u3040-\u9fff]{2}))", lower)
+    return {word.removesuffix("s")[:5] for word in words} | set(pairs)
+
+
+def mentions(text: str, phrase: str) -> int:
+    """How many of a phrase's telling words come up in a text."""
+    return len(stems(text) & stems(phrase))

@@ -71,7 +71,7 @@ def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[s
     seats = _seats(game, plan)
     if unknown := models.keys() - {*seats, "*"}:
         raise UsageError(f"There is no seat {listed(unknown)}. The seats are {listed(seats)}.")
-    setting, options, notices = _setting(game, plan), dict(plan.options), []
+    setting, options, notices = _setting(game, plan), dict(plan.options), list[str]()
     if plan.card:
         setting, notices = _with_card(setting, plan, plan.card, models)
         if "keep" in game.options and plan.people == 1:

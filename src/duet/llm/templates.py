@@ -1,0 +1,108 @@
+"""The prompt templates: ours, each of which the user's own copy overrides."""
+
+import traceback
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from duet.core.errors import DuetError
+from duet.core.text import listed, mentions
+from duet.home import paths
+from duet.home.textfile import read_text
+
+_LARGEST = 200_000
+
+
+class BrokenTemplate(DuetError):
+    def __init__(self, path: Path, line: int | None, why: object) -> None:
+        where = f"{path}, line {line}" if line else path
+        super().__init__(
+            f"The prompt {where} is broken: {str(why).rstrip('.')}. "
+            "Fix it, or delete the file to use Duet's own."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    text: str
+    settings: dict[str, Any]
+    """What the template `set` at its top level, such as a small model's `shape`."""
+
+
+def bundled_folder() -> Path:
+    package = Path(__file__).parents[1]
+    installed = package / "prompts"
+    return installed if installed.is_dir() else package.parents[1] / "prompts"
+
+
+def names() -> list[str]:
+    folder = bundled_folder()
+    return sorted(path.relative_to(folder).as_posix()[:-3] for path in folder.glob("*/*.md"))
+
+
+def overridden() -> list[str]:
+    return [name for name in names() if (paths.user_prompts() / f"{name}.md").is_file()]
+
+
+def source_of(name: str) -> Path:
+    own = paths.user_prompts() / f"{name}.md"
+    return own if own.is_file() else bundled_folder() / f"{name}.md"
+
+
+def render(name: str, variables: dict[str, Any]) -> Prompt:
+    try:
+        module = _environment(paths.user_prompts()).get_template(name).make_module(variables)
+    except DuetError:
+        raise
+    except Exception as error:  # A user's template can raise anything.
+        raise _broken(name, error) from error
+    text = "\n".join(line.strip() for line in str(module).strip().split("\n"))
+    return Prompt(text, vars(module))
+
+
+def check_syntax() -> None:
+    for name in overridden():
+        try:
+            _environment(paths.user_prompts()).get_template(name)
+        except TemplateSyntaxError as error:
+            raise _broken(name, error) from error
+
+
+def _broken(name: str, error: Exception) -> BrokenTemplate:
+    if isinstance(error, TemplateSyntaxError):
+        return BrokenTemplate(source_of(error.name or name), error.lineno, error.message)
+    why = f"there is no prompt {error}" if isinstance(error, TemplateNotFound) else error
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename.endswith(".md"):
+            return BrokenTemplate(Path(frame.filename), frame.lineno, why)
+    return BrokenTemplate(source_of(name), None, why)
+
+
+def _load(name: str) -> tuple[str, str, None] | None:
+    if name not in names():
+        return None
+    path = source_of(name)
+    return read_text(path, _LARGEST), str(path), None
+
+
+@cache
+def _environment(user_folder: Path) -> ImmutableSandboxedEnvironment:
+    """One for each home, as it keeps what it has compiled."""
+    environment = ImmutableSandboxedEnvironment(
+        loader=FunctionLoader(_load),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["listed"] = listed
+    environment.filters["sentence"] = _sentence
+    environment.filters["mentions"] = mentions
+    return environment
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("." if text[-1:].isalnum() else "")

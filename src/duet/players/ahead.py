@@ -1,0 +1,189 @@
+"""Work done while a person reads and types, so that little is left to do after Enter.
+
+Only a model that is free does any of it.
+"""
+
+import contextlib
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from threading import Event, RLock, Thread
+
+from duet.core.ask import MOVE, WRITE, Answer, Ask
+from duet.core.dice import Roll
+from duet.core.errors import Cancelled, DuetError
+from duet.core.game import Over
+from duet.llm.pace import Unwatched
+from duet.llm.types import Model, Request
+from duet.players import memory, requests
+from duet.players.forms import Form
+from duet.players.partner import Partner
+from duet.story.loop import is_for_people
+from duet.story.records import Step, Summary
+from duet.story.story import Node
+
+_UNKNOWN = "\ue000"
+"""Stands where a person's words are still to come. Nothing after it can be read ahead."""
+_STEPS_AHEAD = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Foreseen:
+    model: Model
+    request: Request
+    form: Form | None = None
+    """Set for a name that can be invented ahead."""
+
+
+class Ahead:
+    """Whoever changes the story holds `lock` meanwhile."""
+
+    def __init__(self, partner: Partner, lock: RLock) -> None:
+        self._partner, self._lock = partner, lock
+        self._draft = ""
+        self._wanted, self._closed = Event(), Event()
+        self._warming, self._folding = Event(), Event()
+        self._warm: dict[tuple[Model, int], Request] = {}
+        self._thread: Thread | None = None
+        partner.before_call = self.give_way
+
+    def think(self, draft: str = "") -> None:
+        """A person has a question before them, and has typed this much. Never waits."""
+        # The last word may be unfinished, and would be read as other tokens.
+        self._draft = draft.strip().rpartition(" ")[0]
+        self._wanted.set()
+        if self._thread is None:
+            self._thread = Thread(target=self._run, name="ahead", daemon=True)
+            self._thread.start()
+
+    def give_way(self) -> None:
+        """The model is needed now."""
+        self._wanted.clear()
+        self._warming.set()
+        self._folding.set()
+        self._warm.clear()
+
+    def close(self) -> None:
+        self._closed.set()
+        self.give_way()
+        self._wanted.set()
+
+    def _run(self) -> None:
+        while self._wanted.wait() and not self._closed.is_set():
+            # A fault here will meet the real call too, which can report it.
+            with contextlib.suppress(Cancelled, DuetError):
+                self._work()
+
+    def _work(self) -> None:
+        with self._lock:
+            if not self._wanted.is_set() or self._closed.is_set():
+                return
+            self._wanted.clear()
+            self._warming, self._folding = Event(), Event()
+            talk = self._partner.talk()
+        if talk is None or talk.model.download_notice():
+            return
+        talk.model.prepare(Unwatched(), self._closed)
+        if talk.model.free and self._fold():
+            self._wanted.set()
+            return
+        with self._lock:
+            foreseen = [] if self._warming.is_set() else list(self._foresee())
+        for each in foreseen:
+            if self._warming.is_set() or not each.model.free:
+                return
+            self._prepare(each)
+
+    def _prepare(self, each: Foreseen) -> None:
+        partner, key = self._partner, (each.model, each.request.slot)
+        if each.form:
+            reply = each.model.complete(each.request, Unwatched(), self._warming, partner.spend)
+            partner.answered_ahead = {each.request: reply}
+            self._warm.pop(key, None)
+            self._wanted.set()
+        elif self._warm.get(key) != each.request:
+            each.model.warm(each.request, self._warming)
+            if not self._warming.is_set():
+                self._warm[key] = each.request
+
+    def _fold(self) -> bool:
+        """Fold only at the start of a passage, which is the longest pause that a person makes."""
+        partner, story = self._partner, self._partner.story
+        with self._lock:
+            talk, need, depth = partner.talk(), story.head.need, len(story.branch) - 1
+            writing = isinstance(need, Ask) and need.wants_passage(need.defaults())
+            if not talk or not writing or self._draft or not memory.is_nearly_full(talk, depth):
+                return False
+            fold, before = memory.next_fold(talk, depth), (story.revision, story.summary())
+        if fold is None:
+            return False
+        self._warm.clear()
+        text = talk.model.complete(fold.request, Unwatched(), self._folding, partner.spend)
+        with self._lock:
+            if before == (story.revision, story.summary()) and not self._closed.is_set():
+                story.note(Summary(through=fold.through, text=text, model=talk.model.name))
+        return True
+
+    def _foresee(self) -> Iterator[Foreseen]:
+        """The calls that will come if every person takes the default. The dice are known."""
+        partner, story = self._partner, self._partner.story
+        depth, imagined = len(story.branch) - 1, list[Node]()
+        draft = self._draft
+        for _ in range(_STEPS_AHEAD):
+            node = imagined[-1] if imagined else story.head
+            need = node.need
+            if isinstance(need, Over):
+                return
+            if isinstance(need, Roll):
+                answer: Answer | None = {"faces": need.faces(story.header.seed)}
+            elif is_for_people(need, partner.people):
+                answer = need.defaults()
+                if draft and need.passage and MOVE in answer:
+                    answer[MOVE] = WRITE
+                answer["text"], draft = (draft if need.passage else "") + _UNKNOWN, ""
+            else:
+                answer = yield from self._foresee_partner(need, depth, imagined)
+            if answer is None:
+                return
+            step = Step(id=-1, parent=-1, by="bot", answer=answer)
+            imagined.append(story.imagine(node, step))
+
+    def _foresee_partner(
+        self, ask: Ask, depth: int, imagined: list[Node]
+    ) -> Generator[Foreseen, None, Answer | None]:
+        """Returns the answer to go on with, or None where nothing further can be known."""
+        partner = self._partner
+        talk, answer = partner.talk(ask.seat), partner.by_the_bot(ask)
+        if talk is None or not talk.model.free:
+            return None
+        fills_in = partner.takes_a_model(ask, talk.model)
+        if not fills_in and not ask.wants_passage(answer):
+            return answer
+        at = memory.place_at(talk, depth)
+        if at is None:
+            return None
+        for node in imagined:
+            at = requests.Place(
+                talk.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state
+            )
+        if not fills_in:
+            request, form = requests.for_passage(talk, at, ask), None
+        else:
+            request, form = requests.for_fields(talk, at, ask)
+        if not memory.fits(talk, request):
+            return None
+        known = _known_part(request)
+        if form and known is request and ask.needs == "invention":
+            if (reply := partner.answered_ahead.get(request)) is not None:
+                return form.read(reply)
+            yield Foreseen(talk.model, request, form)
+            return None
+        yield Foreseen(talk.model, known)
+        return answer if request.slot == requests.SIDE_SLOT else None
+
+
+def _known_part(request: Request) -> Request:
+    *earlier, last = request.messages
+    known, unknown, _ = last.content.partition(_UNKNOWN)
+    if not unknown:
+        return request
+    return Request((*earlier, replace(last, content=known.rstrip() or ".")), 1, slot=request.slot)

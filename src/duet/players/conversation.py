@@ -1,0 +1,219 @@
+"""A story as a model sees it: one conversation, in which each prompt extends the last."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from duet.core.ask import Ask
+from duet.core.dice import shuffled
+from duet.core.setting import Lore
+from duet.core.text import printable, stems
+from duet.llm import templates
+from duet.llm.templates import Prompt
+from duet.llm.types import Message, Model
+from duet.story import reading
+from duet.story.records import Summary
+from duet.story.story import Node, Story, ask_of
+
+LONGEST_PROMPT = 16_000
+"""In tokens. Past this, a summary serves as well as the words, and costs far less."""
+_SAID = "\ue001"
+_STANDING_ASIDES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """The conversation after some step."""
+
+    messages: tuple[Message, ...]
+    tokens: int
+    news: tuple[str, ...] = ()
+    """What has happened since the model last wrote."""
+    said: str = ""
+    """A person's passage, if it is the latest thing."""
+    heard: str = ""
+    """The latest passages, in which facts and lore may come up."""
+    lore: frozenset[str] = frozenset()
+    board: str = ""
+    length: int = 30
+    """About how many words a person has been writing."""
+
+
+class Conversation:
+    def __init__(self, story: Story, model: Model, keep_out: Sequence[str] = ()) -> None:
+        self.story, self.model, self._keep_out = story, model, keep_out
+        self._threads: list[Thread] = []
+        self._made_for: object = None
+
+    def room(self) -> int:
+        """Tokens for a prompt and its reply."""
+        return min(self.model.context(), LONGEST_PROMPT)
+
+    def summary_at(self, depth: int) -> tuple[Summary | None, int]:
+        """The summary that a prompt at this depth starts from, and the depth that it covers."""
+        for summary in reversed(self.story.notes.summaries):
+            covered = self.story.depth(summary.through)
+            if covered is not None and covered <= depth:
+                return summary, covered
+        return None, 0
+
+    def threads(self, depth: int) -> list[Thread]:
+        """The thread at each step from the summary on. It stops early if it outgrows the room."""
+        story, (summary, start) = self.story, self.summary_at(depth)
+        cast = story.game.cast(story.head.state)
+        made_for = (story.revision, summary, cast, self.room(), self.model.guided)
+        if made_for != self._made_for:
+            self._threads, self._made_for = [self._opening(summary, start)], made_for
+        threads = self._threads
+        while start + len(threads) <= depth and threads[-1].tokens <= self.room():
+            at = start + len(threads)
+            threads.append(self.extend(threads[-1], story.branch[at], at))
+        return threads[: depth - start + 1]
+
+    def extend(self, thread: Thread, node: Node, depth: int) -> Thread:
+        """The thread after one more step, which may be an imagined one."""
+        story = self.story
+        text = self._clip(reading.text_of(story, node)) if node.has_passage else ""
+        if text and node.step.model:
+            thread = self._answered(thread, node, text, depth - 1)
+        elif node.has_passage and (text or not node.step.model):
+            thread = self._told(thread, node, text, depth - 1)
+        facts = [fact.text for fact in story.facts() if fact.at == node.step.id]
+        asides = [self._clip(aside.text) for aside in story.notes.asides.get(node.step.id, ())]
+        if facts or asides:
+            line = self.render("common/notes", facts=facts, asides=asides, lore=[]).text
+            thread = self._with_news(thread, line)
+        return thread
+
+    def instruction(self, thread: Thread, ask: Ask, depth: int, **more: Any) -> Prompt:
+        """The template for an Ask that follows `story.branch[depth]`."""
+        recalls = ask.recalls if ask.recalls is not None else len(self.story.passages)
+        variables = {
+            **ask.facts,
+            "ask": ask,
+            "said": _SAID if thread.said else "",
+            "heard": thread.heard,
+            "length": thread.length,
+            "recalled": self._clip(reading.recalled(self.story, recalls, 160)),
+            **more,
+        }
+        return self.render(f"{self.story.game.id}/{ask.kind}", **variables)
+
+    def asking(self, thread: Thread, instruction: str, depth: int, state: Any = None) -> Thread:
+        """The thread with one more user turn, which holds the news and then `instruction`."""
+        board = self._board(state) if state is not None and not self.model.guided else thread.board
+        lore = self._lore_that_comes_up(thread)
+        reminder = ""
+        if (facts := self._facts_that_come_up(thread, depth)) or lore:
+            reminder = self.render("common/notes", facts=facts, asides=[], lore=lore).text
+        said = "\n".join(filter(None, (thread.said, reminder)))
+        # With the instruction first, only a person's last few words are left to read after Enter.
+        before, placed, after = instruction.partition(_SAID)
+        parts = (before + said + after,) if placed else (said, instruction)
+        lines = (*thread.news, board if board != thread.board else "", *parts)
+        turn = Message("user", "\n\n".join(filter(None, lines)))
+        messages = (*thread.messages, turn)
+        tokens = thread.tokens + self._cost(
+            instruction, reminder, board if board != thread.board else ""
+        )
+        return Thread(
+            messages, tokens, lore=thread.lore.union(lore), board=board, length=thread.length
+        )
+
+    def render(self, name: str, /, **variables: Any) -> Prompt:
+        story = self.story
+        common = {
+            "setting": story.header.setting,
+            "cast": story.game.cast(story.head.state),
+            "language": story.header.language,
+            "small": self.model.guided,
+        }
+        return templates.render(name, common | variables)
+
+    def _opening(self, summary: Summary | None, depth: int) -> Thread:
+        story, header = self.story, self.story.header
+        earlier = (node.step.id for node in story.branch[: depth + 1])
+        asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
+        state = story.branch[depth].state
+        self_play = "human" not in header.seats.values()
+        system = self.render(
+            f"{story.game.id}/system",
+            summary=summary.text if summary else "",
+            facts=[fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
+            asides=[self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
+            lore=self._within_budget([e for e in header.setting.lore if not e.keys]),
+            keep_out=[*self._keep_out, *story.notes.limits],
+            board=story.game.board(state),
+            temperaments=lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
+        )
+        message = Message("system", system.text)
+        return Thread((message,), self.model.count((message,)))
+
+    def _answered(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
+        instruction = self.instruction(thread, ask_of(node), depth).text
+        thread = self.asking(thread, instruction, depth, self.story.branch[depth].state)
+        messages = (*thread.messages, Message("assistant", text))
+        return replace(
+            thread, messages=messages, tokens=thread.tokens + self._cost(text), heard=text
+        )
+
+    def _told(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
+        ask = ask_of(node)
+        line = self.render(f"{self.story.game.id}/told", **ask.facts, ask=ask, text=text).text
+        words = max(len(text.split()), len(text) // 8)
+        return replace(
+            self._with_news(thread, ""),
+            said=line,
+            tokens=thread.tokens + self._cost(line),
+            heard=text if not thread.said else f"{thread.heard[-400:]} {text}",
+            length=min(max((thread.length + words) // 2, 20), 120) if text else thread.length,
+        )
+
+    def _with_news(self, thread: Thread, line: str) -> Thread:
+        news = tuple(filter(None, (*thread.news, thread.said, line)))
+        return replace(thread, news=news, said="", tokens=thread.tokens + self._cost(line))
+
+    def _facts_that_come_up(self, thread: Thread, depth: int) -> list[str]:
+        """A small model forgets what it read long ago, so a fact is said again when it matters."""
+        story = self.story
+        pinned = [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth]
+        if not pinned or not thread.said:
+            return []
+        names = stems(" ".join(who.name for who in story.game.cast(story.head.state)))
+        heard = stems(thread.heard) - names
+        shared = {text: len(heard & stems(text)) for text in pinned}
+        return sorted(filter(shared.get, pinned), key=lambda text: -shared[text])[:2]
+
+    def _lore_that_comes_up(self, thread: Thread) -> list[str]:
+        def comes_up(entry: Lore) -> bool:
+            fold = str if entry.case_sensitive else str.casefold
+            return any(fold(key) in fold(thread.heard) for key in entry.keys)
+
+        entries = (entry for entry in self.story.header.setting.lore if comes_up(entry))
+        return [text for text in self._within_budget(list(entries)) if text not in thread.lore]
+
+    def _within_budget(self, entries: list[Lore]) -> list[str]:
+        texts: list[str] = []
+        for entry in entries:
+            text = self._clip(entry.text, 12)
+            if self._cost(*texts, text) <= self.room() // 8:
+                texts.append(text)
+        return texts
+
+    def _board(self, state: Any) -> str:
+        return self.render("common/board", board=self.story.game.board(state)).text
+
+    def _cost(self, *texts: str) -> int:
+        messages = [Message("user", text) for text in texts if text]
+        return self.model.count(messages) - self.model.count(()) if messages else 0
+
+    def _clip(self, text: str, share: int = 6) -> str:
+        """A long text's two ends, in one `share`th of the room. The story keeps all of it."""
+        limit, text = self.room() // share, printable(text).replace(_SAID, "")
+        keep, clipped = min(len(text), limit * 5), text
+        while True:
+            if keep < len(text):
+                clipped = f"{text[: keep // 2]} […] {text[len(text) - keep // 2 :]}"
+            if keep * 4 <= limit or self._cost(clipped) <= limit:
+                return clipped
+            keep = keep * 3 // 4

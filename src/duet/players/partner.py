@@ -1,0 +1,212 @@
+"""The player of every seat that is not a person's: a model where it helps, else the bot."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import asdict, replace
+from threading import Event
+from typing import Any, Protocol
+
+from duet.core.ask import Answer, Ask, Pick
+from duet.core.dice import draw
+from duet.core.errors import IllegalAnswer
+from duet.llm.pace import Unwatched
+from duet.llm.types import ContextOverflow, Message, Model, Request, Usage, Watcher
+from duet.players import bot, memory, requests
+from duet.players.conversation import Conversation
+from duet.players.forms import Form
+from duet.players.requests import Place
+from duet.story import reading
+from duet.story.loop import NeedsPerson, Reply
+from duet.story.records import EVERY_SEAT, Spent, Summary
+from duet.story.story import Story
+
+TRIES_AT_A_FORM = 3
+_OVERFLOWS = 4
+_PASSAGES_COMPARED = 60
+
+
+class Listener(Watcher, Protocol):
+    def writing(self, ask: Ask) -> None:
+        """A model is about to write this passage."""
+
+
+class Nobody(Unwatched):
+    def writing(self, ask: Ask) -> None:
+        pass
+
+
+class _StatusOnly(Unwatched):
+    """For a call whose words are not a part of the story."""
+
+    def __init__(self, listener: Listener, doing: str) -> None:
+        self._listener, self._doing = listener, doing
+
+    def status(self, message: str, share: float | None = None) -> None:
+        self._listener.status(message or self._doing, share)
+
+
+class Partner:
+    def __init__(
+        self,
+        story: Story,
+        models: Mapping[str, Model],
+        people: Collection[str] = (),
+        keep_out: Sequence[str] = (),
+        listener: Listener | None = None,
+        cancel: Event | None = None,
+    ) -> None:
+        self.story, self.people = story, people
+        self.listener, self.cancel = listener or Nobody(), cancel or Event()
+        self.usage = Usage()
+        self.before_call: Callable[[], None] = lambda: None
+        self.answered_ahead: dict[Request, str] = {}
+        self._talks = {seat: Conversation(story, m, keep_out) for seat, m in models.items()}
+        self._unsaved: list[Usage] = []
+
+    def talk(self, seat: str = EVERY_SEAT) -> Conversation | None:
+        talks = self._talks
+        return talks.get(seat) or talks.get(EVERY_SEAT) or next(iter(talks.values()), None)
+
+    def answer(self, ask: Ask, chosen: Answer | None) -> Reply:
+        talk, depth = self.talk(ask.seat), len(self.story.branch) - 1
+        if chosen is None and talk and self.takes_a_model(ask, talk.model):
+            return self._fill_in(talk, ask, depth)
+        answer = self.by_the_bot(ask) if chosen is None else chosen
+        if not ask.wants_passage(answer):
+            return Reply(answer, "bot")
+        text = self.write(ask, depth) if talk else ""
+        return Reply({**answer, "text": text, "cued": True}, "bot", talk.model.name if talk else "")
+
+    def by_the_bot(self, ask: Ask) -> Answer:
+        return bot.choose(ask, self.story.header.seed, bool(self.people))
+
+    def takes_a_model(self, ask: Ask, model: Model) -> bool:
+        """Whether a model fills an Ask's fields. A small one has no taste worth a call."""
+        if ask.needs == "taste":
+            return not model.guided and not self.story.header.scripted
+        return ask.needs != "rules"
+
+    def write(self, ask: Ask, depth: int, hint: str = "") -> str:
+        """The passage for an Ask that follows `story.branch[depth]`."""
+        talk = self.talk(ask.seat)
+        assert talk is not None
+
+        def attempt(hint: str) -> str:
+            return self._call(
+                talk, depth, lambda at: requests.for_passage(talk, at, ask, hint), ask
+            )
+
+        text = attempt(hint)
+        earlier = self.story.passages[-_PASSAGES_COMPARED:]
+        if any(is_copy(text, reading.text_of(self.story, node)) for node in earlier):
+            self.listener.withdraw()
+            text = attempt(f"{hint} {talk.render('common/copied').text}".strip())
+        return text
+
+    def aside(self, name: str, doing: str, /, **variables: Any) -> str:
+        """Words from outside the story, by the prompt `common/NAME`."""
+        talk = self.talk()
+        assert talk is not None
+        depth = len(self.story.branch) - 1
+        return self._call(
+            talk, depth, lambda at: requests.for_aside(talk, at, name, **variables), doing
+        )
+
+    def spend(self, usage: Usage) -> None:
+        """Safe on any thread. `save_spending` puts it in the log."""
+        self._unsaved.append(usage)
+
+    def save_spending(self) -> None:
+        total = Usage()
+        while self._unsaved:
+            total += self._unsaved.pop()
+        if total != Usage():
+            self.usage += total
+            self.story.note(Spent(**asdict(total)))
+
+    def _fill_in(self, talk: Conversation, ask: Ask, depth: int) -> Reply:
+        if self.people:
+            ask = _courteous(ask)
+        faults: list[Message] = []
+        forms: list[Form] = []
+
+        def request_at(at: Place) -> Request:
+            request, form = requests.for_fields(talk, at, ask)
+            forms.append(form)
+            return replace(request, messages=(*request.messages, *faults))
+
+        for _ in range(TRIES_AT_A_FORM):
+            reply = self._call(talk, depth, request_at, "Thinking…")
+            try:
+                answer = ask.check(forms[-1].read(reply))
+                self.story.game.apply(self.story.head.state, answer)
+            except IllegalAnswer as fault:
+                again = talk.render("common/invalid", fault=str(fault)).text
+                faults[:] = Message("assistant", reply[:400]), Message("user", again)
+            else:
+                return Reply(answer, "model", talk.model.name)
+        if self.people:
+            raise NeedsPerson
+        return Reply(self.by_the_bot(ask), "default")
+
+    def _call(
+        self, talk: Conversation, depth: int, build: Callable[[Place], Request], doing: Ask | str
+    ) -> str:
+        """One reply. Older play is folded first, for as long as the request does not fit."""
+        self.before_call()
+        overflows = 0
+        while True:
+            at = memory.place_at(talk, depth)
+            request = build(at) if at else None
+            try:
+                if request and memory.fits(talk, request):
+                    return self._complete(talk.model, request, doing)
+                self._fold(talk, depth)
+            except ContextOverflow:
+                overflows += 1
+                if overflows > _OVERFLOWS:
+                    raise
+
+    def _fold(self, talk: Conversation, depth: int) -> None:
+        fold = memory.next_fold(talk, depth)
+        if fold is None:
+            raise memory.TooSmall(talk)
+        text = self._complete(talk.model, fold.request, "Gathering up the story so far…")
+        self.story.note(Summary(through=fold.through, text=text, model=talk.model.name))
+
+    def _complete(self, model: Model, request: Request, doing: Ask | str) -> str:
+        if ready := self.answered_ahead.pop(request, None):
+            return ready
+        calls = self.story.notes.spent.calls
+        request = replace(request, seed=draw(self.story.header.seed, "call", calls, below=2**31))
+        watcher: Watcher = self.listener
+        if isinstance(doing, Ask):
+            self.listener.writing(doing)
+        else:
+            watcher = _StatusOnly(self.listener, doing)
+            watcher.status("")
+        try:
+            return model.complete(request, watcher, self.cancel, self.spend)
+        finally:
+            self.listener.status("")
+            self.save_spending()
+
+
+def _courteous(ask: Ask) -> Ask:
+    """The Ask, with only the default left open wherever a person expects it."""
+    fields = tuple(
+        replace(field, choices=(field.choice(field.default),))
+        if isinstance(field, Pick) and field.courteous
+        else field
+        for field in ask.fields
+    )
+    return replace(ask, fields=fields)
+
+
+def is_copy(text: str, earlier: str) -> bool:
+    """True if nearly every run of four words in `text` is in `earlier` too."""
+    words, old = (re.findall(r"\w+", each[:4000].casefold()) for each in (text, earlier))
+    runs = set(zip(words, words[1:], words[2:], words[3:], strict=False))
+    if not runs:
+        return bool(words) and words == old
+    return len(runs & set(zip(old, old[1:], old[2:], old[3:], strict=False))) >= 0.7 * len(runs)

@@ -19,8 +19,11 @@ def generate(
         int, typer.Option(metavar="N", min=1, help="Sessions, with seeds from --seed (or 1) up.")
     ] = 1,
     jobs: Annotated[
-        int, typer.Option(metavar="N", min=1, max=MOST_JOBS, help="Sessions to play at once.")
-    ] = 1,
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=MOST_JOBS, help="Sessions to play at once, on a server."
+        ),
+    ] = None,
     out: Annotated[
         Path, typer.Option(metavar="DIR", file_okay=False, help="The folder to write in.")
     ] = Path("transcripts"),
@@ -48,6 +51,7 @@ def generate(
     from duet import export
     from duet.cli.batch import run_batch
     from duet.home import settings
+    from duet.players.preview import check_templates
     from duet.ui.batch.session import Batch
     from duet.ui.plan import Plan, parse_options
 
@@ -66,11 +70,12 @@ def generate(
         companions=companions,
         scripted=style == "teaching",
     )
+    check_templates()
     keep_out = settings.load().keep_out
     models = story_options.choose_models(model, base_url, context, budget, debug, seat_model)
     try:
-        batch = Batch(out.expanduser(), models, style, format, jobs, force, keep_out)
-        done = run_batch(batch, plan, count)
+        batch = Batch(out.expanduser(), models, style, format, force=force, keep_out=keep_out)
+        done = run_batch(batch, plan, count, jobs)
     finally:
         for each in models.values():
             each.close()

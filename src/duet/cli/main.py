@@ -7,7 +7,18 @@ import sys
 
 import typer
 
-from duet.cli import config, doctor, export, generate, library, models, rules, scenario, verify
+from duet.cli import (
+    config,
+    doctor,
+    export,
+    generate,
+    library,
+    models,
+    prompts,
+    rules,
+    scenario,
+    verify,
+)
 from duet.core.errors import Cancelled, DuetError, UsageError
 from duet.core.text import printable
 
@@ -30,6 +41,7 @@ app.add_typer(models.app, name="models")
 app.command()(doctor.doctor)
 app.add_typer(config.app, name="config")
 app.add_typer(scenario.app, name="scenario")
+app.add_typer(prompts.app, name="prompts")
 
 
 @app.callback(invoke_without_command=True)

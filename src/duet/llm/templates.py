@@ -48,6 +48,16 @@ def overridden() -> list[str]:
     return [name for name in names() if (paths.user_prompts() / f"{name}.md").is_file()]
 
 
+def changed() -> list[str]:
+    """The user's own that differ from ours."""
+    folder = bundled_folder()
+    return [n for n in overridden() if text_of(n) != read_text(folder / f"{n}.md", _LARGEST)]
+
+
+def text_of(name: str) -> str:
+    return read_text(source_of(name), _LARGEST)
+
+
 def source_of(name: str) -> Path:
     own = paths.user_prompts() / f"{name}.md"
     return own if own.is_file() else bundled_folder() / f"{name}.md"
@@ -64,11 +74,13 @@ def render(name: str, variables: dict[str, Any]) -> Prompt:
     return Prompt(text, vars(module))
 
 
-def check_syntax() -> None:
-    for name in overridden():
+def check_syntax(own: list[str]) -> None:
+    """Reads them afresh, so that one that has been mended is used without a restart."""
+    _environment.cache_clear()
+    for name in own:
         try:
             _environment(paths.user_prompts()).get_template(name)
-        except TemplateSyntaxError as error:
+        except (TemplateSyntaxError, SyntaxError, RecursionError) as error:
             raise _broken(name, error) from error
 
 
@@ -85,8 +97,7 @@ def _broken(name: str, error: Exception) -> BrokenTemplate:
 def _load(name: str) -> tuple[str, str, None] | None:
     if name not in names():
         return None
-    path = source_of(name)
-    return read_text(path, _LARGEST), str(path), None
+    return text_of(name), str(source_of(name)), None
 
 
 @cache

@@ -33,16 +33,15 @@ __all__ = [
 
 SUFFIX = ".jsonl"
 TITLE_LIMIT = 120
-_NAME_BYTES = 80
+_NAME_BYTES = 54
+"""With its number, a name still fits a line of 60 columns."""
 _MOST_CANDIDATES = 8
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
 def new_path(title: str, folder: Path | None = None) -> Path:
     """A log's path that nobody else has, nor will be given."""
-    folder, slug = folder or paths.stories(), _slug(title) or "story"
-    if _RESERVED_ON_WINDOWS.fullmatch(slug):
-        slug += "-story"
+    folder, slug = folder or paths.stories(), _name_for(title)
     names = itertools.chain([slug], (f"{slug}-{number}" for number in itertools.count(2)))
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -91,7 +90,7 @@ def rename(path: Path, title: str) -> Path:
         story.note(Title(text=title))
     with contextlib.suppress(OSError):
         os.utime(path, ns=(played.st_atime_ns, played.st_mtime_ns))  # Renaming is not playing.
-    return path if path.stem == _slug(title) else _move(path, title, path.parent)
+    return path if path.stem == _name_for(title) else _move(path, title, path.parent)
 
 
 def remove(path: Path) -> Path:
@@ -112,7 +111,14 @@ def _slug(text: str) -> str:
     """Letters, marks and digits of any script, in lower case, with hyphens between words."""
     text = re.sub("['’]", "", unicodedata.normalize("NFKC", text[:1000]).lower())
     words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
-    return "-".join(words).encode()[:_NAME_BYTES].decode(errors="ignore").rstrip("-")
+    return "-".join(words)
+
+
+def _name_for(title: str) -> str:
+    name = _slug(title) or "story"
+    if len(name.encode()) > _NAME_BYTES:
+        name = name.encode()[:_NAME_BYTES].decode(errors="ignore").rsplit("-", 1)[0]
+    return f"{name}-story" if _RESERVED_ON_WINDOWS.fullmatch(name) else name
 
 
 def _claim(path: Path) -> bool:

@@ -1,6 +1,6 @@
 """A story: the tree of steps in its log, and the game's state along the current branch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -186,10 +186,10 @@ class Story:
 
     def _first_node(self) -> Node:
         try:
-            setup = self.header.setup()
-            if setup.seats != self.game.seats(len(setup.seats) - bool(self.game.host_seat)):
+            seats = self.game.seats(len(self.header.seats) - bool(self.game.host_seat))
+            if set(seats) != self.header.seats.keys():
                 raise DuetError("its seats are not this game's.")
-            state = self.game.start(setup)
+            state = self.game.start(replace(self.header.setup(), seats=seats))
         except DuetError as error:
             raise log.Damaged(self.path, 1, str(error)) from error
         return Node(BEFORE_PLAY, None, (), state, self.game.need(state))

@@ -1,0 +1,52 @@
+"""Logs that Duet wrote in format 1, with placeholder prose. Every later Duet must open them.
+
+When one fails, mend the code: players have stories like these.
+"""
+
+import json
+import shutil
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from story.telling import lines_of, play
+
+from duet.story import branches, reading
+from duet.story.records import Record
+from duet.story.story import Story
+from duet.story.verify import verify
+
+FOLDER = Path(__file__).parent.parent / "fixtures" / "format-1"
+
+
+@pytest.fixture(params=["still-moment", "one-page"])
+def path(request, tmp_path):
+    return Path(shutil.copy(FOLDER / f"{request.param}.jsonl", tmp_path))
+
+
+def test_it_holds_every_kind_of_record(path):
+    kinds = {kind.model_fields["type"].default for kind in get_args(Record)}
+    assert {line["type"] for line in lines_of(path)[1:]} == kinds
+
+
+def test_it_tells_the_same_story(path):
+    recorded = json.loads((FOLDER / f"{path.stem}.events.json").read_text("utf-8"))
+    types = {event["type"] for event in recorded}
+    beats = [beat for beat in reading.beats(Story.read(path)) if beat.type in types]
+    for event, beat in zip(recorded, beats, strict=True):
+        assert event.items() <= {"type": beat.type, **beat.data, "text": beat.text}.items()
+
+
+def test_its_notes_and_dice_hold(path):
+    story, report = Story.read(path), verify(path)
+    assert (story.finished, report.branches, len(report.typed)) == (True, 2, 1)
+    assert (story.notes.title, story.notes.limits) == ("After", ["spiders"])
+    assert ([fact.text for fact in story.facts()], story.summary().text) == (["Kept."], "So far.")
+    assert (story.notes.models["*"].name, story.notes.spent.dollars) == ("second", 0.5)
+
+
+def test_its_other_branch_can_be_played_on(path):
+    with Story.open(path) as story:
+        branches.switch(story, branches.roads(story)[0].tip)
+        assert play(story).finished
+    assert verify(path).branches == 2

@@ -78,7 +78,7 @@ def show(
     if others:
         raise UsageError(f"Which one? Choose {listed([first, *others], 'or')}.")
     request = preview(first, library.find(story) if story else None, small)
-    parts = [(message.role, message.content) for message in request.messages]
+    parts: list[tuple[str, str]] = [(message.role, message.content) for message in request.messages]
     if request.grammar:
         parts.append(("grammar", request.grammar.strip()))
     elif request.schema:

@@ -47,7 +47,7 @@ def preview(name: str, story: Path | None = None, small: bool = False) -> Reques
     """The first request that holds a template: in a story from where it stands, or in a sample."""
     game = name.partition("/")[0]
     if story:
-        imagined = _Imagined(story, log.read(story))
+        imagined: Story = _Imagined(story, log.read(story))
         if game not in ("common", imagined.game.id):
             raise UsageError(f"{imagined.name} is a story of {imagined.game.id}, not of {game}.")
     else:

@@ -7,6 +7,8 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x
 # Controls, lone surrogates, and the overrides that reverse the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e\ufffe\uffff]")
 _SENTENCE_END = re.compile(r"[.!?…؟।][\"'”’»]*(?=\s+[^a-z\s]|$)|[。！？][」』”]*")
+# Not Thai, Lao, Burmese, Khmer, Japanese or Chinese, nor Korean, whose particles join the word.
+_SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af]"
 
 
 def printable(text: str) -> str:
@@ -60,6 +62,15 @@ def stems(text: str) -> set[str]:
     # Scripts without spaces are matched two characters at a time.
     pairs = re.findall(r"(?=([\u3040-\u9fff]{2}))", lower)
     return {word.removesuffix("s")[:5] for word in words} | set(pairs)
+
+
+def has_words(text: str, phrase: str) -> bool:
+    """Whether a phrase is in a text: as whole words, in the scripts that put spaces round them."""
+    if phrase not in text or not phrase.strip():
+        return False
+    before = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[0]) else ""
+    after = f"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[-1]) else ""
+    return bool(re.search(before + re.escape(phrase) + after, text))
 
 
 def mentions(text: str, phrase: str) -> int:

@@ -1,13 +1,13 @@
 """A story as a model sees it: one conversation, in which each prompt extends the last."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from duet.core.ask import Ask
 from duet.core.dice import shuffled
 from duet.core.setting import Lore
-from duet.core.text import printable, stems
+from duet.core.text import has_words, printable, stems
 from duet.llm import templates
 from duet.llm.templates import Prompt
 from duet.llm.types import Message, Model
@@ -32,7 +32,9 @@ class Thread:
     said: str = ""
     """A person's passage, if it is the latest thing."""
     heard: str = ""
-    """The latest passages, in which facts and lore may come up."""
+    """The latest passages, in which facts may come up."""
+    lately: str = ""
+    """The model's last passage and all since, in which lore may come up."""
     lore: frozenset[str] = frozenset()
     board: str = ""
     length: int = 30
@@ -141,7 +143,7 @@ class Conversation:
             summary=summary.text if summary else "",
             facts=[fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
             asides=[self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
-            lore=self._within_budget([e for e in header.setting.lore if not e.keys]),
+            lore=self._within_budget([e.text for e in header.setting.lore if not e.keys]),
             keep_out=[*self._keep_out, *story.notes.limits],
             board=story.game.board(state),
             temperaments=lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
@@ -153,9 +155,8 @@ class Conversation:
         instruction = self.instruction(thread, ask_of(node), depth).text
         thread = self.asking(thread, instruction, depth, self.story.branch[depth].state)
         messages = (*thread.messages, Message("assistant", text))
-        return replace(
-            thread, messages=messages, tokens=thread.tokens + self._cost(text), heard=text
-        )
+        tokens = thread.tokens + self._cost(text)
+        return replace(thread, messages=messages, tokens=tokens, heard=text, lately=text)
 
     def _told(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
         ask = ask_of(node)
@@ -166,6 +167,7 @@ class Conversation:
             said=line,
             tokens=thread.tokens + self._cost(line),
             heard=text if not thread.said else f"{thread.heard[-400:]} {text}",
+            lately=f"{thread.lately[-4000:]}\n{text}",
             length=min(max((thread.length + words) // 2, 20), 120) if text else thread.length,
         )
 
@@ -187,16 +189,15 @@ class Conversation:
     def _lore_that_comes_up(self, thread: Thread) -> list[str]:
         def comes_up(entry: Lore) -> bool:
             fold = str if entry.case_sensitive else str.casefold
-            return any(fold(key) in fold(thread.heard) for key in entry.keys)
+            return any(has_words(fold(thread.lately), fold(key)) for key in entry.keys)
 
         entries = (entry for entry in self.story.header.setting.lore if comes_up(entry))
-        return [text for text in self._within_budget(list(entries)) if text not in thread.lore]
+        return self._within_budget([entry.text for entry in entries], but_not=thread.lore)
 
-    def _within_budget(self, entries: list[Lore]) -> list[str]:
+    def _within_budget(self, offered: list[str], but_not: Collection[str] = ()) -> list[str]:
         texts: list[str] = []
-        for entry in entries:
-            text = self._clip(entry.text, 12)
-            if self._cost(*texts, text) <= self.room() // 8:
+        for text in (self._clip(each, 12) for each in offered):
+            if text not in but_not and self._cost(*texts, text) <= self.room() // 8:
                 texts.append(text)
         return texts
 

@@ -80,8 +80,15 @@ class Conversation:
             thread = self._answered(thread, node, text, depth - 1)
         elif node.has_passage and (text or not node.step.model):
             thread = self._told(thread, node, text, depth - 1)
-        facts = [fact.text for fact in story.facts() if fact.at == node.step.id]
-        asides = [self._clip(aside.text) for aside in story.notes.asides.get(node.step.id, ())]
+        return self.with_notes(thread, [node])
+
+    def with_notes(self, thread: Thread, nodes: Sequence[Node]) -> Thread:
+        """The thread, with what was pinned or said out of character after these steps."""
+        story, steps = self.story, [node.step.id for node in nodes]
+        facts = [fact.text for fact in story.facts() if fact.at in steps]
+        said = [aside.text for at in steps for aside in story.notes.asides.get(at, ())]
+        # The latest that fit: a fold cannot split one step's talk.
+        asides = self._within_budget(said[::-1])[::-1]
         if facts or asides:
             line = self.render("common/notes", facts=facts, asides=asides, lore=[]).text
             thread = self._with_news(thread, line)

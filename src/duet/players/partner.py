@@ -1,7 +1,7 @@
 """The player of every seat that is not a person's: a model where it helps, else the bot."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from threading import Event
 from typing import Any, Protocol
@@ -92,13 +92,15 @@ class Partner:
         assert talk is not None
 
         def attempt(hint: str) -> str:
-            return self._call(
-                talk, depth, lambda at: requests.for_passage(talk, at, ask, hint), ask
-            )
+            def request_at(at: Place) -> Request:
+                # A retelling heeds the facts and remarks that came after the first telling.
+                thread = talk.with_notes(at.thread, self.story.branch[depth + 1 :])
+                return requests.for_passage(talk, replace(at, thread=thread), ask, hint)
+
+            return self._call(talk, depth, request_at, ask)
 
         text = attempt(hint)
-        earlier = self.story.passages[-_PASSAGES_COMPARED:]
-        if any(is_copy(text, reading.text_of(self.story, node)) for node in earlier):
+        if any(is_copy(text, earlier) for earlier in self._earlier_words()):
             self.listener.withdraw()
             text = attempt(f"{hint} {talk.render('common/copied').text}".strip())
         return text
@@ -123,6 +125,11 @@ class Partner:
         if total != Usage():
             self.usage += total
             self.story.note(Spent(**asdict(total)))
+
+    def _earlier_words(self) -> Iterator[str]:
+        for node in self.story.passages[-_PASSAGES_COMPARED:]:
+            yield reading.text_of(self.story, node)
+            yield from self.story.notes.veiled(node.step)
 
     def _fill_in(self, talk: Conversation, ask: Ask, depth: int) -> Reply:
         if self.people:

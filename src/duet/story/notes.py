@@ -42,6 +42,9 @@ class Notes:
             Telling(step=step.id, text="") if told.text in self._veiled.get(step.id, ()) else told
         )
 
+    def veiled(self, step: Step) -> frozenset[str]:
+        return frozenset(self._veiled.get(step.id, ()))
+
     def _all_tellings(self, step: Step) -> list[Telling]:
         text = str((step.answer or {}).get("text", ""))
         first = Telling(step=step.id, text=text, model=step.model)
@@ -51,6 +54,8 @@ class Notes:
         match note:
             case Telling():
                 self._tellings.setdefault(note.step, []).append(note)
+                if note.edited:  # The player has the last word, even over their own veil.
+                    self._veiled[note.step].discard(note.text)
                 self._drop_summaries(_descendants(note.step, steps))
             case Veil():
                 self._veiled[note.step].add(self.telling(steps[note.step]).text)

@@ -14,7 +14,7 @@ from duet.core.errors import IllegalAnswer
 from duet.core.game import Lesson
 from duet.core.text import counted, one_line
 from duet.llm import budget
-from duet.llm.types import Message, Usage
+from duet.llm.types import Message, ModelError, Usage
 from duet.story import branches, reading
 from duet.story.records import Aside, Fact, Limit, Summary, Telling, Veil
 from duet.story.story import Node, ask_of
@@ -35,9 +35,9 @@ class Recap:
 
 def undo(table: Table) -> str:
     with table.working():
-        before = len(table.story.facts())
+        before = {fact.text for fact in table.story.facts()}
         branches.undo(table.story)
-        gone = before - len(table.story.facts())
+        gone = len(before - {fact.text for fact in table.story.facts()})
     unpinned = f" {counted(gone, 'fact')} pinned since then went too." if gone else ""
     return f"Undone. The dice will fall as they did.{unpinned}"
 
@@ -70,6 +70,8 @@ def retell(table: Table, hint: str = "") -> Node:
         model = _model_name(table, ask.seat, "tell it again. Edit the passage instead")
         depth = story.depth(node.step.parent) or 0
         text = table.partner.write(ask, depth, _line(hint, "A hint") if hint.strip() else "")
+        if text in story.notes.veiled(node.step):
+            raise ModelError("The model wrote the veiled words again. Retell with a hint, or edit.")
         story.note(Telling(step=node.step.id, text=text, model=model))
     return node
 
@@ -104,11 +106,12 @@ def edit(table: Table, text: str, step: int | None = None) -> Node:
 def veil(table: Table, subject: str = "") -> bool:
     """Withdraw the last passage. True if the partner wrote it: follow with `retell`."""
     node = passage(table)
+    by_partner = node.step.model or table.story.notes.telling(node.step).model
     with table.working():
         table.story.note(Veil(step=node.step.id))
     if subject.strip():
         keep_out(table, subject)
-    return bool(node.step.model and table.models)
+    return bool(by_partner and table.models)
 
 
 def keep_out(table: Table, subject: str, allow: bool = False) -> None:

@@ -12,7 +12,7 @@ from duet.core.errors import Cancelled
 from duet.llm import clean, dialect, failures, markup, pace, tokens
 from duet.llm.failures import Passing, RateLimited, Rejected, TooLong, Unreachable
 from duet.llm.reply import Reply
-from duet.llm.types import ContextOverflow, ModelError, NoAnswer, Request, Usage, Watcher
+from duet.llm.types import ContextOverflow, ModelError, NoAnswer, NotInForm, Request, Usage, Watcher
 
 if TYPE_CHECKING:
     from duet.llm.server import ServerModel
@@ -66,7 +66,8 @@ class Call:
                 if fault.lesson and fault.lesson not in known:
                     self._model.learn({fault.lesson})
                 elif asked_again:
-                    raise ModelError(f"{fault} Try again, or choose another model.") from None
+                    kind = ModelError if self._request.schema is None else NotInForm
+                    raise kind(f"{fault} Try again, or choose another model.") from None
                 else:
                     asked_again = True
                 self._change_seed()

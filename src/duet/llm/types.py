@@ -33,6 +33,10 @@ class Refusal(ModelError):
     """The model declined to write this."""
 
 
+class NotInForm(ModelError):
+    """The model was asked for JSON more than once, and gave none."""
+
+
 class OverBudget(ModelError):
     """The call was not made, because it could pass the budget."""
 

@@ -30,7 +30,9 @@ def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
     rows = sum(field.most for field in ask.fields if isinstance(field, Rows))
 
     def read(reply: str) -> Answer:
-        answer = ask.check(_json_object(reply))
+        given = _json_object(reply)
+        picks = (field.name for field in ask.fields if isinstance(field, Pick))
+        answer = ask.check(given | {name: "none" for name in picks if given.get(name, "") is None})
         return _with_words(ask, _words_of(ask, answer)) if words_only else answer
 
     return Form(read, 120 + 40 * rows, schema=_object(ask.fields))
@@ -65,7 +67,7 @@ def _json_object(reply: str) -> Answer:
 
 
 def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key.lower(): "none" if value is None else value for key, value in fields.items()}
+    return {key.lower(): value for key, value in fields.items()}
 
 
 def _from_menu(ask: Ask, menu: dict[str, Answer], reply: str) -> Answer:

@@ -10,7 +10,7 @@ from duet.core.ask import Answer, Ask, Pick
 from duet.core.dice import draw
 from duet.core.errors import IllegalAnswer
 from duet.llm.pace import Unwatched
-from duet.llm.types import ContextOverflow, Message, Model, Request, Usage, Watcher
+from duet.llm.types import ContextOverflow, Message, Model, NotInForm, Request, Usage, Watcher
 from duet.players import bot, memory, requests
 from duet.players.conversation import Conversation
 from duet.players.forms import Form
@@ -143,7 +143,10 @@ class Partner:
             return replace(request, messages=(*request.messages, *faults))
 
         for _ in range(TRIES_AT_A_FORM):
-            reply = self._call(talk, depth, request_at, "Thinking…")
+            try:
+                reply = self._call(talk, depth, request_at, "Thinking…")
+            except NotInForm:
+                break
             try:
                 answer = ask.check(forms[-1].read(reply))
                 self.story.game.apply(self.story.head.state, answer)

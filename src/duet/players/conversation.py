@@ -17,7 +17,8 @@ from duet.story.story import Node, Story, ask_of
 
 LONGEST_PROMPT = 16_000
 """In tokens. Past this, a summary serves as well as the words, and costs far less."""
-_SAID = "\ue001"
+SAID = "\ue001"
+"""Marks where a template wants a person's passage."""
 _STANDING_ASIDES = 3
 
 
@@ -100,7 +101,7 @@ class Conversation:
         variables = {
             **ask.facts,
             "ask": ask,
-            "said": _SAID if thread.said else "",
+            "said": SAID if thread.said else "",
             "heard": thread.heard,
             "length": thread.length,
             "recalled": self._clip(reading.recalled(self.story, recalls, 160)),
@@ -117,8 +118,7 @@ class Conversation:
             reminder = self.render("common/notes", facts=facts, asides=[], lore=lore).text
         said = "\n".join(filter(None, (thread.said, reminder)))
         # With the instruction first, only a person's last few words are left to read after Enter.
-        before, placed, after = instruction.partition(_SAID)
-        parts = (before + said + after,) if placed else (said, instruction)
+        parts = (instruction.replace(SAID, said),) if SAID in instruction else (said, instruction)
         lines = (*thread.news, board if board != thread.board else "", *parts)
         turn = Message("user", "\n\n".join(filter(None, lines)))
         messages = (*thread.messages, turn)
@@ -217,7 +217,7 @@ class Conversation:
 
     def _clip(self, text: str, share: int = 6) -> str:
         """A long text's two ends, in one `share`th of the room. The story keeps all of it."""
-        limit, text = self.room() // share, printable(text).replace(_SAID, "")
+        limit, text = self.room() // share, printable(text).replace(SAID, "")
         keep, clipped = min(len(text), limit * 5), text
         while True:
             if keep < len(text):

@@ -7,7 +7,7 @@ from duet.core.ask import Ask
 from duet.llm import grammar
 from duet.llm.templates import Prompt
 from duet.llm.types import Message, Request
-from duet.players.conversation import Conversation, Thread
+from duet.players.conversation import SAID, Conversation, Thread
 from duet.players.forms import Form, form_for
 
 STORY_SLOT, SIDE_SLOT = 0, 1
@@ -47,7 +47,7 @@ def for_fields(talk: Conversation, at: Place, ask: Ask) -> tuple[Request, Form]:
     # A call that needs no history has a cache of its own, so as not to evict the story's.
     apart = prompt.settings.get("apart")
     messages = (
-        (Message("system", apart.strip()), Message("user", prompt.text))
+        (Message("system", apart.strip()), Message("user", prompt.text.replace(SAID, latest)))
         if apart
         else talk.asking(at.thread, prompt.text, at.depth, at.state).messages
     )

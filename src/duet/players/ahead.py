@@ -10,7 +10,6 @@ from threading import Event, RLock, Thread
 
 from duet.core.ask import MOVE, WRITE, Answer, Ask
 from duet.core.dice import Roll
-from duet.core.errors import Cancelled, DuetError
 from duet.core.game import Over
 from duet.llm.pace import Unwatched
 from duet.llm.types import Model, Request
@@ -70,7 +69,7 @@ class Ahead:
     def _run(self) -> None:
         while self._wanted.wait() and not self._closed.is_set():
             # A fault here will meet the real call too, which can report it.
-            with contextlib.suppress(Cancelled, DuetError):
+            with contextlib.suppress(Exception):
                 self._work()
 
     def _work(self) -> None:
@@ -88,8 +87,10 @@ class Ahead:
             return
         with self._lock:
             foreseen = [] if self._warming.is_set() else list(self._foresee())
+            revision = self._partner.story.revision
         for each in foreseen:
-            if self._warming.is_set() or not each.model.free:
+            # After an undo or a veil, what was foreseen holds words that must not be sent.
+            if self._warming.is_set() or revision != self._partner.story.revision:
                 return
             self._prepare(each)
 
@@ -153,8 +154,10 @@ class Ahead:
         """Returns the answer to go on with, or None where nothing further can be known."""
         partner = self._partner
         talk, answer = partner.talk(ask.seat), partner.by_the_bot(ask)
-        if talk is None or not talk.model.free:
+        if talk is None or not talk.model.free or talk.model.download_notice():
             return None
+        if imagined:
+            talk = talk.with_cast(partner.story.game.cast(imagined[-1].state))
         fills_in = partner.takes_a_model(ask, talk.model)
         if not fills_in and not ask.wants_passage(answer):
             return answer

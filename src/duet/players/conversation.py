@@ -6,7 +6,7 @@ from typing import Any
 
 from duet.core.ask import Ask
 from duet.core.dice import shuffled
-from duet.core.setting import Lore
+from duet.core.setting import Character, Lore
 from duet.core.text import has_words, printable, stems
 from duet.llm import templates
 from duet.llm.templates import Prompt
@@ -47,6 +47,15 @@ class Conversation:
         self.story, self.model, self._keep_out = story, model, keep_out
         self._threads: list[Thread] = []
         self._made_for: object = None
+        self._imagined_cast: tuple[Character, ...] = ()
+
+    def with_cast(self, cast: tuple[Character, ...]) -> "Conversation":
+        """The conversation as it will be once these characters have joined."""
+        if cast == self._cast():
+            return self
+        imagined = Conversation(self.story, self.model, self._keep_out)
+        imagined._imagined_cast = cast
+        return imagined
 
     def room(self) -> int:
         """Tokens for a prompt and its reply."""
@@ -63,8 +72,7 @@ class Conversation:
     def threads(self, depth: int) -> list[Thread]:
         """The thread at each step from the summary on. It stops early if it outgrows the room."""
         story, (summary, start) = self.story, self.summary_at(depth)
-        cast = story.game.cast(story.head.state)
-        made_for = (story.revision, summary, cast, self.room(), self.model.guided)
+        made_for = (story.revision, summary, self._cast(), self.room(), self.model.guided)
         if made_for != self._made_for:
             self._threads, self._made_for = [self._opening(summary, start)], made_for
         threads = self._threads
@@ -133,7 +141,7 @@ class Conversation:
         story = self.story
         common = {
             "setting": story.header.setting,
-            "cast": story.game.cast(story.head.state),
+            "cast": self._cast(),
             "language": story.header.language,
             "small": self.model.guided,
         }
@@ -188,7 +196,7 @@ class Conversation:
         pinned = [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth]
         if not pinned or not thread.said:
             return []
-        names = stems(" ".join(who.name for who in story.game.cast(story.head.state)))
+        names = stems(" ".join(who.name for who in self._cast()))
         heard = stems(thread.heard) - names
         shared = {text: len(heard & stems(text)) for text in pinned}
         return sorted(filter(shared.get, pinned), key=lambda text: -shared[text])[:2]
@@ -207,6 +215,9 @@ class Conversation:
             if text not in but_not and self._cost(*texts, text) <= self.room() // 8:
                 texts.append(text)
         return texts
+
+    def _cast(self) -> tuple[Character, ...]:
+        return self._imagined_cast or self.story.game.cast(self.story.head.state)
 
     def _board(self, state: Any) -> str:
         return self.render("common/board", board=self.story.game.board(state)).text

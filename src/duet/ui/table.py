@@ -132,6 +132,7 @@ class Table:
                 self._update_transcript()
 
     def close(self) -> None:
+        self.cancel.set()  # Another thread may hold the lock through a long reply.
         self._ahead.close()
         with self._lock:
             try:

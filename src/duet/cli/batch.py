@@ -15,7 +15,7 @@ from duet.core.text import counted, printable
 from duet.export import NotOurs
 from duet.llm.types import Model
 from duet.story.records import Header
-from duet.ui.batch import progress, search
+from duet.ui.batch import cores, progress, search
 from duet.ui.batch.runner import Runner, Tally
 from duet.ui.batch.session import Batch
 from duet.ui.plan import Plan, make_header
@@ -51,11 +51,15 @@ class Screen:
         self.say(progress.summary(tally, self._count, time.monotonic() - self._began))
 
 
-def run_batch(batch: Batch, plan: Plan, count: int) -> bool:
+def run_batch(batch: Batch, plan: Plan, count: int, jobs: int | None) -> bool:
     """True if every session was written."""
     first, notices = make_header(plan, batch.models)
     models = list(dict.fromkeys(batch.models.values()))
-    if batch.jobs > 1 and any(model.guided for model in models):
+    processes = not models and count >= cores.WORTH_IT
+    batch = replace(batch, jobs=jobs or 1)
+    if processes:
+        batch = replace(batch, jobs=min(jobs or count, cores.available()))
+    elif batch.jobs > 1 and any(model.guided for model in models):
         # Sessions would push each other out of its one prompt cache.
         batch = replace(batch, jobs=1)
         notices.append("The built-in model plays one session at a time. --jobs needs a server.")
@@ -69,7 +73,7 @@ def run_batch(batch: Batch, plan: Plan, count: int) -> bool:
     screen = Screen(count)
     runner = Runner(batch, screen)
     try:
-        runner.run(islice(_headers(first, count, screen), count))
+        runner.run(islice(_headers(first, count, screen), count), processes and batch.jobs > 1)
     except KeyboardInterrupt:
         screen.sum_up(runner.tally)
         screen.say(f"Stopped. {_AGAIN}")

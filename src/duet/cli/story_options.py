@@ -41,7 +41,7 @@ ScenarioOption = Annotated[
 ]
 PremiseOption = Annotated[
     str | None,
-    typer.Option("--premise", metavar="TEXT", help="The setting, in a line of your own."),
+    typer.Option("--premise", metavar="TEXT", help="A quest, in a line of your own (one-page)."),
 ]
 CardOption = Annotated[
     Path | None,

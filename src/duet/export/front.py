@@ -1,5 +1,6 @@
 """The head of a transcript: what was played, and who wrote it."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -36,7 +37,7 @@ def front(story: Story, style: str) -> Front:
         ("Seed", str(header.seed) + (", with real dice typed in" if header.typed_dice else "")),
         ("Options", ", ".join(options + ([f"turns={header.turns}"] if header.turns else []))),
         ("House rules", ", ".join(house_rules) or "none"),
-        *((listed(names), writer) for writer, names in seats.items()),
+        *((listed(names), _in_words(writer)) for writer, names in seats.items()),
         ("Choices", "made by the seeded bot" if header.scripted else ""),
         ("Language", header.language),
     )
@@ -59,6 +60,11 @@ def seat_name(story: Story, seat: str) -> str:
 def model_name(name: str) -> str:
     """A model's file is named without its folders, which may hold the user's own name."""
     return one_line(PureWindowsPath(name).name if name.lower().endswith(".gguf") else name)
+
+
+def _in_words(writer: str) -> str:
+    """`local` means nothing to a friend who is sent the story."""
+    return re.sub(r"(?<!\S)local(/\w+)?(?![^\s,])", r"Duet's built-in model (\g<0>)", writer)
 
 
 def _seated(story: Story) -> dict[str, str]:

@@ -22,7 +22,7 @@ from duet.export.parts import (
 from duet.story import reading
 from duet.story.story import Node, Story
 
-TWO_PAGES = 1100
+TWO_PAGES = 1400
 """In words. A longer example of play loses the turns that teach nothing new."""
 
 _RULE_LABELS = {"rule": "Rule", "ruling": "Ruling", "house": "House rule"}

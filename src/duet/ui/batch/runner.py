@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Protocol
@@ -17,7 +18,7 @@ from duet.llm.types import ModelError, OverBudget, Refusal, Usage
 from duet.players.partner import Nobody, Partner
 from duet.story.records import Header
 from duet.story.story import Story
-from duet.ui.batch import session
+from duet.ui.batch import cores, session
 from duet.ui.batch.session import Batch, Written
 
 FAILURES_IN_A_ROW = 5
@@ -66,13 +67,17 @@ class Runner(Nobody):
         self._written: dict[str, Written] = {}
         self._in_a_row = 0
 
-    def run(self, headers: Iterable[Header]) -> None:
-        with ThreadPoolExecutor(self._batch.jobs) as pool:
+    def run(self, headers: Iterable[Header], processes: bool = False) -> None:
+        """`processes` is for a batch with no model."""
+        batch = self._batch
+        play = partial(session.run, seat=self._seat, cancel=self._cancel)
+        in_hand = 2 * batch.jobs if processes else batch.jobs
+        with cores.pool(batch.jobs) if processes else ThreadPoolExecutor(batch.jobs) as pool:
             try:
                 for header in self._until_stopped(iter(headers)):
-                    job = pool.submit(session.run, self._batch, header, self._seat, self._cancel)
+                    job = pool.submit(cores.run if processes else play, batch, header)
                     self._running[job] = header
-                    self._collect(leave=self._batch.jobs - 1)
+                    self._collect(leave=in_hand - 1)
                 self._collect(leave=0)
             finally:
                 self._cancel.set()  # After Ctrl-C, each worker saves and returns.

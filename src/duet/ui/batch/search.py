@@ -15,7 +15,7 @@ from duet.story.records import Header
 SHORT_GAME = 6
 """The most turns that an example of play should need."""
 PATIENCE = 5000
-"""The seeds to try at one length."""
+"""The seeds to try before giving up. A third as many are tried before allowing a longer game."""
 
 
 def teaching_games(first: Header) -> Iterator[Header]:
@@ -49,7 +49,8 @@ def rules_met(game: Game[Any], setup: Setup) -> set[str]:
 def _find(game: Game[Any], start: Setup, wanted: set[str], lengths: tuple[int, ...]) -> Setup:
     never = set(wanted)
     for turns in lengths:
-        for seed in range(start.seed, start.seed + PATIENCE):
+        tries = PATIENCE if turns == lengths[-1] else PATIENCE // 3
+        for seed in range(start.seed, start.seed + tries):
             setup = replace(start, seed=seed, turns=turns)
             met = rules_met(game, setup)
             if wanted <= met:

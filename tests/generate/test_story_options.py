@@ -1,0 +1,50 @@
+import pytest
+
+from duet.cli import story_options
+from duet.core.errors import DuetError, UsageError
+from duet.story.records import ModelName
+
+URL = "http://127.0.0.1:9/v1"
+
+
+def choose(model=None, base_url=None, **more):
+    return story_options.choose_models(model, base_url, None, None, False, **more)
+
+
+def names(models):
+    return {seat: (model.name, model.base_url) for seat, model in models.items()}
+
+
+def test_seats_can_have_their_own_models_and_share_equal_ones():
+    models = choose("big", URL, seat_models=["GM = small", "p1=local/tiny", "p2=big"])
+    assert names(models) == {
+        "*": ("big", URL),
+        "gm": ("small", URL),
+        "p1": ("local/tiny", None),
+        "p2": ("big", URL),
+    }
+    assert models["p2"] is models["*"]
+
+
+def test_a_resumed_story_keeps_its_models_unless_told_otherwise():
+    kept = {"*": ModelName(name="big", base_url=URL), "gm": ModelName(name="local/tiny")}
+    assert names(choose(kept=kept)) == {"*": ("big", URL), "gm": ("local/tiny", None)}
+    assert names(choose("local", kept=kept)) == {"*": ("local", None)}
+    assert choose(kept={}) == choose("none", kept=kept) == {}
+    assert names(choose("local", kept={})) == {"*": ("local", None)}
+
+
+@pytest.mark.parametrize("wrong", ["gm", "=local", "gm=", "gm=none"])
+def test_a_wrong_seat_model_is_refused(wrong):
+    with pytest.raises(UsageError):
+        choose(seat_models=[wrong])
+
+
+def test_a_card_is_read_up_to_a_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(story_options, "CARD_LIMIT", 4)
+    (tmp_path / "small.png").write_bytes(b"1234")
+    (tmp_path / "large.png").write_bytes(b"12345")
+    assert story_options.card_file(tmp_path / "small.png") == ("small.png", b"1234")
+    for name, why in (("large.png", "larger"), ("absent.png", "no file"), (".", "not a file")):
+        with pytest.raises(DuetError, match=why):
+            story_options.card_file(tmp_path / name)

@@ -14,6 +14,7 @@ from duet.cli import (
     generate,
     library,
     models,
+    play,
     prompts,
     rules,
     scenario,
@@ -28,6 +29,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(play.play)
+app.command()(play.resume)
 app.command("list")(library.list_stories)
 app.command()(library.rename)
 app.command()(library.remove)
@@ -46,7 +49,8 @@ app.add_typer(prompts.app, name="prompts")
 
 @app.callback(invoke_without_command=True)
 def front_door(context: typer.Context) -> None:
-    pass
+    if context.invoked_subcommand is None:
+        play.front_door()
 
 
 def main() -> None:

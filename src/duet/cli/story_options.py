@@ -9,6 +9,7 @@ from duet.core.errors import DuetError, UsageError
 from duet.core.text import shorten
 
 if TYPE_CHECKING:
+    from duet.llm.budget import Budget
     from duet.llm.types import Model
     from duet.story.records import ModelName
 
@@ -99,7 +100,7 @@ def choose_models(
     model: str | None,
     base_url: str | None,
     context: int | None,
-    budget: float | None,
+    budget: "float | Budget | None",
     debug: bool,
     seat_models: list[str] | None = None,
     kept: "dict[str, ModelName] | None" = None,
@@ -108,11 +109,11 @@ def choose_models(
 
     `kept` is a resumed story's models, where empty means that it was played with none.
     """
-    from duet.llm.budget import chosen_budget
+    from duet.llm.budget import Budget, chosen_budget
     from duet.llm.choose import choose_model
     from duet.story.records import EVERY_SEAT
 
-    shared_budget = chosen_budget(budget)
+    shared_budget = budget if isinstance(budget, Budget) else chosen_budget(budget)
     named = _seat_specs(seat_models)
     before = {seat: (old.name, old.base_url) for seat, old in (kept or {}).items()}
     if kept is not None:

@@ -1,0 +1,158 @@
+"""From a typed line to an answer. The rules themselves are checked by the Ask."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Pick
+from duet.core.errors import IllegalAnswer
+from duet.core.text import listed, shorten
+
+_LONGEST_LINE = 300
+_FILLERS = ("and", "as", "with", "against", "on", "use", "the")
+_COMMAND_WORDS = ("help", "quit", "exit", "undo")
+_TO_KEEP_IT = "To write that word into the story, put a full stop after it."
+
+
+def read_picks(picks: Sequence[Pick], line: str) -> Answer:
+    """The picks that a line names, in any order. The others are left to their defaults."""
+    if not line.strip():
+        return {}
+    words = _words(line) if len(line) <= _LONGEST_LINE else []
+    if not words:
+        raise _refusal(line)
+    for pick in picks:
+        for choice in pick.choices:
+            spaced_out = choice.id.isdecimal() and "".join(words) == choice.id
+            if spaced_out or (len(words) > 1 and words == _words(choice.label)):
+                return {pick.name: pick.check(choice.id)}
+    keys = {key for pick in picks for choice in pick.choices for key in _keys(choice)}
+    answer: Answer = {}
+    words = [piece for word in words for piece in _pieces(word, keys)]
+    # Numbers go first, so that the s of `s4` cannot be taken for the start of a numbered choice.
+    for word in words:
+        if word.isdecimal():
+            _take(answer, _by_number(picks, word), line)
+    rest = [word for word in words if not word.isdecimal()]
+    while rest:
+        free = [pick for pick in picks if pick.name not in answer]
+        for size in range(len(rest), 0, -1):
+            if found := _by_name(free, " ".join(rest[:size])):
+                _take(answer, found, line)
+                break
+        else:
+            size = 1
+            if rest[0] not in (_FILLERS if len(words) > 1 else ("y", "yes", "ok")):
+                raise _refusal(line)
+        del rest[:size]
+    return answer
+
+
+def read_passage(ask: Ask, line: str) -> Answer:
+    """Free text is the passage. Another move has to be named exactly."""
+    word = line.strip().casefold()
+    if not word:
+        return {}
+    moves = moves_of(ask)
+    if named := named_move(ask, word):
+        return named
+    if word.isalpha() and len(word) < 20:
+        names = [key for move in moves if move.id != WRITE for key in _keys(move) if len(key) > 2]
+        begun = [name for name in names if name.startswith(word)]
+        if near := begun or difflib.get_close_matches(word, names, 1, 0.75):
+            raise IllegalAnswer(f"Did you mean {near[0]}? Then type it in full. {_TO_KEEP_IT}")
+        if word in _COMMAND_WORDS:
+            raise IllegalAnswer(f"Did you mean /{word}? Commands begin with a slash. {_TO_KEEP_IT}")
+    return {MOVE: WRITE, "text": line} if moves else {"text": line}
+
+
+def moves_of(ask: Ask) -> tuple[Choice, ...]:
+    return next((f.choices for f in ask.fields if isinstance(f, Pick) and f.name == MOVE), ())
+
+
+def named_move(ask: Ask, word: str) -> Answer | None:
+    for move in moves_of(ask):
+        if word in _keys(move):
+            if move.barred:
+                raise IllegalAnswer(move.barred)
+            return {MOVE: move.id}
+    return None
+
+
+def key_of(picks: Sequence[Pick], pick: Pick, choice: Choice) -> str:
+    """The shortest thing to type that gives this choice."""
+    if choice.aliases:
+        return choice.aliases[0]
+    if pick.numbered:
+        return str(pick.open.index(choice) + 1)
+    if any(character.isdecimal() for character in choice.id):
+        return choice.id
+    name = "".join(_words(choice.label)[:1])
+    for size in range(1, len(name) + 1):
+        try:
+            if read_picks(picks, name[:size]) == {pick.name: choice.id}:
+                return name[:size]
+        except IllegalAnswer:
+            continue
+    return choice.id
+
+
+def _words(text: str) -> list[str]:
+    """In lower case, without accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    bare = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
+    return re.findall(r"[^\W_]+", bare)
+
+
+def _keys(choice: Choice) -> list[str]:
+    return [" ".join(_words(key)) for key in (choice.id, *choice.aliases)]
+
+
+def _pieces(word: str, keys: set[str]) -> list[str]:
+    """`j4` is two answers, and `m2g1` is three where `g1` is a key."""
+    runs = re.findall(r"(\D*)(\d*)", word)
+    return [p for a, b in runs for p in ([a + b] if a + b in keys else [a, b]) if p]
+
+
+def _by_number(picks: Sequence[Pick], word: str) -> tuple[Pick, Choice] | None:
+    for pick in picks:
+        if pick.numbered and 1 <= int(word) <= len(pick.open):
+            return pick, pick.open[int(word) - 1]
+    return next(((p, c) for p in picks for c in p.choices if word in _keys(c)), None)
+
+
+def _by_name(picks: Sequence[Pick], phrase: str) -> tuple[Pick, Choice] | None:
+    def label(choice: Choice) -> str:
+        return " ".join(_words(choice.label))
+
+    tests: list[Callable[[Choice], bool]] = [lambda c: phrase in (*_keys(c), label(c))]
+    # A bare no must not pass for the start of a choice such as "no target".
+    if phrase not in ("no", *_FILLERS):
+        tests += [
+            lambda c: label(c).startswith(phrase) and (phrase, label(c)[:3]) != ("n", "no "),
+            lambda c: len(phrase) > 2 and f" {phrase}" in f" {label(c)} {c.id}",
+        ]
+    for fits in tests:
+        for pick in picks:
+            found = list(filter(fits, pick.open)) or list(filter(fits, pick.choices))[:1]
+            if len(found) > 1:
+                names = listed((f"“{choice.label}”" for choice in found), "or")
+                raise IllegalAnswer(f"“{phrase}” could be {names}. Type more of it.")
+            if found:
+                return pick, found[0]
+    return None
+
+
+def _take(answer: Answer, found: tuple[Pick, Choice] | None, line: str) -> None:
+    if found is None or found[0].name in answer:
+        raise _refusal(line)
+    answer[found[0].name] = found[0].check(found[1].id)
+
+
+class NoSuchChoice(IllegalAnswer):
+    """The legal answers should be shown."""
+
+
+def _refusal(line: str) -> NoSuchChoice:
+    return NoSuchChoice(f"“{shorten(line, 40)}” does not fit here. You can answer:")

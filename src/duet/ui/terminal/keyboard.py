@@ -1,0 +1,100 @@
+"""Where answers come from: a line editor on a terminal, and otherwise one answer a line."""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from duet.core.ask import PASSAGE_LIMIT
+from duet.core.errors import DuetError, IllegalAnswer
+from duet.core.text import one_line
+from duet.ui.terminal.interrupts import Interrupts, Leave
+from duet.ui.terminal.paper import Paper
+
+if TYPE_CHECKING:
+    from duet.ui.terminal.line_editor import LineEditor
+
+ARROW = "› "
+_LONGEST_LINE = PASSAGE_LIMIT + 100
+_LONGEST_SKIP = 1000 * _LONGEST_LINE
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    default: str
+    """What Enter does."""
+    draft: str = ""
+    commands: Mapping[str, str] = field(default_factory=dict)
+    """What Tab completes, each with a few words on it."""
+    on_change: Callable[[str], None] = lambda text: None
+
+
+class Keyboard:
+    def __init__(self, paper: Paper, interrupts: Interrupts) -> None:
+        self._paper, self._interrupts = paper, interrupts
+        self._editor: LineEditor | None = None
+        self.echoed_at = paper.mark()
+
+    def read(self, prompt: Prompt) -> str:
+        """One answer, which stays on the screen. Raises Leave at the end of input."""
+        self._paper.status("")
+        with self._interrupts.prompting():
+            return self._edit(prompt) if self._paper.smart else self._read_line(prompt)
+
+    def confirm(self, question: str, yes: str) -> bool:
+        self._paper.say(f"{question} [Y/n]", "bold")
+        while True:
+            word = self.read(Prompt(yes)).strip().casefold().rstrip(".!")
+            if word in ("/quit", "/exit", "quit", "q"):
+                raise Leave
+            if word in ("", "y", "yes", "n", "no"):
+                return not word.startswith("n")
+            self._paper.say("Answer y or n, or /quit to leave.", "yellow")
+
+    def _edit(self, prompt: Prompt) -> str:
+        from duet.ui.terminal.line_editor import LineEditor
+
+        self._editor = self._editor or LineEditor(self._paper.coloured)
+        self.echoed_at = self._paper.mark()
+        try:
+            line = self._editor.read(ARROW, prompt)
+        except (EOFError, KeyboardInterrupt, OSError, Leave):
+            self._paper.say(self._editor.draft, "dim", "Not sent: ", "  ")
+            raise Leave from None
+        # The editor breaks lines in mid-word, so its own copy is erased and this one stays.
+        if line.strip():
+            self._paper.say(line.strip(), "cyan", ARROW)
+        else:
+            self._paper.say(prompt.default, "dim", ARROW)
+        return line
+
+    def _read_line(self, prompt: Prompt) -> str:
+        paper = self._paper
+        paper.say(f"(Enter: {one_line(prompt.default)})", first="  ")
+        if paper.at_terminal:
+            paper.write(ARROW)
+        try:
+            line = sys.stdin.readline(_LONGEST_LINE) if sys.stdin else ""
+        except OSError:
+            line = ""
+        if not line or self._interrupts.leaving:
+            raise Leave
+        if len(line) == _LONGEST_LINE and not line.endswith("\n"):
+            _skip_the_rest()
+            raise IllegalAnswer(
+                f"That line has more than {PASSAGE_LIMIT:,} characters. Send it in parts."
+            )
+        line = line.removeprefix("\ufeff").rstrip("\r\n")
+        if paper.at_terminal:
+            paper.count(f"{line}\n")
+        else:
+            paper.say(line.strip() or "(Enter)", first=ARROW)
+        return line
+
+
+def _skip_the_rest() -> None:
+    for _ in range(_LONGEST_SKIP // _LONGEST_LINE):
+        rest = sys.stdin.readline(_LONGEST_LINE)
+        if not rest or rest.endswith("\n"):
+            return
+    raise DuetError("The input is one endless line. Give Duet text, with one answer a line.")

@@ -1,0 +1,217 @@
+"""Putting any Ask to a person, and gathering the answer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Pick, Rows, Text
+from duet.core.board import Board
+from duet.core.errors import IllegalAnswer
+from duet.core.text import one_line
+from duet.story import reading
+from duet.ui.table import Table
+from duet.ui.terminal import answers, boards, choices
+from duet.ui.terminal.keyboard import Keyboard, Prompt
+from duet.ui.terminal.screen import Screen
+
+T = TypeVar("T")
+_DONE = "done"
+
+
+class Answered(Exception):
+    """A slash command has answered the whole question, as /roll does."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+
+
+def seat_name(table: Table, seat: str) -> str:
+    if seat == table.story.game.host_seat:
+        return seat.upper()
+    return f"Player {seat[1:] if seat[1:].isdecimal() else seat.upper()}"
+
+
+class Questions:
+    def __init__(
+        self,
+        screen: Screen,
+        keyboard: Keyboard,
+        commands: Mapping[str, str],
+        run_command: Callable[[str], None],
+    ) -> None:
+        self._table, self._screen, self._paper = screen.table, screen, screen.paper
+        self._keyboard, self._commands, self._run_command = keyboard, commands, run_command
+        self._board: Board | None = None
+        self._moves: list[Choice] = []
+        self.draft = ""
+        """Put back in the next prompt for a passage."""
+
+    def forget_board(self) -> None:
+        self._board = None
+
+    def put(self, ask: Ask) -> Answer:
+        self._screen.settle()
+        on_board = self._draw_board(ask) if ask.shows_board else set()
+        if ask.passage or self._screen.table.story.head.has_passage:
+            self._paper.gap()
+        self._screen.asking(ask)
+        self._table.idle()
+        picks = [field for field in ask.fields if isinstance(field, Pick)]
+        try:
+            if ask.passage:
+                return self._passage(ask)
+            if len(picks) == len(ask.fields):
+                return self._picks(picks, self._question(ask), on_board, ask)
+            self._paper.say(self._question(ask), "bold")
+            return {field.name: self._field(field) for field in ask.fields}
+        except Answered as answered:
+            return answered.answer
+
+    def choose(self, pick: Pick) -> str:
+        """A question of the screen's own, outside the game."""
+        return str(self._picks([pick], pick.label).get(pick.name, pick.default))
+
+    def wait(self, words: str, default: str) -> None:
+        """Take commands until Enter."""
+
+        def only_enter(line: str) -> None:
+            if line.strip():
+                raise IllegalAnswer("Only a command fits here. /help lists them.")
+
+        self._read(lambda: self._paper.say(words, "dim"), default, only_enter)
+
+    def _draw_board(self, ask: Ask) -> set[str]:
+        story = self._table.story
+        before, board = self._board, story.game.board(story.head.state)
+        if before and before.progress == board.progress:
+            boards.draw_changes(self._paper, board, before)
+        else:
+            boards.draw(self._paper, board, self._whose(ask) or "your move")
+        self._board = board
+        return {item.id for group in board.groups for item in group.items if item.number}
+
+    def _whose(self, ask: Ask) -> str:
+        table = self._table
+        if ask.for_table:
+            return "Everyone" if len(table.people) > 1 else ""
+        alone = table.people == {ask.seat} and ask.seat != table.story.game.host_seat
+        return "" if alone else seat_name(table, ask.seat)
+
+    def _question(self, ask: Ask) -> str:
+        whose = self._whose(ask)
+        return f"{whose} · {ask.question}" if whose else ask.question
+
+    def _passage(self, ask: Ask) -> Answer:
+        moves, table = choices.other_moves(ask), self._table
+
+        def show() -> None:
+            self._paper.say(self._question(ask), "bold")
+            if line := reading.recalled(table.story, ask.recalls):
+                self._paper.say(f"You might call back to: {line}", "dim", "  ")
+            if moves and moves != self._moves:
+                self._moves = moves
+                choices.offer_moves(self._paper, moves)
+
+        default = "your partner writes it" if table.models else "skip it"
+        if (usual := ask.defaults().get(MOVE, WRITE)) != WRITE:
+            move = next(move for move in answers.moves_of(ask) if move.id == usual)
+            default = f"{move.label} ({move.note})" if move.note else move.label
+        return self._read(show, default, lambda line: answers.read_passage(ask, line), ask)
+
+    def _picks(
+        self,
+        picks: Sequence[Pick],
+        question: str,
+        on_board: set[str] | None = None,
+        ask: Ask | None = None,
+    ) -> Answer:
+        paper, story = self._paper, self._table.story
+
+        def show() -> None:
+            paper.say(question, "bold")
+            choices.offer(paper, picks, story, on_board or ())
+
+        def parse(line: str) -> Answer:
+            try:
+                if line.strip() != "?":
+                    return answers.read_picks(picks, line)
+            except answers.NoSuchChoice as refusal:
+                paper.say(str(refusal), "yellow")
+            choices.list_all(paper, picks, story)
+            raise IllegalAnswer("")
+
+        return self._read(show, choices.default_of(picks), parse, ask)
+
+    def _field(self, field: Pick | Text | Rows) -> object:
+        if isinstance(field, Rows):
+            return self._rows(field)
+        if isinstance(field, Pick):
+            return self._picks([field], f"{field.label}?").get(field.name, field.default)
+        return self._read(
+            lambda: self._paper.say(f"{field.label}:", first="  "),
+            field.default,
+            lambda line: field.check(line.strip() or field.default),
+        )
+
+    def _rows(self, field: Rows) -> list[Answer]:
+        """Enter takes the next ready row, or ends the list when there are no more."""
+        rows: list[Answer] = []
+        while len(rows) < field.most:
+            ready = field.default[len(rows)] if len(rows) < len(field.default) else None
+            name = self._row_name(field, len(rows), ready)
+            if name == _DONE or not (name or ready):
+                break
+            if ready and not name:
+                rows.append(ready)
+                continue
+            first, *others = field.columns
+            rows.append({first.name: name} | {c.name: self._field(c) for c in others})
+        return rows
+
+    def _row_name(self, field: Rows, count: int, ready: Answer | None) -> str:
+        def parse(line: str) -> str:
+            if line.strip().casefold() != _DONE and (line.strip() or ready):
+                return line.strip() and field.columns[0].check(line.strip())
+            if count < field.least:
+                raise IllegalAnswer(f"{field.label} needs at least {field.least}.")
+            return _DONE
+
+        stop = f", or {_DONE}" if ready and count >= field.least else ""
+        label = f"{field.label}, {count + 1} of up to {field.most}{stop}:"
+        default = ", ".join(map(str, ready.values())) if ready else "no more"
+        return self._read(lambda: self._paper.say(label, first="  "), default, parse)
+
+    def _read(
+        self,
+        show: Callable[[], None],
+        default: str,
+        parse: Callable[[str], T],
+        ask: Ask | None = None,
+    ) -> T:
+        """Ask until a line fits. A command may end the question by raising."""
+        writing = bool(ask and ask.passage)
+        moves = choices.other_moves(ask) if ask else []
+        commands = {f"/{move.id}": move.label for move in moves} | dict(self._commands)
+
+        def typing(draft: str) -> None:
+            if writing and not _is_command(draft):
+                self._table.idle(draft)
+
+        show()
+        while True:
+            draft, self.draft = (self.draft, "") if writing else ("", self.draft)
+            try:
+                line = self._keyboard.read(Prompt(default, draft, commands, typing))
+                self._screen.typed_at = self._keyboard.echoed_at
+                if not _is_command(line):
+                    return parse(line.strip()[1:] if line.lstrip().startswith("//") else line)
+                if ask and (move := answers.named_move(ask, one_line(line)[1:].casefold())):
+                    raise Answered(move)
+                self._run_command(line.strip())
+                self._paper.gap()
+                show()
+            except IllegalAnswer as refusal:
+                self._paper.say(str(refusal), "yellow")
+
+
+def _is_command(line: str) -> bool:
+    return line.lstrip().startswith("/") and not line.lstrip().startswith("//")

@@ -4,17 +4,19 @@ Only a model that is free does any of it.
 """
 
 import contextlib
+import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from threading import Event, RLock, Thread
 
 from duet.core.ask import MOVE, WRITE, Answer, Ask
 from duet.core.dice import Roll
+from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
 from duet.llm.pace import Unwatched
 from duet.llm.types import Model, Request
 from duet.players import memory, requests
-from duet.players.forms import Form
+from duet.players.early import Early
 from duet.players.partner import Partner
 from duet.story.loop import is_for_people
 from duet.story.records import Step, Summary
@@ -29,8 +31,8 @@ _STEPS_AHEAD = 24
 class Foreseen:
     model: Model
     request: Request
-    form: Form | None = None
-    """Set for a name that can be invented ahead."""
+    whole: bool
+    """All of the prompt is known, so the reply can be begun too."""
 
 
 class Ahead:
@@ -43,16 +45,22 @@ class Ahead:
         self._warming, self._folding = Event(), Event()
         self._warm: dict[tuple[Model, int], Request] = {}
         self._thread: Thread | None = None
+        self._working = False
         partner.before_call = self.give_way
 
     def think(self, draft: str = "") -> None:
         """A person has a question before them, and has typed this much. Never waits."""
         # The last word may be unfinished, and would be read as other tokens.
-        self._draft = draft.strip().rpartition(" ")[0]
+        self._draft = re.sub(r"\w{1,30}\Z", "", draft).strip()
         self._wanted.set()
         if self._thread is None:
             self._thread = Thread(target=self._run, name="ahead", daemon=True)
             self._thread.start()
+
+    @property
+    def is_idle(self) -> bool:
+        writing = any(not early.ended.is_set() for early in list(self._partner.early.values()))
+        return not (writing or self._wanted.is_set() or self._working)
 
     def give_way(self) -> None:
         """The model is needed now."""
@@ -64,13 +72,17 @@ class Ahead:
     def close(self) -> None:
         self._closed.set()
         self.give_way()
+        with self._lock:
+            self._partner.keep_early(())
         self._wanted.set()
 
     def _run(self) -> None:
         while self._wanted.wait() and not self._closed.is_set():
             # A fault here will meet the real call too, which can report it.
             with contextlib.suppress(Exception):
+                self._working = True
                 self._work()
+            self._working = False
 
     def _work(self) -> None:
         with self._lock:
@@ -85,26 +97,27 @@ class Ahead:
         if talk.model.free and self._fold():
             self._wanted.set()
             return
+        partner = self._partner
         with self._lock:
-            foreseen = [] if self._warming.is_set() else list(self._foresee())
-            revision = self._partner.story.revision
+            if self._warming.is_set():
+                return
+            foreseen, revision = list(self._foresee()), partner.story.revision
+            partner.keep_early([each.request for each in foreseen if each.whole])
+            for each in foreseen:
+                if each.whole and each.request not in partner.early:
+                    self._warm.pop((each.model, each.request.slot), None)
+                    partner.early[each.request] = Early(
+                        each.model, partner.seeded(each.request), partner.spend, self._wanted.set
+                    )
         for each in foreseen:
             # After an undo or a veil, what was foreseen holds words that must not be sent.
-            if self._warming.is_set() or revision != self._partner.story.revision:
+            if self._warming.is_set() or revision != partner.story.revision:
                 return
-            self._prepare(each)
-
-    def _prepare(self, each: Foreseen) -> None:
-        partner, key = self._partner, (each.model, each.request.slot)
-        if each.form:
-            reply = each.model.complete(each.request, Unwatched(), self._warming, partner.spend)
-            partner.answered_ahead = {each.request: reply}
-            self._warm.pop(key, None)
-            self._wanted.set()
-        elif self._warm.get(key) != each.request:
-            each.model.warm(each.request, self._warming)
-            if not self._warming.is_set():
-                self._warm[key] = each.request
+            key = (each.model, each.request.slot)
+            if not each.whole and self._warm.get(key) != each.request:
+                each.model.warm(each.request, self._warming)
+                if not self._warming.is_set():
+                    self._warm[key] = each.request
 
     def _fold(self) -> bool:
         """Fold only at the start of a passage, which is the longest pause that a person makes."""
@@ -114,6 +127,7 @@ class Ahead:
             writing = isinstance(need, Ask) and need.wants_passage(need.defaults())
             if not talk or not writing or self._draft or not memory.is_nearly_full(talk, depth):
                 return False
+            partner.keep_early(())
             fold, before = memory.next_fold(talk, depth), (story.revision, story.summary())
         if fold is None:
             return False
@@ -146,7 +160,10 @@ class Ahead:
             if answer is None:
                 return
             step = Step(id=-1, parent=-1, by="bot", answer=answer)
-            imagined.append(story.imagine(node, step))
+            try:
+                imagined.append(story.imagine(node, step))
+            except IllegalAnswer:
+                return
 
     def _foresee_partner(
         self, ask: Ask, depth: int, imagined: list[Node]
@@ -175,12 +192,10 @@ class Ahead:
         if not memory.fits(talk, request):
             return None
         known = _known_part(request)
-        if form and known is request and ask.needs == "invention":
-            if (reply := partner.answered_ahead.get(request)) is not None:
-                return form.read(reply)
-            yield Foreseen(talk.model, request, form)
-            return None
-        yield Foreseen(talk.model, known)
+        yield Foreseen(talk.model, known, whole=known is request)
+        early = partner.early.get(request)
+        if form and early and early.reply:
+            return form.read(early.reply)
         return answer if request.slot == requests.SIDE_SLOT else None
 
 

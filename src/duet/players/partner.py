@@ -13,6 +13,7 @@ from duet.llm.pace import Unwatched
 from duet.llm.types import ContextOverflow, Message, Model, NotInForm, Request, Usage, Watcher
 from duet.players import bot, memory, requests
 from duet.players.conversation import Conversation
+from duet.players.early import Early
 from duet.players.forms import Form
 from duet.players.requests import Place
 from duet.story import reading
@@ -59,7 +60,7 @@ class Partner:
         self.listener, self.cancel = listener or Nobody(), cancel or Event()
         self.usage = Usage()
         self.before_call: Callable[[], None] = lambda: None
-        self.answered_ahead: dict[Request, str] = {}
+        self.early: dict[Request, Early] = {}
         self._talks = {seat: Conversation(story, m, keep_out) for seat, m in models.items()}
         self._unsaved: list[Usage] = []
 
@@ -113,6 +114,15 @@ class Partner:
         return self._call(
             talk, depth, lambda at: requests.for_aside(talk, at, name, **variables), doing
         )
+
+    def seeded(self, request: Request) -> Request:
+        calls = self.story.notes.spent.calls + len(self._unsaved)
+        return replace(request, seed=draw(self.story.header.seed, "call", calls, below=2**31))
+
+    def keep_early(self, wanted: Collection[Request]) -> None:
+        """Drop every other reply that was begun ahead."""
+        for request in self.early.keys() - wanted:
+            self.early.pop(request).cancel.set()
 
     def spend(self, usage: Usage) -> None:
         """Safe on any thread. `save_spending` puts it in the log."""
@@ -185,10 +195,9 @@ class Partner:
         self.story.note(Summary(through=fold.through, text=text, model=talk.model.name))
 
     def _complete(self, model: Model, request: Request, doing: Ask | str) -> str:
-        if ready := self.answered_ahead.pop(request, None):
-            return ready
-        calls = self.story.notes.spent.calls
-        request = replace(request, seed=draw(self.story.header.seed, "call", calls, below=2**31))
+        early = self.early.pop(request, None)
+        if early is None:
+            self.keep_early(())
         watcher: Watcher = self.listener
         if isinstance(doing, Ask):
             self.listener.writing(doing)
@@ -196,7 +205,8 @@ class Partner:
             watcher = _StatusOnly(self.listener, doing)
             watcher.status("")
         try:
-            return model.complete(request, watcher, self.cancel, self.spend)
+            reply = early.follow(watcher, self.cancel) if early else None
+            return reply or model.complete(self.seeded(request), watcher, self.cancel, self.spend)
         finally:
             self.listener.status("")
             self.save_spending()

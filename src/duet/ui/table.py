@@ -96,7 +96,7 @@ class Table:
     def idle(self, draft: str = "") -> None:
         """Call when a question is shown, and whenever its draft changes. Never waits."""
         if self.models:
-            self._ahead.think(draft)
+            self.ahead.think(draft)
 
     def untaught(self, rules: Iterable[str]) -> list[Lesson]:
         """The lessons among an Ask's `rule` or a Beat's `rules` that matter for the first time."""
@@ -114,7 +114,7 @@ class Table:
             if unknown := models.keys() - {*self.story.header.seats, EVERY_SEAT}:
                 raise IllegalAnswer(f"This story has no seat {', '.join(unknown)}.")
             before = list(self.models.values())
-            self._ahead.close()
+            self.ahead.close()
             self.partner.save_spending()
             self._seat(models)
             for model in before:
@@ -133,7 +133,7 @@ class Table:
 
     def close(self) -> None:
         self.cancel.set()  # Another thread may hold the lock through a long reply.
-        self._ahead.close()
+        self.ahead.close()
         with self._lock:
             try:
                 with contextlib.suppress(DuetError):
@@ -155,7 +155,7 @@ class Table:
         seats = story.header.seats
         self.people = frozenset(s for s in seats if seats[s] == "human" or not models)
         self.partner = Partner(story, models, self.people, self.keep_out, self.screen, self.cancel)
-        self._ahead = Ahead(self.partner, self._lock)
+        self.ahead = Ahead(self.partner, self._lock)
 
     def _played(self, node: Node) -> None:
         self._update_transcript()

@@ -1,5 +1,8 @@
 """A story: the tree of steps in its log, and the game's state along the current branch."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import TracebackType
@@ -45,6 +48,18 @@ class Node:
     @property
     def has_passage(self) -> bool:
         return bool(self.beats) and self.beats[0].type == PROSE
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A replay keeps what it makes, and searching that for garbage takes a third of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Story:
@@ -194,6 +209,7 @@ class Story:
             raise log.Damaged(self.path, 1, str(error)) from error
         return Node(BEFORE_PLAY, None, (), state, self.game.need(state))
 
+    @_without_collecting()
     def _route(self, to: int) -> list[Node]:
         """The nodes from where `to` leaves the current branch, that one included, down to `to`."""
         steps = []

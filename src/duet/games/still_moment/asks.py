@@ -1,6 +1,7 @@
 """What the game needs next, phase by phase."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
@@ -12,6 +13,8 @@ from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, rescue_od
 from duet.games.still_moment.state import SEATS, State
 
 STOP = "stop"
+
+_shuffled_once = lru_cache(maxsize=32)(shuffled)
 
 
 def _ask(state: State, kind: str, question: str, seat: int | None = None, **more: Any) -> Ask:
@@ -27,7 +30,7 @@ def _voice(kind: str, writer: Character, listener: Character) -> Passage:
 
 def _in_rotation(state: State, items: tuple[str, ...], purpose: str, step: int) -> str:
     """One of `items`, in an order drawn from the seed, so that none comes twice in a row."""
-    return shuffled(items, state.setup.seed, purpose)[step % len(items)] if items else ""
+    return _shuffled_once(items, state.setup.seed, purpose)[step % len(items)] if items else ""
 
 
 def _facts(state: State, **more: Any) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """The prompt templates: ours, each of which the user's own copy overrides."""
 
 import traceback
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
+from jinja2.environment import TemplateModule
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from duet.core.errors import DuetError
@@ -15,6 +17,7 @@ from duet.home import paths
 from duet.home.textfile import read_text
 
 _LARGEST = 200_000
+_included = ContextVar[set[str]]("included")
 
 
 class BrokenTemplate(DuetError):
@@ -31,6 +34,14 @@ class Prompt:
     text: str
     settings: dict[str, Any]
     """What the template `set` at its top level, such as a small model's `shape`."""
+    includes: frozenset[str] = frozenset()
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def join_path(self, template: str, parent: str) -> str:
+        """Jinja calls this for each include that it reaches."""
+        _included.get().add(template)
+        return template
 
 
 def bundled_folder() -> Path:
@@ -64,14 +75,23 @@ def source_of(name: str) -> Path:
 
 
 def render(name: str, variables: dict[str, Any]) -> Prompt:
+    _included.set(includes := set[str]())
     try:
-        module = _environment(paths.user_prompts()).get_template(name).make_module(variables)
+        module = _run(name, variables)
     except DuetError:
         raise
     except Exception as error:  # A user's template can raise anything.
         raise _broken(name, error) from error
     text = "\n".join(line.strip() for line in str(module).strip().split("\n"))
-    return Prompt(text, vars(module))
+    return Prompt(text, vars(module), frozenset(includes))
+
+
+def _run(name: str, variables: dict[str, Any]) -> TemplateModule:
+    environment = _environment(paths.user_prompts())
+    try:
+        return environment.get_template(name).make_module(variables)
+    except Exception:
+        environment.handle_exception()  # Raises it again, with the template's own line numbers.
 
 
 def check_syntax(own: list[str]) -> None:
@@ -103,7 +123,7 @@ def _load(name: str) -> tuple[str, str, None] | None:
 @cache
 def _environment(user_folder: Path) -> ImmutableSandboxedEnvironment:
     """One for each home, as it keeps what it has compiled."""
-    environment = ImmutableSandboxedEnvironment(
+    environment = _Sandbox(
         loader=FunctionLoader(_load),
         undefined=StrictUndefined,
         trim_blocks=True,

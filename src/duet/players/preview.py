@@ -1,7 +1,6 @@
 """The prompts, tried in an imagined game of sample text, with no model and no saving."""
 
 import contextlib
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -52,21 +51,15 @@ def preview(name: str, story: Path | None = None, small: bool = False) -> Reques
             raise UsageError(f"{imagined.name} is a story of {imagined.game.id}, not of {game}.")
     else:
         imagined = _sample_story(game if game in GAMES else DEFAULT_GAME)
-    wanted = {name, *_includers(name)}
     # A story that is past the last use of a prompt is tried again from earlier on.
     for start in (*imagined.passages[-1:], imagined.branch[0], None):
         for used, request in _Rehearsal(imagined, small).calls():
-            if used & wanted:
+            if name in used:
                 return request
         if start:
             imagined.move_head(Head(to=start.step.parent, why="branch"))
     size = "small" if small else "large"
     raise UsageError(f"{name} is not sent to a {size} model{' in this story' if story else ''}.")
-
-
-def _includers(name: str) -> list[str]:
-    included = re.compile(rf"""(include|import|extends|from)\s+["']{re.escape(name)}["']""")
-    return [other for other in templates.names() if included.search(templates.text_of(other))]
 
 
 class _Imagined(Story):
@@ -126,7 +119,7 @@ class _Checked(Conversation):
         prompt = super().render(name, **variables)
         prompt_checks.check(name, prompt, variables.get("ask"), self.model)
         if prompt.text:
-            self.model.used.add(name)
+            self.model.used |= {name, *prompt.includes}
         return prompt
 
 

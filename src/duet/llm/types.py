@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, Literal, Protocol
 
@@ -52,7 +52,7 @@ class Request:
     messages: tuple[Message, ...]
     max_tokens: int
     temperature: float = 0.8
-    schema: Mapping[str, Any] | None = None
+    schema: Mapping[str, Any] | None = field(default=None, hash=False)
     """Asks for JSON. The reply is then the bare object, still to be validated."""
     grammar: str | None = None
     """GBNF. Sent only where `Model.guided` is true, and then in place of the schema."""

@@ -64,6 +64,7 @@ class Ahead:
 
     def give_way(self) -> None:
         """The model is needed now."""
+        self._draft = ""  # It has been sent, and may yet be undone or veiled.
         self._wanted.clear()
         self._warming.set()
         self._folding.set()

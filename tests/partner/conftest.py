@@ -1,0 +1,57 @@
+import os
+
+import pytest
+from partner.sitting import Screen
+
+from duet.home import paths
+from duet.llm import pace
+from duet.story import library
+from duet.story.story import Story
+from duet.ui.plan import Plan, make_header
+from duet.ui.table import Table
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+    for name in ("HOSTED", "SELF_RUN"):
+        monkeypatch.setattr(pace, name, pace.Patience(first_pause=0.0001))
+
+
+@pytest.fixture(autouse=True)
+def compiled_once(request, monkeypatch, tmp_path_factory):
+    """Templates are compiled for each prompts folder, so tests with none share an absent one."""
+    if "own_prompt" not in request.fixturenames:
+        monkeypatch.setattr(paths, "user_prompts", lambda: tmp_path_factory.getbasetemp() / "none")
+
+
+@pytest.fixture
+def sit():
+    """Starts a story from a Plan's fields. `model` may be a dict by seat, or None."""
+    tables = []
+
+    def start(game, model, keep_out=(), resume=None, seed=3, **plan):
+        models = model if isinstance(model, dict) else {"*": model} if model else {}
+        if resume:
+            resume.close()
+            story = Story.open(resume.story.path)
+        else:
+            header, _ = make_header(Plan(game=game, seed=seed, **plan), models)
+            story = Story.create(library.new_path(header.title), header)
+        tables.append(Table(story, models, Screen(), keep_out))
+        return tables[-1]
+
+    yield start
+    for table in tables:
+        table.close()
+
+
+@pytest.fixture
+def own_prompt(home):
+    def write(name, text):
+        path = home / "prompts" / f"{name}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return write

@@ -121,7 +121,7 @@ def test_the_users_own_files_are_left_alone_before_anything_is_paid_for(generate
 def test_a_server_that_fails_every_session_stops_the_batch(generate):
     with FakeServer(faults=["401"] * 50) as server:
         done = generate("--count 50", server)
-    assert done.exit_code == 1 and "45 not begun" in done.stderr
+    assert done.exit_code == 1 and "45 left to do" in done.stderr
     assert len(server.requests) == runner.FAILURES_IN_A_ROW
 
 
@@ -130,7 +130,7 @@ def test_the_budget_holds_for_the_whole_batch(generate, out):
     settings.store("price_out", "100")
     with FakeServer() as server:
         done = generate("--count 20 --jobs 2 --turns 1 --budget 1", server)
-    assert done.exit_code == 1 and "not begun" in done.stderr
+    assert done.exit_code == 1 and "left to do" in done.stderr
     assert 0.5 < sum(story.notes.spent.dollars for story in stories(out)) <= 1
 
 

@@ -27,28 +27,35 @@ _AGAIN = "Every step is saved: run the same command again to go on."
 class Screen:
     def __init__(self, count: int) -> None:
         self._count = count
-        self._line = StatusLine()
+        self._line, self._shown = StatusLine(), ""
         self._began = self._logged = time.monotonic()
 
     def tick(self, tally: Tally) -> None:
         now = time.monotonic()
-        if sys.stderr.isatty() or now - self._logged > _SECONDS_BETWEEN_LINES:
-            self._logged = now
-            self._line.status(progress.line(tally, self._count, now - self._began))
+        line = progress.line(tally, self._count, now - self._began)
+        if line != self._shown and (
+            sys.stderr.isatty() or now - self._logged > _SECONDS_BETWEEN_LINES
+        ):
+            self._logged, self._shown = now, line
+            self._line.status(line)
 
     def wrote(self, path: Path) -> None:
-        self._line.status("")
+        self._clear()
         print(printable(str(path)), flush=True)
 
     def failed(self, name: str, error: DuetError) -> None:
         self.say(f"{name} failed: {error}")
 
     def say(self, text: str) -> None:
-        self._line.status("")
+        self._clear()
         print(printable(text), file=sys.stderr)
 
     def sum_up(self, tally: Tally) -> None:
         self.say(progress.summary(tally, self._count, time.monotonic() - self._began))
+
+    def _clear(self) -> None:
+        self._shown = ""
+        self._line.status("")
 
 
 def run_batch(batch: Batch, plan: Plan, count: int, jobs: int | None) -> bool:

@@ -13,7 +13,7 @@ MOST_JOBS = 256
 
 def generate(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="still-moment or one-page.")
+        str | None, typer.Argument(metavar="GAME", help="still-moment or one-page.")
     ] = None,
     count: Annotated[
         int, typer.Option(metavar="N", min=1, help="Sessions, with seeds from --seed (or 1) up.")

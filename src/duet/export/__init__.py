@@ -41,6 +41,10 @@ def render(story: "Story", style: str, format: str) -> bytes:
     return content
 
 
+def file_name(name: str, style: str, format: str) -> str:
+    return f"{name}.json" if format == "json" else f"{name}.{style}.{format}"
+
+
 def save(
     story: "Story", style: str, format: str, path: Path | None = None, force: bool = False
 ) -> Path:
@@ -48,7 +52,7 @@ def save(
     content = render(story, style, format)
     path = path or story.path.parent
     if path.is_dir():
-        path /= f"{story.name}.json" if format == "json" else f"{story.name}.{style}.{format}"
+        path /= file_name(story.name, style, format)
     if path.exists() and path.samefile(story.path):
         raise UsageError(f"{path} is the story's log. Choose another name for the export.")
     write(path, content, force)

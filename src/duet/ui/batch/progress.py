@@ -30,7 +30,7 @@ def summary(tally: Tally, count: int, seconds: float) -> str:
     others = {
         "already there": tally.kept,
         "failed": tally.failed,
-        "not begun": count - tally.seen,
+        "left to do": count - tally.seen,
     }
     counts = [f"{counted(tally.played, 'session')} written"]
     counts += (f"{number} {what}" for what, number in others.items() if number)

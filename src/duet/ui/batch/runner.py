@@ -125,8 +125,9 @@ class Runner(Nobody):
             self._spent += partner.usage
         try:
             written = job.result()
-        except DuetError as error:
-            self._fail(self._batch.log_of(header).stem, error)
+        except (DuetError, OSError) as error:
+            log = self._batch.log_of(header)
+            self._fail(log.stem, DiskError(log, error) if isinstance(error, OSError) else error)
             return
         self._in_a_row = 0
         self._written[written.row.name] = written

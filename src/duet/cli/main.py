@@ -18,6 +18,7 @@ from duet.cli import (
     prompts,
     rules,
     scenario,
+    serve,
     verify,
 )
 from duet.core.errors import Cancelled, DuetError, UsageError
@@ -31,6 +32,7 @@ app = typer.Typer(
 )
 app.command()(play.play)
 app.command()(play.resume)
+app.command()(serve.serve)
 app.command("list")(library.list_stories)
 app.command()(library.rename)
 app.command()(library.remove)

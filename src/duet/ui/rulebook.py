@@ -6,7 +6,7 @@ from typing import Any
 
 from duet.core.game import Game
 
-_HEADINGS = {
+HEADINGS = {
     "rule": "The rules",
     "ruling": "Rulings, on points that the rules leave open",
     "house": "House rules, which are Duet's own",
@@ -17,7 +17,7 @@ _WIDEST = 88
 def rules_text(game: Game[Any], width: int) -> str:
     width = max(24, min(width, _WIDEST))
     parts = [f"{textwrap.fill(game.title, width)}\n{textwrap.fill(game.blurb, width)}"]
-    for source, heading in _HEADINGS.items():
+    for source, heading in HEADINGS.items():
         lessons = (lesson for lesson in game.lessons.values() if lesson.source == source)
         parts.append(_section(heading, (f"{one.title}. {one.text}" for one in lessons), width))
     options = (f"{name}: {values}." for name, values in game.options.items())

@@ -1,0 +1,111 @@
+"""What every page on a story shows now, and each change to it, as server-sent events."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from threading import Lock
+
+_LATEST_LEAVES = 240
+"""A long story opens at its last steps, until the reader asks for the whole."""
+_HEARTBEAT_SECONDS = 10
+_END = ""
+
+
+def event(name: str, data: object) -> str:
+    return f"event: {name}\ndata: {json.dumps(data)}\n\n"
+
+
+def closed(why: str) -> str:
+    return event("closed", why)
+
+
+class Feed:
+    """Written by the story's thread. A page that joins late is first brought up to date."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._pages: list[Callable[[str], object]] = []
+        self._left_at = time.monotonic()
+        self._leaves: list[str] = []
+        """The HTML of each step on the branch."""
+        self._parts: dict[str, object] = {}
+        self._words: list[str] = []
+        self._farewell = ""
+
+    @property
+    def unwatched_for(self) -> float:
+        return 0 if self._pages else time.monotonic() - self._left_at
+
+    def show(self, part: str, data: object) -> None:
+        with self._lock:
+            if part == "live":
+                self._words.clear()
+            elif self._parts.get(part) == data:
+                return
+            self._parts[part] = data
+            self._send(event(part, data))
+
+    def words(self, text: str) -> None:
+        with self._lock:
+            self._words.append(text)
+            self._send(event("words", text))
+
+    def leaves(self, first: int, leaves: list[str]) -> None:
+        """The story from step number `first` of the branch to its end."""
+        with self._lock:
+            old = self._leaves
+            changed = {
+                at: leaf for at, leaf in enumerate(leaves, first) if old[at : at + 1] != [leaf]
+            }
+            if changed or len(old) != first + len(leaves):
+                old[first:] = leaves
+                self._send(self._leaves_event(changed))
+
+    def close(self, why: str) -> None:
+        with self._lock:
+            self._farewell = closed(why)
+            self._send(self._farewell)
+            self._send(_END)
+
+    async def stream(self, whole: bool) -> AsyncIterator[str]:
+        queue: asyncio.Queue[str] = asyncio.Queue()
+        loop = asyncio.get_running_loop()
+
+        def send(text: str) -> None:
+            loop.call_soon_threadsafe(queue.put_nowait, text)
+
+        with self._lock:
+            self._pages.append(send)
+            for text in (self._farewell, _END) if self._farewell else (self._so_far(whole),):
+                queue.put_nowait(text)
+        try:
+            while text := await _next(queue):
+                yield text
+        finally:
+            with self._lock:
+                self._pages.remove(send)
+                self._left_at = time.monotonic()
+
+    def _so_far(self, whole: bool) -> str:
+        first = 0 if whole else max(len(self._leaves) - _LATEST_LEAVES, 0)
+        leaves = dict(enumerate(self._leaves[first:], first))
+        events = ["retry: 1000\n\n", self._leaves_event(leaves, first=first)]
+        events += [event(part, data) for part, data in self._parts.items()]
+        events += [event("words", "".join(self._words))] if self._words else []
+        return "".join(events)
+
+    def _leaves_event(self, changed: Mapping[int, str], **more: int) -> str:
+        return event("leaves", {"length": len(self._leaves), "changed": changed, **more})
+
+    def _send(self, text: str) -> None:
+        for send in self._pages:
+            send(text)
+
+
+async def _next(queue: asyncio.Queue[str]) -> str:
+    try:
+        async with asyncio.timeout(_HEARTBEAT_SECONDS):
+            return await queue.get()
+    except TimeoutError:
+        return ": still here\n\n"

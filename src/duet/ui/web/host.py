@@ -1,0 +1,118 @@
+"""Keeps one story open at most, since the built-in model is too large to load twice."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from threading import Event, RLock, Thread
+from typing import Protocol
+
+from duet.core.errors import DuetError
+from duet.core.text import shorten
+from duet.home import paths, settings
+from duet.llm.types import Model
+from duet.story import library
+from duet.story.records import ModelName
+from duet.story.story import Story
+from duet.ui.plan import Plan, make_header
+from duet.ui.web.sitting import Closed, Sitting, unagreed
+
+PATIENCE_SECONDS = 20.0
+PUT_AWAY = "This story has been put away, and is saved."
+
+
+class Chooser(Protocol):
+    def __call__(self, spec: str, kept: dict[str, ModelName] | None = None) -> dict[str, Model]:
+        """The models by seat. An empty `spec` is the usual choice, or a resumed story's own."""
+
+
+class NoSuchStory(DuetError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"There is no story called “{shorten(name, 60)}”. See the library.")
+
+
+class Unconfirmed(DuetError):
+    """Send the request again with `notices` as agreed."""
+
+    def __init__(self, notices: list[str]) -> None:
+        super().__init__(" ".join(notices))
+        self.notices = notices
+
+
+def log_of(name: str) -> Path:
+    """Unlike `library.find`, this takes no path, so a page reaches only the library."""
+    for path in paths.stories().glob(f"[!.]*{library.SUFFIX}"):
+        if path.stem == name:
+            return path
+    raise NoSuchStory(name)
+
+
+class Host:
+    """A story that no page has watched for `patience` seconds is closed, to free it."""
+
+    def __init__(self, choose: Chooser, patience: float = PATIENCE_SECONDS) -> None:
+        self.choose, self._patience = choose, patience
+        self._agreed: set[str] = set()
+        self._lock, self._stopped = RLock(), Event()
+        self._sitting: Sitting | None = None
+        Thread(target=self._keep_watch, name="host", daemon=True).start()
+
+    def sitting(self, name: str) -> Sitting:
+        sitting = self._sitting
+        if sitting is None or sitting.name != name:
+            raise Closed
+        return sitting
+
+    def open(self, name: str, spec: str = "") -> None:
+        with self._lock:
+            if self._sitting and self._sitting.name == name:
+                return
+            story = Story.open(log_of(name))
+            try:
+                self._sit(story, self.choose(spec, story.notes.models))
+            except BaseException:
+                story.close()
+                raise
+
+    def begin(self, plan: Plan, spec: str, agreed: Sequence[str]) -> str:
+        """Asks before there is a log: a story that names its model resumes without asking."""
+        with self._lock:
+            models = self.choose(spec)
+            if not set(notices := unagreed(models.values(), self._agreed)) <= set(agreed):
+                raise Unconfirmed(notices)
+            self._agreed.update(notices)
+            header, notices = make_header(plan, models)
+            story = Story.create(library.new_path(header.title), header)
+            self._sit(story, models, notices)
+            return story.name
+
+    def release(self, name: str) -> Path:
+        """A story's log, which is no longer open here."""
+        with self._lock:
+            if self._sitting and self._sitting.name == name:
+                self._put_away(PUT_AWAY)
+            return log_of(name)
+
+    def put_away_unwatched(self, after: float = 0) -> None:
+        with self._lock:
+            if self._sitting and self._sitting.stage.feed.unwatched_for > after:
+                self._put_away(PUT_AWAY)
+
+    def close(self) -> None:
+        self._stopped.set()
+        with self._lock:
+            self._put_away("Duet has stopped, and the story is saved. To go on, run: duet serve")
+
+    def _sit(self, story: Story, models: Mapping[str, Model], notices: Sequence[str] = ()) -> None:
+        if self._stopped.is_set():
+            raise Closed
+        keep_out = settings.load().keep_out
+        self._put_away("Another story is on the table now. This one is saved.")
+        self._sitting = Sitting(story, models, keep_out, self._agreed, notices)
+
+    def _put_away(self, why: str) -> None:
+        sitting, self._sitting = self._sitting, None
+        if sitting:
+            sitting.close(why)
+
+    def _keep_watch(self) -> None:
+        while not self._stopped.wait(self._patience / 10):
+            self.put_away_unwatched(self._patience)

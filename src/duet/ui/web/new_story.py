@@ -1,0 +1,66 @@
+"""From the library's form to a Plan. A page sends a file's content, and never a path."""
+
+from pydantic import Base64Bytes, BaseModel, Field
+
+from duet import scenarios
+from duet.core.errors import UsageError
+from duet.core.setting import Setting
+from duet.games import DEFAULT_GAME, find_game
+from duet.home import settings
+from duet.home.textfile import decode_text
+from duet.scenarios.syntax import MAX_BYTES
+from duet.story.story import Story
+from duet.ui.plan import Plan, parse_options
+from duet.ui.web.host import log_of
+
+
+class Upload(BaseModel):
+    name: str = Field(max_length=255)
+    content: Base64Bytes
+
+
+class NewStory(BaseModel):
+    game: str = DEFAULT_GAME
+    setting: str = ""
+    premise: str = ""
+    scenario: Upload | None = None
+    card: Upload | None = None
+    hero_from: str = ""
+    model: str = ""
+    turns: int | None = Field(None, ge=1)
+    seed: int | None = None
+    options: str = ""
+    people: int = Field(1, ge=1, le=7)
+    companions: int = Field(0, ge=0, le=6)
+    human_host: bool = False
+    typed_dice: bool = False
+    agreed: list[str] = []
+
+    def plan(self) -> Plan:
+        premise = "" if self.scenario else self.premise.strip()
+        return Plan(
+            game=None if self.scenario else self.game,
+            seed=self.seed,
+            turns=self.turns,
+            options=parse_options(self.options.replace(",", " ").split()),
+            scenario=None if premise else self._setting(),
+            premise=premise,
+            card=(self.card.name, self.card.content) if self.card else None,
+            hero_from=Story.read(log_of(self.hero_from)) if self.hero_from else None,
+            language=settings.load().language or "",
+            people=self.people,
+            companions=self.companions,
+            human_host=self.human_host,
+            typed_dice=self.typed_dice,
+        )
+
+    def _setting(self) -> Setting:
+        if file := self.scenario:
+            if len(file.content) > MAX_BYTES:
+                raise UsageError(f"{file.name} is too large to be a setting. Choose another file.")
+            return scenarios.parse(decode_text(file.content, file.name), file.name)
+        game = find_game(self.game)
+        setting = scenarios.bundled(game.id).get(self.setting or game.default_setting)
+        if setting is None:
+            raise UsageError("Choose a setting, or describe your own in a line.")
+        return setting

@@ -1,0 +1,93 @@
+// The story as it is read: on the page, by a screen reader, or aloud.
+
+import { $ } from "./net.js";
+import { speak } from "./speech.js";
+
+const leaves = $("#leaves");
+const live = $("#live");
+const MOST_ANNOUNCED = 8;
+let first = 0;
+let following = true;
+let newest = null;
+let scrolledTo = 0;
+let frame = 0;
+
+export function announce(text) {
+  const said = $("#said");
+  said.append(Object.assign(document.createElement("p"), { textContent: text }));
+  while (said.children.length > 3 * MOST_ANNOUNCED) said.firstChild.remove();
+}
+
+// Returns false if the story now ends before the part that this page holds.
+export function showLeaves({ length, changed, first: from }) {
+  const anew = from !== undefined;
+  if (anew) {
+    first = from;
+    leaves.replaceChildren();
+    $("#earlier").hidden = first === 0;
+  }
+  if (length <= first && first > 0) return false;
+  const all = [...leaves.children];
+  all.splice(length - first).forEach((gone) => gone.remove());
+  while (all.length < length - first) all.push(leaves.appendChild(document.createElement("div")));
+  const entries = Object.entries(changed).filter(([at]) => at >= first);
+  for (const [at, html] of entries) {
+    const leaf = all[at - first];
+    leaf.innerHTML = html;
+    newest = $(".prose", leaf) ?? newest;
+    if (!anew && entries.length <= MOST_ANNOUNCED) tell(leaf);
+  }
+  follow();
+  return true;
+}
+
+function tell(leaf) {
+  leaf.classList.add("fresh");
+  const lines = (selector) => [...leaf.querySelectorAll(selector)].map((line) => line.textContent);
+  const told = lines("h2, h3, .voice, p").join(". ");
+  if (told) announce(told);
+  lines(".prose.model p").forEach(speak);
+}
+
+export function showLive(voice) {
+  live.hidden = !voice;
+  $(".voice", live).textContent = voice;
+  $("p", live).replaceChildren();
+  follow();
+}
+
+export function showWords(text) {
+  $("p", live).append(text);
+  follow();
+}
+
+// The player has acted, so they have read what came before.
+export function moveOn() {
+  following = true;
+  newest = null;
+}
+
+export function startAtTheTop() {
+  following = false;
+  scrollTo(0, 0);
+}
+
+// Scrolls towards the question, but never past the start of the newest passage.
+export function follow() {
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(() => {
+    if (!following) return;
+    const passage = live.hidden ? newest : null;
+    const unread = passage?.isConnected ? passage : unreadPremise();
+    const limit = unread ? unread.getBoundingClientRect().top + scrollY - 72 : Infinity;
+    scrollTo(0, Math.min(limit, document.documentElement.scrollHeight));
+    scrolledTo = scrollY;
+  });
+}
+
+const unreadPremise = () => (live.hidden && leaves.children.length < 2 ? $("#front") : null);
+
+addEventListener("scroll", () => {
+  const atTheEnd = scrollY + innerHeight > document.documentElement.scrollHeight - 40;
+  if (Math.abs(scrollY - scrolledTo) > 40) following = atTheEnd;
+});

@@ -1,0 +1,40 @@
+// Requests to Duet. A refusal's body is its message.
+
+export const $ = (selector, within = document) => within.querySelector(selector);
+
+export const UNREACHABLE =
+  "Duet is not answering. Your story and your draft are safe. If Duet was stopped, run “duet serve” and open its new link.";
+
+async function request(path, options) {
+  const response = await fetch(path, options).catch(() => {
+    throw new Error(UNREACHABLE);
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+export const get = async (path) => (await request(path)).text();
+
+export async function post(path, body = {}) {
+  const headers = { "Content-Type": "application/json" };
+  // Half of an emoji, left by a paste, is not valid in JSON.
+  const json = JSON.stringify(body, (_, value) => value?.toWellFormed?.() ?? value);
+  return (await request(path, { method: "POST", headers, body: json })).json();
+}
+
+// Runs one piece of work at a time, and shows its failure in `alert`.
+export function oneAtATime() {
+  let busy = false;
+  return async (alert, work) => {
+    if (busy) return;
+    busy = true;
+    alert.textContent = "";
+    try {
+      await work();
+    } catch (error) {
+      alert.textContent = error.message;
+    } finally {
+      busy = false;
+    }
+  };
+}

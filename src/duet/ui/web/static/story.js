@@ -1,0 +1,171 @@
+// One story's page: draws what Duet sends, and sends what the player does.
+
+import * as book from "./book.js";
+import * as draft from "./draft.js";
+import { $, UNREACHABLE, get, oneAtATime, post } from "./net.js";
+import * as question from "./question.js";
+
+const error = $("#error");
+const panel = $("#panel");
+const closed = $("#closed");
+const TYPING_PAUSE = 400;
+const attempt = oneAtATime();
+let source = null;
+let whole = false;
+let typing = 0;
+let openPanel = "";
+let focusWanted = true;
+
+const EVENTS = {
+  leaves: (data) => book.showLeaves(data) || listen(),
+  live: book.showLive,
+  words: book.showWords,
+  notices(html) {
+    $("#notices").innerHTML = html;
+    book.follow();
+  },
+  front(html) {
+    $("#front").innerHTML = html;
+    document.title = `${$("h1").textContent} · Duet`;
+  },
+  status({ message, share }) {
+    const [line, bar] = $("#status").children;
+    if (message && !line.textContent) book.announce(message);
+    $("#status").hidden = !message;
+    line.textContent = message;
+    bar.hidden = share === null;
+    bar.value = share ?? 0;
+    book.follow();
+  },
+  turn(turn) {
+    $("#progress").textContent = turn.progress;
+    $("#standing").textContent = turn.status;
+    if ($("#tools").drawn !== turn.tools) $("#tools").innerHTML = $("#tools").drawn = turn.tools;
+    if (!question.showTurn(turn)) return;
+    // Focus goes to the question, unless the player has put it somewhere themselves.
+    const adrift = document.activeElement === document.body;
+    if (!panel.open && (focusWanted || adrift)) question.focus();
+    if (turn.ticket) {
+      focusWanted = false;
+      const lines = document.querySelectorAll("#asked, #question .sheet > p");
+      book.announce([...lines].map((line) => line.textContent).join(" "));
+    }
+    book.follow();
+  },
+  closed: showClosed,
+};
+
+function listen() {
+  source?.close();
+  source = new EventSource(whole ? "events?whole" : "events");
+  for (const [name, show] of Object.entries(EVENTS)) {
+    source.addEventListener(name, (event) => show(JSON.parse(event.data)));
+  }
+  source.onopen = () => {
+    if (error.textContent === UNREACHABLE) error.textContent = "";
+  };
+  source.onerror = () => (error.textContent = UNREACHABLE);
+}
+
+function showClosed(why) {
+  source?.close();
+  book.showLive("");
+  $("#status").hidden = $("#question").hidden = true;
+  closed.hidden = false;
+  $("p", closed).textContent = why;
+}
+
+async function open(model = "") {
+  try {
+    await post("open", { text: model });
+  } catch (failure) {
+    return showClosed(failure.message);
+  }
+  closed.hidden = true;
+  $("#question").hidden = false;
+  listen();
+}
+
+async function act(action) {
+  clearTimeout(typing);
+  book.moveOn();
+  focusWanted = true;
+  await post("act", { ticket: question.ticket(), ...action });
+}
+
+async function answer(form, button) {
+  const sent = question.answerOf(form, button);
+  await act({ do: "answer", answer: sent });
+  if (sent.text) draft.forget(sent.text);
+  question.restore();
+}
+
+async function showPanel(name) {
+  panel.firstElementChild.innerHTML = await get(`panel/${name}`);
+  openPanel = name;
+  $(".error", panel).textContent = "";
+  if (!panel.open) panel.showModal();
+}
+
+// The panel closes at once, to show the story; a refusal brings it back with its words.
+async function sendPanel(form) {
+  const stays = "stays" in form.dataset;
+  if (!stays) panel.close();
+  try {
+    await act({ do: form.dataset.action, ...Object.fromEntries(new FormData(form)) });
+  } catch (failure) {
+    if (!panel.open) panel.showModal();
+    throw failure;
+  }
+  if (!stays) return;
+  await showPanel(openPanel);
+  ($(`[data-action="${form.dataset.action}"] [required]`, panel) ?? $("[required]", panel)).focus();
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.id === "ask") attempt(error, () => answer(form, event.submitter));
+  else if (form === closed) open(form.elements.text.value);
+  else if (form.dataset.action) attempt($(".error", panel), () => sendPanel(form));
+  else return;
+  event.preventDefault();
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (!button) return;
+  // By the second click of a pair, another question may lie under the pointer.
+  if (event.detail > 1) return event.preventDefault();
+  if (button.closest("#menu")) $("#menu").hidePopover();
+  const { dataset } = button;
+  if (dataset.do) attempt(error, () => act({ do: dataset.do }));
+  else if (dataset.panel) oneAtATime()(error, () => showPanel(dataset.panel));
+  else if (dataset.pick) question.pickCard(button);
+  else if (button.id === "stop") oneAtATime()(error, () => post("stop"));
+  else if (button.id === "fold") button.ariaExpanded = button.ariaExpanded !== "true";
+  else if (button.closest("#earlier")) {
+    whole = true;
+    listen();
+    book.startAtTheTop();
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !panel.open && !$("#menu:popover-open")) $("#stop")?.click();
+  if (event.key !== "Enter") return;
+  if (event.repeat) event.preventDefault();
+  else if (event.target.closest("#ask")) question.pressEnter(event);
+});
+
+$("#question").addEventListener("input", ({ target }) => {
+  question.changed();
+  if (!target.matches("textarea")) return;
+  clearTimeout(typing);
+  const sent = { ticket: question.ticket(), text: target.value };
+  typing = setTimeout(() => post("typing", sent).catch(() => {}), TYPING_PAUSE);
+});
+
+history.scrollRestoration = "manual";
+addEventListener("pagehide", () => source?.close());
+addEventListener("pageshow", (event) => event.persisted && open());
+open();

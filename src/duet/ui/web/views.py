@@ -1,0 +1,46 @@
+"""The templates, with everything escaped."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from duet.core.game import Lesson
+from duet.core.text import gist, printable
+from duet.export import emphasis
+from duet.export.front import seat_name
+from duet.story import reading
+from duet.story.story import Node, Story
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+_TEMPLATES.globals.update(
+    paragraphs=emphasis.paragraphs,
+    runs=emphasis.runs,
+    gist=gist,
+    recalled=reading.recalled,
+    seat_name=seat_name,
+)
+
+
+def page(name: str, /, **variables: Any) -> str:
+    return _TEMPLATES.get_template(f"{name}.html").render(variables)
+
+
+def part(file: str, macro: str, /, *arguments: Any, **named: Any) -> str:
+    return str(getattr(_TEMPLATES.get_template(f"{file}.html").module, macro)(*arguments, **named))
+
+
+def leaf(story: Story, node: Node, lessons: Mapping[int, Sequence[Lesson]]) -> str:
+    """One step of the story. `lessons` are by the place of the beat that they follow."""
+    asides = story.notes.asides.get(node.step.id, ())
+    if not node.beats and not asides:
+        return ""
+    return part("book", "leaf", story, reading.beats_of(story, node), lessons, asides).strip()

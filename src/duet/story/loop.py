@@ -99,7 +99,7 @@ def _ask_for_dice(roll: Roll) -> Ask:
     dice = (
         f"one {roll.sides}-sided die"
         if roll.count == 1
-        else f"{roll.count} {roll.sides}-sided dice"
+        else f"{roll.count} dice, each {roll.sides}-sided"
     )
     field = Text("faces", "What came up", _ROLL_FOR_ME)
     return Ask(roll.seat, OWN_DICE, "", f"Roll {dice}.", (field,))

@@ -15,12 +15,21 @@ _COMMAND_WORDS = ("help", "quit", "exit", "undo")
 _TO_KEEP_IT = "To write that word into the story, put a full stop after it."
 
 
+class NoSuchChoice(IllegalAnswer):
+    """The legal answers should be shown."""
+
+
 def read_picks(picks: Sequence[Pick], line: str) -> Answer:
     """The picks that a line names, in any order. The others are left to their defaults."""
     if not line.strip():
         return {}
     words = _words(line) if len(line) <= _LONGEST_LINE else []
     if not words:
+        raise _refusal(line)
+    # Among many picks, a bare yes or no is about the whole, and is not the start of a name.
+    if len(picks) > 2 and words in (["y"], ["yes"]):
+        return {}
+    if len(picks) > 2 and words in (["n"], ["no"]):
         raise _refusal(line)
     for pick in picks:
         for choice in pick.choices:
@@ -127,10 +136,9 @@ def _by_name(picks: Sequence[Pick], phrase: str) -> tuple[Pick, Choice] | None:
         return " ".join(_words(choice.label))
 
     tests: list[Callable[[Choice], bool]] = [lambda c: phrase in (*_keys(c), label(c))]
-    # A bare no must not pass for the start of a choice such as "no target".
-    if phrase not in ("no", *_FILLERS):
+    if phrase not in _FILLERS:
         tests += [
-            lambda c: label(c).startswith(phrase) and (phrase, label(c)[:3]) != ("n", "no "),
+            lambda c: label(c).startswith(phrase),
             lambda c: len(phrase) > 2 and f" {phrase}" in f" {label(c)} {c.id}",
         ]
     for fits in tests:
@@ -148,10 +156,6 @@ def _take(answer: Answer, found: tuple[Pick, Choice] | None, line: str) -> None:
     if found is None or found[0].name in answer:
         raise _refusal(line)
     answer[found[0].name] = found[0].check(found[1].id)
-
-
-class NoSuchChoice(IllegalAnswer):
-    """The legal answers should be shown."""
 
 
 def _refusal(line: str) -> NoSuchChoice:

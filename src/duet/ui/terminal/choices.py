@@ -21,7 +21,8 @@ def offer(paper: Paper, picks: Sequence[Pick], story: Story, on_board: Collectio
     """The choices that the board does not show. Many picks at once get a line of keys."""
     if len(picks) > 2:
         keys = [paper.paint(_in_brief(picks, pick), "dim") for pick in picks]
-        paper.flow("  ", [*keys, paper.paint("? lists them", "dim")], paper.paint(" · ", "dim"))
+        lead, between = paper.paint("  Or: ", "dim"), paper.paint(" · ", "dim")
+        paper.flow(lead, [*keys, paper.paint("? lists them", "dim")], between)
         return
     for pick in picks:
         speak_for_themselves = all(c.id in on_board or c.id.isdecimal() for c in pick.open)

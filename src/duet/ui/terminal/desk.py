@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from duet.core.errors import Cancelled
 from duet.llm.types import Model
 from duet.ui.table import Table
 from duet.ui.terminal.interrupts import Interrupts
@@ -45,6 +46,9 @@ class Desk:
                     return False
                 try:
                     model.prepare(self.screen, self.interrupts.cancel)
+                except Cancelled:
+                    self.paper.say("The download was stopped.", "yellow")
+                    raise
                 finally:
                     self.screen.settle()
         return True

@@ -58,16 +58,16 @@ class Interrupts:
 
 
 @contextlib.contextmanager
-def keys_unseen(wanted: bool) -> Iterator[None]:
-    """Keys pressed during a reply wait for the next prompt, instead of landing in the story."""
-    if sys.platform == "win32" or not wanted:
+def echoing(on: bool, terminal: bool) -> Iterator[None]:
+    """Off, keys pressed during a reply wait for the next prompt, and stay out of its lines."""
+    if sys.platform == "win32" or not terminal:
         yield
         return
     import termios
 
     before = termios.tcgetattr(sys.stdin)
-    quiet = [*before[:3], before[3] & ~termios.ECHO, *before[4:]]
-    termios.tcsetattr(sys.stdin, termios.TCSANOW, quiet)
+    modes = before[3] | termios.ECHO if on else before[3] & ~termios.ECHO
+    termios.tcsetattr(sys.stdin, termios.TCSANOW, [*before[:3], modes, *before[4:]])
     try:
         yield
     finally:

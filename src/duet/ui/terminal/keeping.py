@@ -17,6 +17,8 @@ def leave(desk: Desk, _: str) -> None:
 
 
 def end(desk: Desk, _: str) -> None:
+    if desk.table.story.finished:
+        raise IllegalAnswer("The story is over already.")
     desk.table.end()
     if not desk.table.story.head.beats:
         desk.paper.say("The story will end once this turn is finished. /undo takes that back.")

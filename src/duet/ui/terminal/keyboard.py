@@ -27,6 +27,7 @@ class Prompt:
     commands: Mapping[str, str] = field(default_factory=dict)
     """What Tab completes, each with a few words on it."""
     on_change: Callable[[str], None] = lambda text: None
+    """Hears of the draft once it can be typed, and whenever it changes."""
 
 
 class Keyboard:
@@ -39,7 +40,10 @@ class Keyboard:
         """One answer, which stays on the screen. Raises Leave at the end of input."""
         self._paper.status("")
         with self._interrupts.prompting():
-            return self._edit(prompt) if self._paper.smart else self._read_line(prompt)
+            line = self._edit(prompt) if self._paper.smart else self._read_line(prompt)
+        if self._interrupts.leaving:
+            raise Leave
+        return line
 
     def confirm(self, question: str, yes: str) -> bool:
         self._paper.say(f"{question} [Y/n]", "bold")
@@ -70,14 +74,15 @@ class Keyboard:
 
     def _read_line(self, prompt: Prompt) -> str:
         paper = self._paper
-        paper.say(f"(Enter: {one_line(prompt.default)})", first="  ")
+        paper.say(f"[Enter: {one_line(prompt.default)}]", first="  ", rest="   ")
         if paper.at_terminal:
             paper.write(ARROW)
+        prompt.on_change("")
         try:
             line = sys.stdin.readline(_LONGEST_LINE) if sys.stdin else ""
         except OSError:
             line = ""
-        if not line or self._interrupts.leaving:
+        if not line:
             raise Leave
         if len(line) == _LONGEST_LINE and not line.endswith("\n"):
             _skip_the_rest()

@@ -1,5 +1,6 @@
 """Typing an answer on a terminal. prompt_toolkit is slow to import, so it is kept in here."""
 
+import asyncio
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -49,12 +50,17 @@ class LineEditor(Completer):
         def message() -> StyleAndTextTuples:
             return [("class:warning", _WARNING if self._warned else ""), ("class:prompt", arrow)]
 
+        def once_drawn() -> None:
+            # Work begun any sooner would slow the first drawing of the prompt.
+            asyncio.get_running_loop().call_soon(prompt.on_change, self.draft)
+
         self._prompt, self._warned, self.draft = prompt, False, printable(prompt.draft)
         return self._session.prompt(
             message,
             default=self.draft,
             placeholder=[("class:hint", f"Enter: {one_line(prompt.default)}")],
             handle_sigint=False,
+            pre_run=once_drawn,
         )
 
     def get_completions(

@@ -119,10 +119,11 @@ class Paper:
 
     def status(self, message: str, share: float | None = None) -> None:
         """A passing line with a spinner. Whatever is written next takes its place."""
-        line = one_line(message if share is None else f"{message}: {share:.0%}")
+        line = one_line(message if share is None else f"{message} {share:.0%}")
         with self._lock:
             if not self._redraws:
-                self._report(line, share)
+                if not message.endswith("…"):
+                    self._report(line, share)
             elif line and not self._column:
                 if not self._status:
                     self._spinning = Event()
@@ -143,11 +144,11 @@ class Paper:
                 self._send(f"\r{self.paint(line, 'dim')}\x1b[K")
 
     def _report(self, line: str, share: float | None) -> None:
-        """With no line to redraw: each countdown once, and each quarter of a download."""
+        """With no line to redraw: each countdown once, and a download by quarters."""
         stage = (re.sub(r"[\d.,]", "", line), int((share or 0) * 4))
-        if re.search(r"\d", line) and stage != self._last_reported:
-            self._last_reported = stage
+        if line and stage != self._last_reported:
             tell_stderr(line)
+        self._last_reported = stage
 
     def _send(self, text: str) -> None:
         try:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Pick, Rows, Text
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer
-from duet.core.text import one_line
+from duet.core.text import listed, one_line
 from duet.story import reading
 from duet.ui.table import Table
 from duet.ui.terminal import answers, boards, choices
@@ -41,7 +41,7 @@ class Questions:
         self._table, self._screen, self._paper = screen.table, screen, screen.paper
         self._keyboard, self._commands, self._run_command = keyboard, commands, run_command
         self._board: Board | None = None
-        self._moves: list[Choice] = []
+        self._moves: dict[str, list[Choice]] = {}
         self.draft = ""
         """Put back in the next prompt for a passage."""
 
@@ -51,16 +51,16 @@ class Questions:
     def put(self, ask: Ask) -> Answer:
         self._screen.settle()
         on_board = self._draw_board(ask) if ask.shows_board else set()
-        if ask.passage or self._screen.table.story.head.has_passage:
-            self._paper.gap()
+        self._paper.gap()
         self._screen.asking(ask)
-        self._table.idle()
         picks = [field for field in ask.fields if isinstance(field, Pick)]
         try:
             if ask.passage:
                 return self._passage(ask)
             if len(picks) == len(ask.fields):
                 return self._picks(picks, self._question(ask), on_board, ask)
+            if len(ask.fields) == 1 and isinstance(only := ask.fields[0], Text):
+                return {only.name: self._text(only, self._question(ask), "bold")}
             self._paper.say(self._question(ask), "bold")
             return {field.name: self._field(field) for field in ask.fields}
         except Answered as answered:
@@ -107,9 +107,10 @@ class Questions:
             self._paper.say(self._question(ask), "bold")
             if line := reading.recalled(table.story, ask.recalls):
                 self._paper.say(f"You might call back to: {line}", "dim", "  ")
-            if moves and moves != self._moves:
-                self._moves = moves
+            # One plain move that is always there need not be offered every time.
+            if moves and (moves[1:] or moves[0].note or moves != self._moves.get(ask.kind)):
                 choices.offer_moves(self._paper, moves)
+            self._moves[ask.kind] = moves
 
         default = "your partner writes it" if table.models else "skip it"
         if (usual := ask.defaults().get(MOVE, WRITE)) != WRITE:
@@ -127,7 +128,7 @@ class Questions:
         paper, story = self._paper, self._table.story
 
         def show() -> None:
-            paper.say(question, "bold")
+            paper.say(question, "bold" if ask else "")
             choices.offer(paper, picks, story, on_board or ())
 
         def parse(line: str) -> Answer:
@@ -145,9 +146,14 @@ class Questions:
         if isinstance(field, Rows):
             return self._rows(field)
         if isinstance(field, Pick):
-            return self._picks([field], f"{field.label}?").get(field.name, field.default)
+            numbers = [choice.id for choice in field.open if choice.id.isdecimal()]
+            question = f"{field.label}: {listed(numbers, 'or')}?" if numbers else f"{field.label}?"
+            return self._picks([field], question).get(field.name, field.default)
+        return self._text(field, f"{field.label}:")
+
+    def _text(self, field: Text, question: str, style: str = "") -> str:
         return self._read(
-            lambda: self._paper.say(f"{field.label}:", first="  "),
+            lambda: self._paper.say(question, style),
             field.default,
             lambda line: field.check(line.strip() or field.default),
         )
@@ -178,7 +184,7 @@ class Questions:
         stop = f", or {_DONE}" if ready and count >= field.least else ""
         label = f"{field.label}, {count + 1} of up to {field.most}{stop}:"
         default = ", ".join(map(str, ready.values())) if ready else "no more"
-        return self._read(lambda: self._paper.say(label, first="  "), default, parse)
+        return self._read(lambda: self._paper.say(label), default, parse)
 
     def _read(
         self,
@@ -193,7 +199,7 @@ class Questions:
         commands = {f"/{move.id}": move.label for move in moves} | dict(self._commands)
 
         def typing(draft: str) -> None:
-            if writing and not _is_command(draft):
+            if not draft or (writing and not _is_command(draft)):
                 self._table.idle(draft)
 
         show()

@@ -11,7 +11,7 @@ from duet.story.story import Node, ask_of
 from duet.ui import controls
 from duet.ui.terminal import editor, looking
 from duet.ui.terminal.desk import Desk
-from duet.ui.terminal.interrupts import keys_unseen
+from duet.ui.terminal.interrupts import echoing
 from duet.ui.terminal.keyboard import Prompt
 
 _PASSAGES_LISTED = 12
@@ -41,8 +41,7 @@ def roads(desk: Desk, number: str) -> None:
 
 
 def retell(desk: Desk, hint: str) -> None:
-    with keys_unseen(desk.paper.smart):
-        node = controls.retell(desk.table, hint)
+    node = controls.retell(desk.table, hint)
     desk.screen.show_passage(node)
 
 
@@ -147,8 +146,10 @@ def _rewritten(desk: Desk, text: str) -> str:
     if not desk.paper.at_terminal:
         raise IllegalAnswer("Without a terminal, give the new words on the same line.")
     if program := os.environ.get("VISUAL") or os.environ.get("EDITOR"):
-        return editor.edited(program, text).strip()
-    desk.paper.say("Change the words, then press Enter.", "bold")
+        with echoing(True, desk.paper.smart):
+            return editor.edited(program, text).strip()
+    how = "Change the words, then press Enter." if desk.paper.smart else "Type the new words."
+    desk.paper.say(how, "bold")
     return desk.keyboard.read(Prompt("leave it as it was", text)).strip()
 
 

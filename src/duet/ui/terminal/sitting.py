@@ -4,15 +4,15 @@ from duet.core.ask import Ask, Choice, Pick
 from duet.core.errors import Cancelled, DuetError, IllegalAnswer, UsageError
 from duet.core.game import Over
 from duet.export import NotOurs
-from duet.llm.types import OverBudget
+from duet.llm.types import ModelError, OverBudget
 from duet.ui.terminal import boards, commands
 from duet.ui.terminal.desk import Desk
-from duet.ui.terminal.interrupts import Leave, keys_unseen
+from duet.ui.terminal.interrupts import Leave
 from duet.ui.terminal.questions import Questions
 
 _AFTER_A_FAILURE = Pick(
     "next",
-    "What now? The dice stay as they fell.",
+    "What now? The dice stay as they fell, and /model switches the model.",
     (
         Choice("again", "Try again", aliases=("t", "r", "retry")),
         Choice("write", "Write it yourself", aliases=("w",)),
@@ -21,6 +21,7 @@ _AFTER_A_FAILURE = Pick(
     "again",
     numbered=True,
 )
+_YOURS_AGAIN = "Enter tries again. Or write it yourself, switch with /model, or /quit."
 
 
 class _Moved(Exception):
@@ -47,8 +48,7 @@ class Sitting:
     def _advance(self) -> Ask | Over:
         while not self._desk.interrupts.leaving:
             try:
-                with keys_unseen(self._paper.smart):
-                    return self._table.advance()
+                return self._table.advance()
             except (DuetError, Cancelled) as error:
                 self._report(error)
             if not isinstance(self._table.story.head.need, Ask):
@@ -66,10 +66,11 @@ class Sitting:
         while head == self._table.head:
             answer = self._questions.put(ask)
             try:
-                with keys_unseen(self._paper.smart):
-                    self._table.submit(head, answer)
+                self._table.submit(head, answer)
             except (DuetError, Cancelled) as error:
                 self._report(error)
+                if isinstance(error, ModelError):
+                    self._paper.say(_YOURS_AGAIN, "dim")
                 text = answer.get("text", "")
                 self._questions.draft = f"/{text}" if text.startswith("/") else text
 

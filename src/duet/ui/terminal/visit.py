@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from duet.core.errors import Cancelled, DuetError
 from duet.export.live import current_path
 from duet.home import paths
+from duet.home.files import DiskError
 from duet.llm import budget
 from duet.llm.types import Model, Usage
 from duet.story import library
@@ -14,7 +15,7 @@ from duet.story.story import Story
 from duet.ui.table import Table
 from duet.ui.terminal import boards, looking
 from duet.ui.terminal.desk import Desk
-from duet.ui.terminal.interrupts import Leave
+from duet.ui.terminal.interrupts import Leave, echoing
 from duet.ui.terminal.sitting import Sitting
 
 Opener = Callable[[], tuple[Story, Sequence[str]]]
@@ -29,7 +30,8 @@ _OTHER_WAYS = (
 @contextlib.contextmanager
 def attended(desk: Desk) -> Iterator[None]:
     """Leaving, in whatever way, is not an error."""
-    with desk.interrupts.caught(), contextlib.suppress(Leave, Cancelled):
+    leaving = contextlib.suppress(Leave, Cancelled)
+    with desk.interrupts.caught(), echoing(False, desk.paper.smart), leaving:
         yield
 
 
@@ -57,15 +59,13 @@ def visit(
         table = desk.screen.table = Table(story, models, desk.screen, keep_out)
         unseated.pop_all()
     desk.interrupts.cancel = table.cancel
-    try:
+    with contextlib.ExitStack() as afterwards:
+        afterwards.push(lambda kind, error, trace: _last_screen(desk, error))
+        afterwards.callback(table.close)
+        afterwards.callback(desk.paper.status, "Saving…")
+        afterwards.callback(desk.screen.settle)
         _first_screen(desk, notices)
         Sitting(desk).play()
-    finally:
-        try:
-            desk.screen.settle()
-        finally:
-            table.close()
-        _last_screen(desk)
 
 
 def _first_screen(desk: Desk, notices: Sequence[str]) -> None:
@@ -76,6 +76,8 @@ def _first_screen(desk: Desk, notices: Sequence[str]) -> None:
     paper.say(story.header.setting.premise)
     paper.gap()
     looking.players(desk)
+    if not story.steps:
+        paper.say(story.game.blurb, "dim")
     paper.say("Enter alone always does something sensible. /help lists the commands.", "dim")
     for notice in notices:
         desk.screen.notice(notice)
@@ -89,19 +91,20 @@ def _first_screen(desk: Desk, notices: Sequence[str]) -> None:
     paper.gap()
 
 
-def _last_screen(desk: Desk) -> None:
+def _last_screen(desk: Desk, error: BaseException | None) -> None:
     paper, story = desk.paper, desk.table.story
     log, transcript = story.path, desk.table.transcript
     if desk.new_title:
         try:
             log = library.rename(log, desk.new_title)
             transcript = current_path(log)
-        except DuetError as error:
-            paper.say(f"The story has its new title, but its files keep their names. {error}")
+        except DuetError as fault:
+            paper.say(f"The story has its new title, but its files keep their names. {fault}")
     in_library = log.parent.resolve() == paths.stories().resolve()
     name = shlex.quote(str(log)) if not in_library else log.stem
     paper.gap()
-    paper.say("Your story is saved.", "bold")
+    unsaved = ", up to the step that could not be written" if isinstance(error, DiskError) else ""
+    paper.say(f"Your story is saved{unsaved}.", "bold")
     lines = {"Transcript": str(transcript)}
     if story.finished:
         lines["As a book"] = f"duet export {name} --style story --format epub"

@@ -107,19 +107,23 @@ def test_generate_names_a_broken_template_before_any_call(own_prompt, tmp_path):
         lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-16"),
         lambda text: text.encode("cp1252"),
+        lambda text: text.replace("\n", " \t\n").encode(),
     ],
-    ids=["plain", "bom-crlf", "utf-16", "cp1252"],
+    ids=["plain", "bom-crlf", "utf-16", "cp1252", "trailing-spaces"],
 )
 def test_the_user_s_template_overrides_ours_in_play(sit, own_prompt, saved):
     own_prompt(
-        "still-moment/reply", saved("{% set words = 10 %}\nRéponds à {{ said }}\n{{ said }}")
+        "still-moment/reply",
+        saved(
+            "{% set words = 10 %}\nRéponds\n{% if said %}\nà {{ said }}\n{% endif %}\n{{ said }}"
+        ),
     )
     model = Scripted()
     table = sit("still-moment", model)
     say(table, "Salut.")
     table.advance()
     last = model.requests[-1].messages[-1].content
-    assert "Réponds à " in last and last.count("Salut.") == 2 and "\r" not in last
+    assert "Réponds\nà " in last and last.count("Salut.") == 2 and "\r" not in last
 
 
 def test_copy_never_overwrites_and_the_list_marks_what_is_yours(own_prompt, home):

@@ -62,11 +62,16 @@ def overridden() -> list[str]:
 def changed() -> list[str]:
     """The user's own that differ from ours."""
     folder = bundled_folder()
-    return [n for n in overridden() if text_of(n) != read_text(folder / f"{n}.md", _LARGEST)]
+    return [n for n in overridden() if text_of(n) != _read(folder / f"{n}.md")]
 
 
 def text_of(name: str) -> str:
-    return read_text(source_of(name), _LARGEST)
+    return _read(source_of(name))
+
+
+def _read(path: Path) -> str:
+    # An unseen space after a tag would keep Jinja from dropping that line.
+    return "\n".join(line.rstrip() for line in read_text(path, _LARGEST).split("\n"))
 
 
 def source_of(name: str) -> Path:
@@ -132,7 +137,14 @@ def _environment(user_folder: Path) -> ImmutableSandboxedEnvironment:
     environment.filters["listed"] = listed
     environment.filters["sentence"] = _sentence
     environment.filters["mentions"] = mentions
+    environment.filters["some"] = _some
     return environment
+
+
+def _some(options: str, turn: int, count: int = 2) -> str:
+    """A few of the `|`-joined options: others each turn, or a model would keep to its favourite."""
+    each = options.split("|")
+    return "|".join(each[(turn * count + step) % len(each)] for step in range(count))
 
 
 def _sentence(text: str) -> str:

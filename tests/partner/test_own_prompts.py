@@ -33,6 +33,7 @@ BROKEN = [
     ("one-page/call", "{% set menu = ['fight'] %}", "`menu` must be"),
     ("one-page/call", "{% set menu = {'a': {'attribute': 'luck'}} %}", "luck"),
     ("one-page/call", "{% set menu = {'a': {'atribute': 'social'}} %}", "atribute"),
+    ("one-page/call", "{% set examples = ['I stab it.'] %}", "`examples`"),
     ("one-page/setup", "{% set blanks = ['Goal:'] %}", "`blanks` does not fit"),
     ("one-page/harm", "{% set most_words = 0 %}", "`most_words`"),
 ]

@@ -26,6 +26,10 @@ def _is_menu(value: Any) -> bool:
     )
 
 
+def _is_examples(value: Any) -> bool:
+    return isinstance(value, dict) and _is_words([*value, *value.values()])
+
+
 _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "words": (lambda n: type(n) is int and 1 <= n <= 2000, "a whole number from 1 to 2000"),
     "most_words": (lambda n: type(n) is int and 1 <= n <= 40, "a whole number from 1 to 40"),
@@ -33,6 +37,11 @@ _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "shape": (_is_words, 'a list of sentence openings, such as ["The|A", "It?"]'),
     "blanks": (_is_words, 'a list of labels, such as ["Harm:"]'),
     "menu": (_is_menu, 'a table of answers, such as {"fight": {"attribute": "physical"}}'),
+    "examples": (_is_examples, 'a table of answers by example, such as {"I run.": "Athletics"}'),
+    "examples": (
+        lambda pairs: isinstance(pairs, dict) and _is_words([*pairs, *pairs.values()]),
+        'a table of answers, such as {"I stab it.": "fight"}',
+    ),
     "apart": (lambda text: isinstance(text, str), "text"),
 }
 

@@ -38,10 +38,6 @@ _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "blanks": (_is_words, 'a list of labels, such as ["Harm:"]'),
     "menu": (_is_menu, 'a table of answers, such as {"fight": {"attribute": "physical"}}'),
     "examples": (_is_examples, 'a table of answers by example, such as {"I run.": "Athletics"}'),
-    "examples": (
-        lambda pairs: isinstance(pairs, dict) and _is_words([*pairs, *pairs.values()]),
-        'a table of answers, such as {"I stab it.": "fight"}',
-    ),
     "apart": (lambda text: isinstance(text, str), "text"),
 }
 

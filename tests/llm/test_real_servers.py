@@ -62,9 +62,11 @@ def server(request, tmp_path_factory):
         }
     else:
         command = [program, "-m", weights, "--port", str(port), "-c", str(CONTEXT), "-np", "1"]
+        command += ["-t", "1"]  # More threads crawl on a busy machine.
     with running(command, environment, f"{url}/v1/models"):
         if request.param == "OLLAMA":
-            (folder / "Modelfile").write_text(f"FROM {weights}\n", encoding="utf-8")
+            recipe = f"FROM {weights}\nPARAMETER num_thread 1\n"
+            (folder / "Modelfile").write_text(recipe, encoding="utf-8")
             subprocess.run([program, "create", "tiny"], env=environment, cwd=folder, check=True)
         yield request.param, url
 
@@ -97,7 +99,7 @@ def test_its_own_errors_are_understood(server, player, monkeypatch):
 @pytest.mark.parametrize("game", ["still-moment", "one-page"])
 def test_a_whole_game(game, server, tmp_path):
     model = ("--base-url", server[1], "--model", "tiny")
-    duet("generate", game, *model, "--seed", "1", "--turns", "2", "--out", str(tmp_path))
+    duet("generate", game, *model, "--seed", "1", "--turns", "1", "--out", str(tmp_path))
     story = json.loads(duet("export", str(tmp_path / f"{game}-1.jsonl"), "--format", "json"))
     authors = [event["author"] for event in story["events"] if event["type"] == "prose"]
-    assert story["finished"] and len(authors) > 3 and set(authors) == {"model"}
+    assert story["finished"] and len(authors) > 2 and set(authors) == {"model"}

@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from threading import Lock
 
-_LATEST_LEAVES = 240
+LATEST_LEAVES = 160
 """A long story opens at its last steps, until the reader asks for the whole."""
 _HEARTBEAT_SECONDS = 10
 _END = ""
@@ -37,6 +37,9 @@ class Feed:
     def unwatched_for(self) -> float:
         return 0 if self._pages else time.monotonic() - self._left_at
 
+    def expect_a_page(self) -> None:
+        self._left_at = time.monotonic()
+
     def show(self, part: str, data: object) -> None:
         with self._lock:
             if part == "live":
@@ -58,7 +61,10 @@ class Feed:
             changed = {
                 at: leaf for at, leaf in enumerate(leaves, first) if old[at : at + 1] != [leaf]
             }
-            if changed or len(old) != first + len(leaves):
+            if not old:
+                self._leaves = leaves
+                self._send(self._opening(whole=False))
+            elif changed or len(old) != first + len(leaves):
                 old[first:] = leaves
                 self._send(self._leaves_event(changed))
 
@@ -88,12 +94,14 @@ class Feed:
                 self._left_at = time.monotonic()
 
     def _so_far(self, whole: bool) -> str:
-        first = 0 if whole else max(len(self._leaves) - _LATEST_LEAVES, 0)
-        leaves = dict(enumerate(self._leaves[first:], first))
-        events = ["retry: 1000\n\n", self._leaves_event(leaves, first=first)]
+        events = ["retry: 1000\n\n", self._opening(whole)]
         events += [event(part, data) for part, data in self._parts.items()]
         events += [event("words", "".join(self._words))] if self._words else []
         return "".join(events)
+
+    def _opening(self, whole: bool) -> str:
+        first = 0 if whole else max(len(self._leaves) - LATEST_LEAVES, 0)
+        return self._leaves_event(dict(enumerate(self._leaves[first:], first)), first=first)
 
     def _leaves_event(self, changed: Mapping[int, str], **more: int) -> str:
         return event("leaves", {"length": len(self._leaves), "changed": changed, **more})

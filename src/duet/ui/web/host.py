@@ -1,6 +1,8 @@
 """Keeps one story open at most, since the built-in model is too large to load twice."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, RLock, Thread
 from typing import Protocol
@@ -16,6 +18,7 @@ from duet.ui.plan import Plan, make_header
 from duet.ui.web.sitting import Closed, Sitting, unagreed
 
 PATIENCE_SECONDS = 20.0
+_HANG_UP_SECONDS = 1.5
 PUT_AWAY = "This story has been put away, and is saved."
 
 
@@ -53,6 +56,7 @@ class Host:
         self._agreed: set[str] = set()
         self._lock, self._stopped = RLock(), Event()
         self._sitting: Sitting | None = None
+        self._visits = 0
         Thread(target=self._keep_watch, name="host", daemon=True).start()
 
     def sitting(self, name: str) -> Sitting:
@@ -63,14 +67,13 @@ class Host:
 
     def open(self, name: str, spec: str = "") -> None:
         with self._lock:
+            self._visits += 1
             if self._sitting and self._sitting.name == name:
+                self._sitting.stage.feed.expect_a_page()
                 return
             story = Story.open(log_of(name))
-            try:
+            with _closed_on_failure(story):
                 self._sit(story, self.choose(spec, story.notes.models))
-            except BaseException:
-                story.close()
-                raise
 
     def begin(self, plan: Plan, spec: str, agreed: Sequence[str]) -> str:
         """Asks before there is a log: a story that names its model resumes without asking."""
@@ -81,7 +84,9 @@ class Host:
             self._agreed.update(notices)
             header, notices = make_header(plan, models)
             story = Story.create(library.new_path(header.title), header)
-            self._sit(story, models, notices)
+            with _closed_on_failure(story):
+                self._sit(story, models, notices)
+            self._visits += 1
             return story.name
 
     def release(self, name: str) -> Path:
@@ -91,10 +96,16 @@ class Host:
                 self._put_away(PUT_AWAY)
             return log_of(name)
 
-    def put_away_unwatched(self, after: float = 0) -> None:
-        with self._lock:
-            if self._sitting and self._sitting.stage.feed.unwatched_for > after:
-                self._put_away(PUT_AWAY)
+    def leave(self) -> None:
+        """The player is in the library. A story that another tab shows stays open."""
+        # The story's own page may not have hung up yet.
+        visits, deadline = self._visits, time.monotonic() + _HANG_UP_SECONDS
+        while time.monotonic() < deadline:
+            with self._lock:
+                if self._sitting is None or visits != self._visits:
+                    return
+                self._put_away_unwatched(0)
+            time.sleep(0.05)
 
     def close(self) -> None:
         self._stopped.set()
@@ -115,4 +126,18 @@ class Host:
 
     def _keep_watch(self) -> None:
         while not self._stopped.wait(self._patience / 10):
-            self.put_away_unwatched(self._patience)
+            with self._lock:
+                self._put_away_unwatched(self._patience)
+
+    def _put_away_unwatched(self, seconds: float) -> None:
+        if self._sitting and self._sitting.stage.feed.unwatched_for > seconds:
+            self._put_away(PUT_AWAY)
+
+
+@contextmanager
+def _closed_on_failure(story: Story) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        story.close()
+        raise

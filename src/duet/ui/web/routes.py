@@ -38,7 +38,6 @@ _STATIC = {path.name: path for path in Path(__file__).with_name("static").iterdi
 # Named here because Windows takes these from its registry, where they are often wrong.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _STATUSES = {NoSuchStory: 404, Stale: 409, Busy: 409, Closed: 409}
-_PAGE_LEAVES_SECONDS = 0.3
 
 
 class Words(BaseModel):
@@ -66,8 +65,7 @@ class Routes:
         return JSONResponse({"name": name})
 
     async def leave(self, request: Request) -> Response:
-        await asyncio.sleep(_PAGE_LEAVES_SECONDS)  # The story's page may not have hung up yet.
-        await asyncio.to_thread(self._host.put_away_unwatched, _PAGE_LEAVES_SECONDS / 2)
+        await asyncio.to_thread(self._host.leave)
         return JSONResponse({})
 
     async def restore(self, request: Request) -> Response:
@@ -85,7 +83,7 @@ class Routes:
     async def events(self, request: Request) -> Response:
         """Only watches. If it opened the story, two tabs would take the table from each other."""
         try:
-            stream = self._sitting(request).stage.feed.stream("whole" in request.query_params)
+            stream = self._sitting(request).events("whole" in request.query_params)
         except Closed:
             return Response(feed.closed(PUT_AWAY), media_type="text/event-stream")
         return StreamingResponse(stream, media_type="text/event-stream")

@@ -4,7 +4,7 @@ import contextlib
 import os
 import secrets
 import traceback
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from threading import Lock
@@ -88,7 +88,7 @@ class Sitting:
         done.set_running_or_notify_cancel()  # A dropped connection must not cancel it.
         with self._gate:
             if not ticket or ticket != self._ticket:
-                raise Stale
+                raise Busy if self.stage.waiting else Stale
             self._submit(lambda: self._run(job, done))
             self._ticket = ""
         return done
@@ -97,6 +97,11 @@ class Sitting:
         if self.stage.waiting:
             raise Busy
         return self._submit(read)
+
+    def events(self, whole: bool) -> AsyncIterator[str]:
+        if whole:
+            self._submit(self.stage.draw_whole)
+        return self.stage.feed.stream(whole)
 
     def typing(self, ticket: str, draft: str) -> None:
         def read_ahead() -> None:
@@ -187,8 +192,11 @@ class Sitting:
                 self._advance()
         except Exception as error:
             self._halt_at(error)
-        self.stage.catch_up()
-        self._show()
+        try:
+            self.stage.catch_up()
+            self._show()
+        except Exception as error:  # No request is waiting to report it.
+            self.stage.feed.close(in_words(error))
 
     def _advance(self) -> None:
         table = self.table

@@ -1,5 +1,6 @@
 """The Table's screen: draws what happens, for every page that is watching."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from duet.story import reading
 from duet.story.story import Node
 from duet.ui.table import Table
 from duet.ui.web import views
-from duet.ui.web.feed import Feed
+from duet.ui.web.feed import LATEST_LEAVES, Feed
 from duet.ui.web.question import Question, lay_out
 
 
@@ -25,6 +26,7 @@ class Stage:
         self._voice = ""
         self._notices = list(notices)
         self._drawn_revision: int | None = None
+        self._first_drawn = sys.maxsize
         # The Table gives each lesson once, so they are kept by step for drawing again.
         self._beat_lessons: dict[int, dict[int, list[Lesson]]] = {}
         self._ask_lessons: dict[int, list[Lesson]] = {}
@@ -75,8 +77,11 @@ class Stage:
         if self._drawn_revision != story.revision:
             self._drawn_revision = story.revision
             self.feed.show("front", views.part("book", "front", self.table))
-            self.feed.leaves(0, [self._leaf(node) for node in story.branch])
+            self._draw_from(max(len(story.branch) - LATEST_LEAVES, 0))
         self._end_passage()
+
+    def draw_whole(self) -> None:
+        self._draw_from(0)
 
     def ask(self, ask: Ask, ticket: str) -> None:
         story, head = self.table.story, self.table.head
@@ -105,6 +110,11 @@ class Stage:
             "tools": views.part("question", "tools", self.table) if ticket else "",
         }
         self.feed.show("turn", shown)
+
+    def _draw_from(self, first: int) -> None:
+        """Earlier steps are left blank, unless a page may already hold them."""
+        first = self._first_drawn = min(first, self._first_drawn)
+        self.feed.leaves(0, [""] * first + list(map(self._leaf, self.table.story.branch[first:])))
 
     def _wait(self) -> None:
         if not self.waiting:

@@ -34,9 +34,10 @@ export function showLeaves({ length, changed, first: from }) {
   for (const [at, html] of entries) {
     const leaf = all[at - first];
     leaf.innerHTML = html;
-    newest = $(".prose", leaf) ?? newest;
     if (!anew && entries.length <= MOST_ANNOUNCED) tell(leaf);
   }
+  const last = all.findLastIndex((leaf) => $(".prose", leaf));
+  if (last >= 0 && last + first in changed) newest = $(".prose", all[last]);
   follow();
   return true;
 }

@@ -31,6 +31,8 @@ export function keep(form, head) {
 
 // Words stay until they are sent, whatever is asked. Other fields belong to their question.
 export function restore(form, head) {
+  // The next question can come before word that the draft was taken, or after a reload.
+  if (read().sending && read().head !== head) write({});
   const draft = read();
   const values = { ...(draft.head === head && draft.fields), text: draft.text ?? "" };
   for (const [name, value] of Object.entries(values)) {
@@ -39,6 +41,13 @@ export function restore(form, head) {
   }
 }
 
-export function forget(sent) {
-  if (read().text === sent) write({});
+export async function whileSending(request, text, head) {
+  write({ text, head, sending: true });
+  try {
+    await request;
+  } catch (failure) {
+    write({ text, head });
+    throw failure;
+  }
+  if (read().sending) write({});
 }

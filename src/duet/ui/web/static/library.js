@@ -1,9 +1,8 @@
 // The library: beginning, renaming, removing and restoring stories.
 
-import { $, oneAtATime, post } from "./net.js";
+import { $, attempt, post } from "./net.js";
 
 const form = $("#new");
-const attempt = oneAtATime();
 
 function showGame() {
   for (const part of form.querySelectorAll("[data-game]")) {
@@ -54,7 +53,7 @@ document.addEventListener("submit", (event) => {
   if (target.method === "dialog") return;
   event.preventDefault();
   const path = submitter?.dataset.post ?? target.dataset.post;
-  attempt($("#error"), () => (target === form ? begin() : shelve(path, new FormData(target))));
+  attempt(target, $("#error"), target === form ? begin : () => shelve(path, new FormData(target)));
 });
 
 form.addEventListener("change", showGame);

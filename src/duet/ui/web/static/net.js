@@ -22,19 +22,18 @@ export async function post(path, body = {}) {
   return (await request(path, { method: "POST", headers, body: json })).json();
 }
 
-// Runs one piece of work at a time, and shows its failure in `alert`.
-export function oneAtATime() {
-  let busy = false;
-  return async (alert, work) => {
-    if (busy) return;
-    busy = true;
-    alert.textContent = "";
-    try {
-      await work();
-    } catch (error) {
-      alert.textContent = error.message;
-    } finally {
-      busy = false;
-    }
-  };
+const underWay = new Set();
+
+// Shows a failure in `alert`. Work with the same `key` as some that is under way is dropped.
+export async function attempt(key, alert, work) {
+  if (underWay.has(key)) return;
+  underWay.add(key);
+  alert.textContent = "";
+  try {
+    await work();
+  } catch (error) {
+    alert.textContent = error.message;
+  } finally {
+    underWay.delete(key);
+  }
 }

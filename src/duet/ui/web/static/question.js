@@ -9,6 +9,7 @@ const hasKeyboard = matchMedia("(pointer: fine)");
 let shown = {};
 
 export const ticket = () => shown.ticket ?? "";
+export const head = () => shown.head;
 
 // Returns true if the question is a new one.
 export function showTurn(turn) {

@@ -2,14 +2,13 @@
 
 import * as book from "./book.js";
 import * as draft from "./draft.js";
-import { $, UNREACHABLE, get, oneAtATime, post } from "./net.js";
+import { $, UNREACHABLE, attempt, get, post } from "./net.js";
 import * as question from "./question.js";
 
 const error = $("#error");
 const panel = $("#panel");
 const closed = $("#closed");
 const TYPING_PAUSE = 400;
-const attempt = oneAtATime();
 let source = null;
 let whole = false;
 let typing = 0;
@@ -95,9 +94,14 @@ async function act(action) {
 
 async function answer(form, button) {
   const sent = question.answerOf(form, button);
-  await act({ do: "answer", answer: sent });
-  if (sent.text) draft.forget(sent.text);
-  question.restore();
+  const sending = act({ do: "answer", answer: sent });
+  if (!sent.text) return sending;
+  try {
+    await draft.whileSending(sending, sent.text, question.head());
+  } catch (failure) {
+    question.restore();
+    throw failure;
+  }
 }
 
 async function showPanel(name) {
@@ -123,10 +127,10 @@ async function sendPanel(form) {
 }
 
 document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (form.id === "ask") attempt(error, () => answer(form, event.submitter));
+  const [form, ticket] = [event.target, question.ticket()];
+  if (form.id === "ask") attempt(ticket, error, () => answer(form, event.submitter));
   else if (form === closed) open(form.elements.text.value);
-  else if (form.dataset.action) attempt($(".error", panel), () => sendPanel(form));
+  else if (form.dataset.action) attempt(form, $(".error", panel), () => sendPanel(form));
   else return;
   event.preventDefault();
 });
@@ -138,10 +142,10 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1) return event.preventDefault();
   if (button.closest("#menu")) $("#menu").hidePopover();
   const { dataset } = button;
-  if (dataset.do) attempt(error, () => act({ do: dataset.do }));
-  else if (dataset.panel) oneAtATime()(error, () => showPanel(dataset.panel));
+  if (dataset.do) attempt(question.ticket(), error, () => act({ do: dataset.do }));
+  else if (dataset.panel) attempt(panel, error, () => showPanel(dataset.panel));
   else if (dataset.pick) question.pickCard(button);
-  else if (button.id === "stop") oneAtATime()(error, () => post("stop"));
+  else if (button.id === "stop") attempt(button, error, () => post("stop"));
   else if (button.id === "fold") button.ariaExpanded = button.ariaExpanded !== "true";
   else if (button.closest("#earlier")) {
     whole = true;

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from duet.core.ask import WRITE, Ask, Choice, Pick
-from duet.core.text import one_line, shorten
+from duet.core.ask import MOVE, WRITE, Ask, Choice, Pick
+from duet.core.text import one_line
 from duet.story import reading
 from duet.story.story import Story
 from duet.ui.terminal.answers import key_of, moves_of
@@ -20,9 +20,9 @@ def list_all(paper: Paper, picks: Sequence[Pick], story: Story | None = None) ->
 def offer(paper: Paper, picks: Sequence[Pick], story: Story, on_board: Collection[str]) -> None:
     """The choices that the board does not show. Many picks at once get a line of keys."""
     if len(picks) > 2:
-        keys = [paper.paint(_in_brief(picks, pick), "dim") for pick in picks]
+        keys = [paper.paint(brief, "dim") for pick in picks if (brief := _in_brief(picks, pick))]
         lead, between = paper.paint("  Or: ", "dim"), paper.paint(" · ", "dim")
-        paper.flow(lead, [*keys, paper.paint("? lists them", "dim")], between)
+        paper.flow(lead, [*keys, paper.paint("? more", "dim")], between)
         return
     for pick in picks:
         speak_for_themselves = all(c.id in on_board or c.id.isdecimal() for c in pick.open)
@@ -46,7 +46,7 @@ def default_of(picks: Sequence[Pick]) -> str:
     if len(picks) == 2 and all(len(pick.open) > 1 or pick.numbered for pick in picks):
         keys = "".join(key_of(picks, pick, pick.choice(pick.default)) for pick in picks)
         return f"{keys} ({', '.join(pick.choice(pick.default).label for pick in picks)})"
-    if len(picks) > 2 and picks[0].name == "move":
+    if len(picks) > 2 and picks[0].name == MOVE:
         picks = picks[:1]
     chosen = [pick.choice(pick.default) for pick in picks]
     return ", ".join(
@@ -78,7 +78,8 @@ def _list(paper: Paper, picks: Sequence[Pick], pick: Pick, story: Story | None) 
 
 def _in_brief(picks: Sequence[Pick], pick: Pick) -> str:
     keys = [key_of(picks, pick, choice) for choice in pick.open]
-    if pick.numbered or len(keys) > 2:
+    if pick.numbered or len(keys) > 3:
         return f"{'/'.join(keys)} {pick.label.lower()}"
-    others = ((k, c) for k, c in zip(keys, pick.open, strict=True) if c.id != pick.default)
-    return " ".join(f"{key} {shorten(choice.label, 24).lower()}" for key, choice in others)
+    others = [(k, c) for k, c in zip(keys, pick.open, strict=True) if c.id != pick.default]
+    words = ((key, c.id if c.id in c.label.lower() else one_line(c.label)) for key, c in others)
+    return ", ".join(f"{key} {word}" for key, word in words)

@@ -69,7 +69,7 @@ class Keyboard:
         if line.strip():
             self._paper.say(line.strip(), "cyan", ARROW)
         else:
-            self._paper.say(prompt.default, "dim", ARROW)
+            self._paper.say(f"Enter: {prompt.default}", "dim", ARROW)
         return line
 
     def _read_line(self, prompt: Prompt) -> str:

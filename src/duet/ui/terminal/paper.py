@@ -40,7 +40,7 @@ class Paper:
         self.on_close: Callable[[], None] = lambda: None
         """Called when nobody is reading any more."""
         # What --debug prints is not counted here, so it could be neither erased nor drawn around.
-        self._redraws = self.smart and not debug
+        self.redraws = self.smart and not debug
         self._row, self._column, self._after_gap = 0, 0, True
         self._lock = RLock()
         self._status, self._spinning = "", Event()
@@ -92,7 +92,7 @@ class Paper:
     def count(self, painted: str) -> None:
         """Take note of text that is on the screen."""
         *lines, last = printable(painted).split("\n")
-        columns = shutil.get_terminal_size().columns if self._redraws else sys.maxsize
+        columns = shutil.get_terminal_size().columns if self.redraws else sys.maxsize
         for line in lines:
             cells = self._column + width_of(line)
             self._row += 1 + max(cells - 1, 0) // columns
@@ -108,7 +108,7 @@ class Paper:
             size = shutil.get_terminal_size()
             up = self._row + max(self._column - 1, 0) // size.columns - mark.row
             whole = 0 <= up < size.lines and mark.columns == size.columns
-            if not self._redraws or not (whole or in_part):
+            if not self.redraws or not (whole or in_part):
                 return False
             up = up if whole else size.lines
             self.status("")
@@ -121,7 +121,7 @@ class Paper:
         """A passing line with a spinner. Whatever is written next takes its place."""
         line = one_line(message if share is None else f"{message} {share:.0%}")
         with self._lock:
-            if not self._redraws:
+            if not self.redraws:
                 if not message.endswith("…"):
                     self._report(line, share)
             elif line and not self._column:

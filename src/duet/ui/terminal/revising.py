@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
+from duet.core.beat import PROSE
 from duet.core.errors import IllegalAnswer
 from duet.core.text import counted, gist
 from duet.story import branches, reading
@@ -80,12 +81,17 @@ def edit(desk: Desk, words: str) -> None:
 def veil(desk: Desk, subject: str) -> None:
     node = controls.passage(desk.table)
     told_anew = controls.veil(desk.table, subject)
-    desk.screen.wipe(node)
+    wiped = desk.screen.wipe(node)
     kept_out = " That subject will be kept out of this story." if subject else ""
     how = "" if told_anew else " /edit writes it anew."
     desk.paper.say(f"The last passage is withdrawn.{kept_out}{how}", "yellow")
     if told_anew:
         retell(desk, "")
+    if wiped:
+        story = desk.table.story
+        for beat in reading.beats(story, story.depth(node.step.id) or 0):
+            if beat.type != PROSE:
+                desk.screen.show(beat)
 
 
 def summary(desk: Desk, words: str) -> None:

@@ -115,11 +115,12 @@ class Screen:
             if beat.type == PROSE:
                 self._passage(beat)
 
-    def wipe(self, node: Node) -> None:
+    def wipe(self, node: Node) -> bool:
         """Clear a passage, and all after it, from as much of the screen as can be reached."""
         if mark := self._shown_at.get(node.step.id):
             self.paper.erase(mark, in_part=True)
             self._shown_at = {s: m for s, m in self._shown_at.items() if m.row < mark.row}
+        return mark is not None and self.paper.redraws
 
     def _passage(self, beat: Beat) -> None:
         if self._stream and one_line(self._streamed) == one_line(beat.text):

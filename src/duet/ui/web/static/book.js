@@ -6,9 +6,10 @@ import { speak } from "./speech.js";
 const leaves = $("#leaves");
 const live = $("#live");
 const MOST_ANNOUNCED = 8;
+const OPENING_STEPS = 3; // Up to here, a page opens at the premise.
 let first = 0;
 let following = true;
-let newest = null;
+let newest = $("#front");
 let scrolledTo = 0;
 let frame = 0;
 
@@ -25,6 +26,7 @@ export function showLeaves({ length, changed, first: from }) {
     first = from;
     leaves.replaceChildren();
     $("#earlier").hidden = first === 0;
+    if (length > OPENING_STEPS) newest = null;
   }
   if (length <= first && first > 0) return false;
   const all = [...leaves.children];
@@ -66,6 +68,7 @@ export function showWords(text) {
 export function moveOn() {
   following = true;
   newest = null;
+  scrolledTo = scrollY;
 }
 
 export function startAtTheTop() {
@@ -78,15 +81,12 @@ export function follow() {
   cancelAnimationFrame(frame);
   frame = requestAnimationFrame(() => {
     if (!following) return;
-    const passage = live.hidden ? newest : null;
-    const unread = passage?.isConnected ? passage : unreadPremise();
+    const unread = live.hidden && newest?.isConnected && newest;
     const limit = unread ? unread.getBoundingClientRect().top + scrollY - 72 : Infinity;
     scrollTo(0, Math.min(limit, document.documentElement.scrollHeight));
     scrolledTo = scrollY;
   });
 }
-
-const unreadPremise = () => (live.hidden && leaves.children.length < 2 ? $("#front") : null);
 
 addEventListener("scroll", () => {
   const atTheEnd = scrollY + innerHeight > document.documentElement.scrollHeight - 40;

@@ -174,3 +174,12 @@ def test_export_and_rename(play, tmp_path):
     assert Path(re.findall("Written: (.*)", run.out)[-1]).read_bytes().startswith(b"PK")
     assert "duet resume été-2" in run.out
     assert "I wave." in Path(re.search("Transcript: (.*)", run.out)[1]).read_text("utf-8")
+
+
+def test_undo_gives_back_a_question_that_was_taken_over(duet, server):
+    server.reply = lambda body: "Not a form."
+    lines = ["", "Cross it", "", "done", "/undo"]
+    run = duet("play", "one-page", *server.flags, "--seed", 1, lines=lines)
+    after = run.words.partition("Undone.")[2]
+    assert "GM · Set the scene" in after
+    assert "no valid answer" not in after

@@ -175,7 +175,7 @@ def start(**variables):
 def test_any_script_survives_a_c_locale(saved):
     texts = ["Déjà vu, señor", "池のほとりで、彼女は静かに息をした。" * 6, "שלום עולם مرحبا"]
     child = start(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0", COLUMNS="60")
-    out, err = child.communicate("\r\n".join(["\ufeff", "", "", *texts, ""]).encode(), 90)
+    out, err = child.communicate(("\ufeff\r\n\n\r\n" + "\r".join(texts)).encode(), 90)
     assert (child.returncode, err, saved("prose", "text")) == (0, b"", texts)
     assert all("".join(text.split()) in "".join(out.decode().split()) for text in texts)
     assert all(cell_len(line) < 60 for line in out.decode().split("\n") if "池" in line)

@@ -66,6 +66,9 @@ class Table:
     def advance(self) -> Ask | Over:
         """Play on until a person must answer. Raises ModelError, DiskError or Cancelled."""
         with self.working():
+            # An undo stops at the person's question, even one that they took over from the partner.
+            if self.story.redo_to and self.people and isinstance(self.story.head.need, Ask):
+                return self.story.head.need
             try:
                 return loop.advance(
                     self.story, self.people, self.partner, self._played, self.cancel

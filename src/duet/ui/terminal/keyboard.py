@@ -1,5 +1,7 @@
 """Where answers come from: a line editor on a terminal, and otherwise one answer a line."""
 
+import contextlib
+import io
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -35,6 +37,9 @@ class Keyboard:
         self._paper, self._interrupts = paper, interrupts
         self._editor: LineEditor | None = None
         self.echoed_at = paper.mark()
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            with contextlib.suppress(ValueError, OSError):
+                sys.stdin.reconfigure(newline=None)  # A line may end as on any system.
 
     def read(self, prompt: Prompt) -> str:
         """One answer, which stays on the screen. Raises Leave at the end of input."""

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from web.harness import Tab, begin, is_free, passages, saved, until
 
-from duet.story import verify
+from duet.story import library, verify
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
@@ -223,6 +223,29 @@ def test_panels_reading_aloud_and_a_long_story(page, link, fake):
     page.fill("#panel textarea", "She waves.")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#leaves .prose").last).to_have_text(re.compile(r"edited\s+She waves"))
+
+
+def test_the_library_asks_first_and_keeps_stories(page, link, monkeypatch):
+    monkeypatch.setattr("duet.llm.server.ServerModel.spend_notice", lambda self: "It costs money.")
+    page.goto(link)
+    page.get_by_role("radio", name="One Page Game").check()
+    page.get_by_label("adventure of your own").fill("The mill has stopped.")
+    page.get_by_text("More choices").click()
+    card = {"name": "card.json", "mimeType": "application/json", "buffer": b'{"name": "Ondine"}'}
+    page.get_by_label("A character card").set_input_files(card)
+    for reply in ("Not now", "Yes, go ahead"):
+        assert library.entries() == []
+        page.get_by_role("button", name="Begin").click()
+        expect(page.get_by_role("dialog")).to_contain_text("It costs money.")
+        page.get_by_role("button", name=reply).click()
+    expect(page.locator(".premise")).to_contain_text("The mill has stopped.")
+    assert "Ondine" in [who.name for who in saved(None).header.setting.characters]
+    page.go_back()
+    page.get_by_text("Rename or remove").click()
+    page.get_by_role("button", name="Remove").click()
+    page.get_by_text("Removed stories").click()
+    page.get_by_role("button", name="Bring it back").click()
+    expect(page.locator(".shelf")).to_contain_text("mill")
 
 
 def test_axe_finds_nothing_serious(page, link):

@@ -74,9 +74,9 @@ class Stage:
     def catch_up(self) -> None:
         """Draw the story again, if what was already told has changed."""
         story = self.table.story
+        self.feed.show("front", views.part("book", "front", self.table))
         if self._drawn_revision != story.revision:
             self._drawn_revision = story.revision
-            self.feed.show("front", views.part("book", "front", self.table))
             self._draw_from(max(len(story.branch) - LATEST_LEAVES, 0))
         self._end_passage()
 

@@ -4,13 +4,17 @@ import json
 from collections.abc import Iterable, Sequence
 
 SPEECH = '"'
+SHORT = "."
 OPTIONAL = "?"
 
+# A small model pads a sentence with clause after clause, so a comma must lead somewhere.
 _PROSE_RULES = r"""
 words ::= [^.!?,;:"“”*#()\[\]<>{}_\n 0-9] [^.!?,;:"“”*#()\[\]<>{}_\n]*
-told ::= words (", " words){0,2}
-said ::= [A-Z] [^.!?"“”*#()\[\]<>{}_\n]* [a-z]
-spoken ::= "\"" (said [.!?] " "){0,2} said
+told ::= words (", " ("and" | "but" | "then") " " words)?
+says ::= ("says" | "asks" | "replies" | "whispers" | "mutters" | "adds") (" " [a-z]+ "ly")?
+said ::= ([^.!?"“”*#()\[\]<>{}_\n]* [a-zA-Z])? [.!?]
+more ::= (" " [A-Z] said){0,2}
+quote ::= "\""
 """
 
 
@@ -26,30 +30,29 @@ def blanks(labels: Sequence[str], most_words: int) -> str:
     """A line for each label, each with a few words after it."""
     lines = ' "\\n" '.join(f"{_literal(label)} phrase" for label in labels)
     word = "[a-zA-Z] [a-z'-]{0,15}"
-    return f'root ::= {lines} "."?\nphrase ::= (" " {word}){{1,{most_words}}}'
+    return f'root ::= {lines}\nphrase ::= (" " {word}){{1,{most_words}}} "."?'
 
 
-def prose(shape: Sequence[str], speaker: Sequence[str] = ()) -> str:
-    """Sentences in order. Each part of `shape` is SPEECH, or openings joined by `|`.
+def prose(shape: Sequence[str]) -> str:
+    """Sentences in order. Each part of `shape` is a choice of openings, joined by `|`.
 
-    A part that ends in OPTIONAL may be left out. `speaker` holds the words for whoever may
-    speak, such as a name and a pronoun.
+    A part that begins with SPEECH is said aloud. One that ends in SHORT has a single clause,
+    and one that ends in OPTIONAL may be left out.
     """
-    parts = []
+    rule = ""
     for at, part in enumerate(shape):
-        openings = part.removesuffix(OPTIONAL)
-        if openings == SPEECH:
-            sentence = "speech"
+        required = part.removesuffix(OPTIONAL)
+        openings = required.removesuffix(SHORT).removeprefix(SPEECH)
+        starts = " | ".join(_literal(opening) for opening in openings.split("|"))
+        body = "words" if required.endswith(SHORT) else "told"
+        if part.startswith(SPEECH):
+            begun = f'({starts}) ([.!?] | ","? " " said)' if openings else "[A-Z] said"
+            sentence = f"quote {begun} more quote"
+        elif any(after.startswith(SPEECH) for after in shape[at + 1 : at + 2]):
+            # A model that has written `says` needs a comma, or has nowhere to go but nonsense.
+            sentence = f'({starts}) " " ({body} "." | ({body} " ")? says ",")'
         else:
-            starts = " | ".join(_literal(f"{opening} ") for opening in openings.split("|"))
-            # Left alone, a model that has written `says,` has nowhere to go but nonsense.
-            ending = '("." | ", " quote)' if speaker else '"."'
-            sentence = f"({starts}) told {ending}"
-        spaced = f'" " {sentence}' if at else sentence
-        parts.append(f"({spaced})?" if part.endswith(OPTIONAL) else spaced)
-    who = " | ".join(_literal(f" {word} ") for word in speaker or ("it",))
-    return (
-        f"root ::= {' '.join(parts)}\n"
-        'quote ::= spoken [.!?] "\\""\n'
-        f'speech ::= quote | spoken [,!?] "\\"" ({who}) told "."{_PROSE_RULES}'
-    )
+            sentence = f'({starts}) " " {body} "."'
+        spaced = f' " " {sentence}' if at else sentence
+        rule += f" ({spaced})?" if part.endswith(OPTIONAL) else spaced
+    return f"root ::= {rule}{_PROSE_RULES}"

@@ -25,6 +25,7 @@ from duet.story.story import Node
 _UNKNOWN = "\ue000"
 """Stands where a person's words are still to come. Nothing after it can be read ahead."""
 _STEPS_AHEAD = 24
+_LETTERS_AT_ONCE = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,12 @@ class Ahead:
     def think(self, draft: str = "") -> None:
         """A person has a question before them, and has typed this much. Never waits."""
         # The last word may be unfinished, and would be read as other tokens.
-        self._draft = re.sub(r"\w{1,30}\Z", "", draft).strip()
+        whole = re.sub(r"\w{1,30}\Z", "", draft).strip()
+        # Each reading has a cost of its own, so it waits for a few words, or for a sentence's end.
+        grown = len(whole) - len(self._draft) if whole.startswith(self._draft) else _LETTERS_AT_ONCE
+        if self._draft and grown < _LETTERS_AT_ONCE and whole[-1:].isalnum():
+            return
+        self._draft = whole
         self._wanted.set()
         if self._thread is None:
             self._thread = Thread(target=self._run, name="ahead", daemon=True)

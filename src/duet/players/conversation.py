@@ -32,6 +32,8 @@ class Thread:
     """What has happened since the model last wrote."""
     said: str = ""
     """A person's passage, if it is the latest thing."""
+    latest: str = ""
+    """The last passage, as it was written."""
     heard: str = ""
     """The latest passages, in which facts may come up."""
     lately: str = ""
@@ -171,7 +173,9 @@ class Conversation:
         thread = self.asking(thread, instruction, depth, self.story.branch[depth].state)
         messages = (*thread.messages, Message("assistant", text))
         tokens = thread.tokens + self._cost(text)
-        return replace(thread, messages=messages, tokens=tokens, heard=text, lately=text)
+        return replace(
+            thread, messages=messages, tokens=tokens, heard=text, lately=text, latest=text
+        )
 
     def _told(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
         ask = ask_of(node)
@@ -181,6 +185,7 @@ class Conversation:
             self._with_news(thread, ""),
             said=line,
             tokens=thread.tokens + self._cost(line),
+            latest=text,
             heard=text if not thread.said else f"{thread.heard[-400:]} {text}",
             lately=f"{thread.lately[-4000:]}\n{text}",
             length=min(max((thread.length + words) // 2, 20), 120) if text else thread.length,

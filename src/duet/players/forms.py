@@ -1,6 +1,7 @@
 """An Ask's fields as a form that a model can fill, and the filled form as an answer."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,12 @@ from duet.core.ask import Answer, Ask, Field, Pick, Rows, Text
 from duet.core.errors import IllegalAnswer
 from duet.llm import grammar
 from duet.llm.templates import Prompt
+
+# A small model runs on after it has given the name: `starving wolf at the near end and`.
+_RUNNING_ON = re.compile(
+    r"^(\S+ .*?) (?:and|or|but|that|which|who|with|without|while|before|because|is|are|at|on"
+    r"|near|\w+ing (?:the|at|on|in))\b.*"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,9 +84,9 @@ def _from_menu(ask: Ask, menu: dict[str, Answer], reply: str) -> Answer:
 
 
 def _from_blanks(ask: Ask, labels: list[str], reply: str) -> Answer:
-    lines = reply.strip().split("\n")
-    pairs = zip(labels, lines, strict=False)
-    return _with_words(ask, [line.removeprefix(label).strip(" .") for label, line in pairs])
+    pairs = zip(labels, reply.strip().split("\n"), strict=False)
+    lines = (line.removeprefix(label).strip(" .") for label, line in pairs)
+    return _with_words(ask, [_RUNNING_ON.sub(r"\1", line) for line in lines])
 
 
 def _words_of(ask: Ask, answer: Answer) -> list[str]:

@@ -41,20 +41,20 @@ def for_passage(talk: Conversation, at: Place, ask: Ask, hint: str = "") -> Requ
 
 def for_fields(talk: Conversation, at: Place, ask: Ask) -> tuple[Request, Form]:
     words_only = talk.story.header.scripted
-    latest = at.thread.heard
+    latest = at.thread.latest
     prompt = talk.instruction(at.thread, ask, at.depth, latest=latest, words_only=words_only)
     form = form_for(ask, prompt, talk.model.guided, words_only)
     # A call that needs no history has a cache of its own, so as not to evict the story's.
     apart = prompt.settings.get("apart")
     messages = (
-        (Message("system", apart.strip()), Message("user", prompt.text.replace(SAID, latest)))
+        _by_example(apart, prompt, latest)
         if apart
         else talk.asking(at.thread, prompt.text, at.depth, at.state).messages
     )
     request = Request(
         messages,
         max_tokens=min(form.max_tokens, talk.room() // 4),
-        temperature=0.0 if ask.needs == "judgement" else 0.8,
+        temperature=0.0 if ask.needs == "judgement" else prompt.settings.get("temperature", 0.8),
         schema=form.schema,
         grammar=form.grammar,
         slot=SIDE_SLOT if apart else STORY_SLOT,
@@ -74,9 +74,16 @@ def for_aside(talk: Conversation, at: Place, name: str, /, **variables: Any) -> 
     )
 
 
+def _by_example(system: str, prompt: Prompt, latest: str) -> tuple[Message, ...]:
+    messages = [Message("system", system.strip())]
+    for question, answer in prompt.settings.get("examples", {}).items():
+        messages += Message("user", question), Message("assistant", answer)
+    return (*messages, Message("user", prompt.text.replace(SAID, latest)))
+
+
 def _prose_grammar(talk: Conversation, prompt: Prompt) -> str | None:
     in_english = talk.story.header.language.lower() in ("", "en", "english")
     shape = prompt.settings.get("shape")
     if talk.model.guided and in_english and shape:
-        return grammar.prose(shape, prompt.settings.get("speaker", ()))
+        return grammar.prose(shape)
     return None

@@ -45,6 +45,7 @@ def _facts(state: State, **more: Any) -> dict[str, Any]:
         "dream": words.title,
         "reach": named(words.reach),
         "result": named(words.gained if state.trying.positive else words.missed),
+        "results": (named(words.gained), named(words.missed)),
         "turn": state.turn,
         "exchanges": state.trying.exchanges,
         **more,
@@ -165,7 +166,10 @@ def _card(state: State) -> Ask:
 
 def _resolution(state: State) -> Ask:
     attempt = state.trying
-    facts = _facts(state, positive=attempt.positive, abandoned=attempt.abandoned)
+    # A setting that rewords a result has made it another card, as far as prompts go.
+    own = (d for d in state.setup.setting.dreams if d.gained or d.missed)
+    card = "" if any(words.id == attempt.dream for words in own) else attempt.dream
+    facts = _facts(state, positive=attempt.positive, abandoned=attempt.abandoned, card=card)
     how = "It works" if attempt.positive else "It does not land"
     return _ask(
         state,

@@ -27,10 +27,9 @@ PROSE_SAMPLING = {
     "repeat_penalty": 1.05,
     "repeat_last_n": 128,
     "dry_multiplier": 0.6,
-    "dry_allowed_length": 3,
+    "dry_allowed_length": 4,
     "dry_penalty_last_n": 1024,
 }
-PROSE_ABOVE_TEMPERATURE = 0.3
 
 _RUNTIME = Provider(
     "The built-in model",
@@ -122,7 +121,7 @@ class BuiltinModel(ServerModel):
 
     def body(self, request: Request, lessons: Set[str]) -> dialect.Body:
         extras: dialect.Body = {"id_slot": request.slot}
-        if self.guided and request.temperature > PROSE_ABOVE_TEMPERATURE:
+        if self.guided and request.voice:
             extras |= PROSE_SAMPLING
         if self.guided and request.grammar:
             extras["grammar"] = request.grammar

@@ -1,0 +1,1 @@
+"""The partner against a chat window: `python -m benchmarks.partner --help`."""

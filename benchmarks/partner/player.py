@@ -1,0 +1,121 @@
+"""A simulated person at a Table, who reads and types at a human pace and notes what comes."""
+
+import time
+from dataclasses import dataclass, field
+
+from duet.core.ask import Ask
+from duet.players import memory, requests
+from duet.players.partner import Nobody
+from duet.story import reading
+from duet.ui.table import Table
+
+TYPING_WPM = 40
+READING_WPM = 240
+SECONDS_TO_CHOOSE = 1.5
+
+
+@dataclass
+class Sample:
+    """One passage by the model."""
+
+    who: str
+    game: str
+    kind: str
+    text: str
+    wait: float | None = None
+    """Enter to the first word, if it follows a person's answer."""
+    turn: int = 0
+    part: str = "story"
+    after_fold: bool = False
+    positive: bool | None = None
+    shows: tuple[str, str] | None = None
+    """What a success would show, and what a miss would."""
+    leave_alone: str = ""
+    verdicts: dict[str, bool] = field(default_factory=dict)
+
+
+class Player(Nobody):
+    def __init__(self, story, model):
+        self.samples, self.requests, self.part = [], [], "story"
+        self._entered = self._first_word = self._summary = None
+        self._reading_until = 0.0
+        self.sit(story, model)
+
+    def sit(self, story, model):
+        self.table = Table(story, {"*": model}, self)
+        self._summary = story.summary()
+        self._entered = None
+        self.ask = self.table.advance()
+
+    def choose(self, **answer):
+        self._read()
+        self._pause(SECONDS_TO_CHOOSE)
+        self._enter(answer)
+
+    def write(self, text):
+        self._read()
+        self._pause(SECONDS_TO_CHOOSE)
+        words = text.split()
+        for count in range(1, len(words) + 1):
+            self._pause(60 / TYPING_WPM)
+            self.table.idle(" ".join(words[:count]) + " " * (count < len(words)))
+        self._pause(0.3)
+        self._enter({"move": "write", "text": text})
+
+    def _read(self):
+        self.table.idle()
+        self._pause(self._reading_until - time.perf_counter())
+        self._reading_until = 0.0
+
+    def _pause(self, seconds):
+        """Time in which Duet has nothing to do changes nothing, and is skipped."""
+        end = time.perf_counter() + seconds
+        while time.perf_counter() < end:
+            time.sleep(0.02)
+            if self.table.ahead.is_idle:
+                return
+
+    def _enter(self, answer):
+        self._entered = time.perf_counter()
+        self.table.submit(self.table.head, answer)
+        self.ask = self.table.advance()
+
+    def words(self, text):
+        self._first_word = self._first_word or time.perf_counter()
+
+    def withdraw(self):
+        self._first_word = None
+
+    def notice(self, text):
+        print(f"  notice: {text}")
+
+    def played(self, node):
+        if not (node.has_passage and node.step.model):
+            return
+        story, ask = self.table.story, node.asked
+        sample = _sample(story.game.id, ask, reading.text_of(story, node))
+        sample.part, sample.after_fold = self.part, story.summary() != self._summary
+        if self._entered:
+            sample.wait = self._first_word - self._entered
+            self.requests.append(self._request_of(ask))
+        began = max(self._first_word, self._reading_until)
+        self._reading_until = began + len(sample.text.split()) * 60 / READING_WPM
+        self._entered, self._first_word, self._summary = None, None, story.summary()
+        self.samples.append(sample)
+
+    def _request_of(self, ask):
+        talk = self.table.partner.talk()
+        return requests.for_passage(talk, memory.place_at(talk, len(talk.story.branch) - 2), ask)
+
+
+def _sample(game, ask: Ask, text):
+    facts = ask.facts
+    sample = Sample("duet", game, ask.kind, text, turn=facts.get("turn", facts.get("actions", 0)))
+    sample.leave_alone = ask.passage.leave_alone[0]
+    if ask.kind == "resolution" and game == "one-page":
+        name = facts["hero"].name
+        sample.positive = facts["band"] not in ("harm", "complication")
+        sample.shows = (f"{name} succeeds.", f"{name} fails.")
+    elif ask.kind == "resolution":
+        sample.positive, sample.shows = facts["positive"], facts["results"]
+    return sample

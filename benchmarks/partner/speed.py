@@ -44,10 +44,15 @@ def writing_speeds(model, request, pairs):
         spent, began = [], time.perf_counter()
         model.complete(replace(request, seed=seed), Unwatched(), Event(), spent.append)
         middle = time.perf_counter()
-        bare = client.chat.completions.create(
-            model=endpoint.model, messages=messages, max_tokens=spent[-1].tokens_out, seed=seed
+        *_, last = client.chat.completions.create(
+            model=endpoint.model,
+            messages=messages,
+            max_tokens=spent[-1].tokens_out,
+            seed=seed,
+            stream=True,
+            stream_options={"include_usage": True},
         )
-        tokens = [tokens[0] + spent[-1].tokens_out, tokens[1] + bare.usage.completion_tokens]
+        tokens = [tokens[0] + spent[-1].tokens_out, tokens[1] + last.usage.completion_tokens]
         seconds = [seconds[0] + middle - began, seconds[1] + time.perf_counter() - middle]
     return [count / time_ for count, time_ in zip(tokens, seconds, strict=True)]
 

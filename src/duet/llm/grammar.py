@@ -9,9 +9,10 @@ OPTIONAL = "?"
 
 # A small model pads a sentence with clause after clause, so a comma must lead somewhere.
 _PROSE_RULES = r"""
-words ::= [^.!?,;:"“”*#()\[\]<>{}_\n 0-9] [^.!?,;:"“”*#()\[\]<>{}_\n]*
+plain ::= [^.!?,;:"“”*#()\[\]<>{}_\n –—-]
+words ::= plain (plain | " " plain | "-" plain)*
 told ::= words (", " ("and" | "but" | "then") " " words)?
-says ::= ("says" | "asks" | "replies" | "whispers" | "mutters" | "adds") (" " [a-z]+ "ly")?
+says ::= ("says" | "asks" | "replies" | "whispers" | "shouts" | "calls" | "adds") (" " [a-z]+ "ly")?
 said ::= ([^.!?"“”*#()\[\]<>{}_\n]* [a-zA-Z])? [.!?]
 more ::= (" " [A-Z] said){0,2}
 quote ::= "\""

@@ -13,9 +13,10 @@ from duet.llm.templates import Prompt
 
 # A small model runs on after it has given the name: `starving wolf at the near end and`.
 _RUNNING_ON = re.compile(
-    r"^(\S+ .*?) (?:and|or|but|that|which|who|with|without|while|before|because|is|are|at|on"
-    r"|near|\w+ing (?:the|at|on|in))\b.*"
+    r" (?:and|or|but|that|which|who|with|without|while|before|because|is|are|at|on|in|to|from"
+    r"|across|near|of (?:the|a|his|her|their)|\w+ing (?:the|a|at|on|in|to))\b.*"
 )
+_MOST_WORDS_IN_A_NAME = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,9 +85,16 @@ def _from_menu(ask: Ask, menu: dict[str, Answer], reply: str) -> Answer:
 
 
 def _from_blanks(ask: Ask, labels: list[str], reply: str) -> Answer:
-    pairs = zip(labels, reply.strip().split("\n"), strict=False)
-    lines = (line.removeprefix(label).strip(" .") for label, line in pairs)
-    return _with_words(ask, [_RUNNING_ON.sub(r"\1", line) for line in lines])
+    words = []
+    for label, line in zip(labels, reply.strip().split("\n"), strict=False):
+        phrase = line.removeprefix(label).strip(" .")
+        # A label that ends in a word, such as `Danger: the`, leads into a name.
+        if not label.endswith(":"):
+            phrase = _RUNNING_ON.sub("", phrase)
+            if len(phrase.split()) > _MOST_WORDS_IN_A_NAME:
+                raise IllegalAnswer(f"“{phrase}” is too long for a name. Use two words.")
+        words.append(phrase)
+    return _with_words(ask, words)
 
 
 def _words_of(ask: Ask, answer: Answer) -> list[str]:

@@ -1,11 +1,15 @@
 """The helper process that runs a model: llama.cpp's server, on loopback, behind a key."""
 
+import os
 import threading
 
 from duet.llm.builtin import child
 
 
 def run(orders: child.News) -> None:
+    # By default its threads spin while they wait for each other, which on a busy machine
+    # makes it many times slower. On an idle one, this costs nothing.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()

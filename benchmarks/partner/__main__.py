@@ -19,7 +19,7 @@ from duet.llm.choose import choose_model
 
 HERE = Path(__file__).parent
 FULL = {"turns": 30, "facts": 10, "actions": 14, "chat": 8, "cold": 10, "calls": 1, "again": 3}
-QUICK = {"turns": 2, "facts": 2, "actions": 2, "chat": 1, "cold": 1, "calls": 6, "again": 1}
+QUICK = {"turns": 2, "facts": 2, "actions": 2, "chat": 1, "cold": 1, "calls": 9, "again": 1}
 BEGAN = time.perf_counter()
 
 

@@ -38,13 +38,14 @@ class Player(Nobody):
     def __init__(self, story, model):
         self.samples, self.requests, self.part = [], [], "story"
         self._entered = self._first_word = self._summary = None
-        self._reading_until = 0.0
         self.sit(story, model)
 
     def sit(self, story, model):
         self.table = Table(story, {"*": model}, self)
         self._summary = story.summary()
         self._entered = None
+        premise = len(story.header.setting.premise.split())
+        self._reading_until = time.perf_counter() + premise * 60 / READING_WPM
         self.ask = self.table.advance()
 
     def choose(self, **answer):

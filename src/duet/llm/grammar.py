@@ -8,12 +8,12 @@ SHORT = "."
 OPTIONAL = "?"
 
 # A small model pads a sentence with clause after clause, so a comma must lead somewhere.
+# The rules are kept unambiguous, as each choice that stays open slows the writing.
 _PROSE_RULES = r"""
-plain ::= [^.!?,;:"“”*#()\[\]<>{}_\n –—-]
-words ::= plain (plain | " " plain | "-" plain)*
-told ::= words (", " ("and" | "but" | "then") " " words)?
-says ::= ("says" | "asks" | "replies" | "whispers" | "shouts" | "calls" | "adds") (" " [a-z]+ "ly")?
-said ::= ([^.!?"“”*#()\[\]<>{}_\n]* [a-zA-Z])? [.!?]
+words ::= [^.!?,;:"“”*#()\[\]<>{}_\n–—-]+ ("-" [a-z] [^.!?,;:"“”*#()\[\]<>{}_\n–—-]*)?
+told ::= words (", " ("and" | "but" | "then" | "where" | "so") " " words)?
+says ::= ("says" | "asks" | "replies" | "whispers" | "shouts" | "calls" | "adds") (" " [a-z]+ "ly")? ","
+said ::= [^.!?"“”*#()\[\]<>{}_\n]* [a-zA-Z] [.!?]
 more ::= (" " [A-Z] said){0,2}
 quote ::= "\""
 """
@@ -51,7 +51,7 @@ def prose(shape: Sequence[str]) -> str:
             sentence = f"quote {begun} more quote"
         elif any(after.startswith(SPEECH) for after in shape[at + 1 : at + 2]):
             # A model that has written `says` needs a comma, or has nowhere to go but nonsense.
-            sentence = f'({starts}) " " ({body} "." | ({body} " ")? says ",")'
+            sentence = f'({starts}) " " (says | {body} ("." | " " says))'
         else:
             sentence = f'({starts}) " " {body} "."'
         spaced = f' " " {sentence}' if at else sentence

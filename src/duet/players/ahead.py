@@ -147,9 +147,20 @@ class Ahead:
 
     def _foresee(self) -> Iterator[Foreseen]:
         """The calls that will come if every person takes the default. The dice are known."""
+        story, draft = self._partner.story, self._draft
+        asked, depth = story.head.need, len(story.branch) - 1
+        if not draft and isinstance(asked, Ask) and asked.wants_passage(asked.defaults()):
+            # Until a word is typed, Enter may hand the passage over.
+            yield from self._foresee_partner(asked, depth, [], asked.defaults())
+            yield from (
+                each for each in self._foresee_play("") if each.request.slot == requests.SIDE_SLOT
+            )
+        else:
+            yield from self._foresee_play(draft)
+
+    def _foresee_play(self, draft: str) -> Iterator[Foreseen]:
         partner, story = self._partner, self._partner.story
         depth, imagined = len(story.branch) - 1, list[Node]()
-        draft = self._draft
         for _ in range(_STEPS_AHEAD):
             node = imagined[-1] if imagined else story.head
             need = node.need
@@ -163,7 +174,9 @@ class Ahead:
                     answer[MOVE] = WRITE
                 answer["text"], draft = (draft if need.passage else "") + _UNKNOWN, ""
             else:
-                answer = yield from self._foresee_partner(need, depth, imagined)
+                answer = yield from self._foresee_partner(
+                    need, depth, imagined, partner.by_the_bot(need)
+                )
             if answer is None:
                 return
             step = Step(id=-1, parent=-1, by="bot", answer=answer)
@@ -173,11 +186,11 @@ class Ahead:
                 return
 
     def _foresee_partner(
-        self, ask: Ask, depth: int, imagined: list[Node]
+        self, ask: Ask, depth: int, imagined: list[Node], answer: Answer
     ) -> Generator[Foreseen, None, Answer | None]:
         """Returns the answer to go on with, or None where nothing further can be known."""
         partner = self._partner
-        talk, answer = partner.talk(ask.seat), partner.by_the_bot(ask)
+        talk = partner.talk(ask.seat)
         if talk is None or not talk.model.free or talk.model.download_notice():
             return None
         if imagined:

@@ -21,13 +21,14 @@ from duet.llm.types import ModelError, Request, Usage, Watcher
 if TYPE_CHECKING:
     from duet.llm.wire import Wire
 
-# Against a small model's habit of repeating itself. Sent for prose only.
+# Against a small model's habit of repeating itself. Sent for prose only, and mild: pressed
+# harder, it misspells a phrase rather than leave it out.
 PROSE_SAMPLING = {
-    "min_p": 0.08,
+    "min_p": 0.1,
     "repeat_penalty": 1.05,
     "repeat_last_n": 128,
     "dry_multiplier": 0.6,
-    "dry_allowed_length": 4,
+    "dry_allowed_length": 8,
     "dry_penalty_last_n": 1024,
 }
 

@@ -13,6 +13,8 @@ _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac
 
 def printable(text: str) -> str:
     """`text` without anything that could steer a terminal or spoil a document."""
+    if text.isprintable() or not _UNPRINTABLE.search(text):
+        return text
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return _UNPRINTABLE.sub("", _ESCAPE_SEQUENCE.sub("", text))
 

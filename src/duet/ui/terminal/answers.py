@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Pick
 from duet.core.errors import IllegalAnswer
@@ -97,10 +98,15 @@ def key_of(picks: Sequence[Pick], pick: Pick, choice: Choice) -> str:
         return str(pick.open.index(choice) + 1)
     if any(character.isdecimal() for character in choice.id):
         return choice.id
+    return _shortest_name(tuple(picks), pick.name, choice)
+
+
+@lru_cache(maxsize=256)
+def _shortest_name(picks: tuple[Pick, ...], field: str, choice: Choice) -> str:
     name = "".join(_words(choice.label)[:1])
     for size in range(1, len(name) + 1):
         try:
-            if read_picks(picks, name[:size]) == {pick.name: choice.id}:
+            if read_picks(picks, name[:size]) == {field: choice.id}:
                 return name[:size]
         except IllegalAnswer:
             continue
@@ -108,14 +114,19 @@ def key_of(picks: Sequence[Pick], pick: Pick, choice: Choice) -> str:
 
 
 def _words(text: str) -> list[str]:
+    return _bare(text).split()
+
+
+@lru_cache(maxsize=512)  # The same choices come round every turn.
+def _bare(text: str) -> str:
     """In lower case, without accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
-    return re.findall(r"[^\W_]+", bare)
+    kept = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'’")
+    return " ".join(re.findall(r"[^\W_]+", kept))
 
 
 def _keys(choice: Choice) -> list[str]:
-    return [" ".join(_words(key)) for key in (choice.id, *choice.aliases)]
+    return [_bare(key) for key in (choice.id, *choice.aliases)]
 
 
 def _pieces(word: str, keys: set[str]) -> list[str]:
@@ -132,14 +143,11 @@ def _by_number(picks: Sequence[Pick], word: str) -> tuple[Pick, Choice] | None:
 
 
 def _by_name(picks: Sequence[Pick], phrase: str) -> tuple[Pick, Choice] | None:
-    def label(choice: Choice) -> str:
-        return " ".join(_words(choice.label))
-
-    tests: list[Callable[[Choice], bool]] = [lambda c: phrase in (*_keys(c), label(c))]
+    tests: list[Callable[[Choice], bool]] = [lambda c: phrase in (*_keys(c), _bare(c.label))]
     if phrase not in _FILLERS:
         tests += [
-            lambda c: label(c).startswith(phrase),
-            lambda c: len(phrase) > 2 and f" {phrase}" in f" {label(c)} {c.id}",
+            lambda c: _bare(c.label).startswith(phrase),
+            lambda c: len(phrase) > 2 and f" {phrase}" in f" {_bare(c.label)} {c.id}",
         ]
     for fits in tests:
         for pick in picks:

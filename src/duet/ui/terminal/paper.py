@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from threading import Event, RLock, Thread
 
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 
 from duet.core.text import one_line, printable
 from duet.ui.terminal.wrapping import width_of, wrapped
@@ -41,6 +41,8 @@ class Paper:
         """Called when nobody is reading any more."""
         # What --debug prints is not counted here, so it could be neither erased nor drawn around.
         self.redraws = self.smart and not debug
+        # A pipe or a file has no window that could be resized.
+        self._fixed_columns = 0 if sys.stdout.isatty() else shutil.get_terminal_size().columns
         self._row, self._column, self._after_gap = 0, 0, True
         self._lock = RLock()
         self._status, self._spinning = "", Event()
@@ -48,7 +50,10 @@ class Paper:
 
     @property
     def width(self) -> int:
-        return max(20, min(shutil.get_terminal_size().columns - 1, _WIDEST))
+        return max(20, min(self._columns() - 1, _WIDEST))
+
+    def _columns(self) -> int:
+        return self._fixed_columns or shutil.get_terminal_size().columns
 
     def paint(self, text: str, style: str = "") -> str:
         """Anyone's text, made safe. `style` is words such as `bold cyan`."""
@@ -58,21 +63,23 @@ class Paper:
         return f"\x1b[{';'.join(str(_CODES[word]) for word in style.split())}m{text}\x1b[0m"
 
     def say(self, text: str, style: str = "", first: str = "", rest: str | None = None) -> None:
-        for line in wrapped(text, self.width, first, rest).split("\n")[:-1]:
-            self.write(f"{self.paint(line, style)}\n")
+        if lines := wrapped(text, self.width, first, rest).split("\n")[:-1]:
+            self.write("".join([f"{self.paint(line, style)}\n" for line in lines]))
 
     def flow(self, lead: str, cells: Sequence[str], between: str = "  ") -> None:
         """Painted cells after a painted lead, as many to a line as fit."""
-        margin, line, empty = " " * width_of(lead), lead, True
+        margin, line, empty, width = " " * width_of(lead), lead, True, self.width
         for cell in cells:
-            if not empty and width_of(line + between + cell) > self.width:
+            if not empty:
+                if width_of(line + between + cell) <= width:
+                    line += between + cell
+                    continue
                 self.write(f"{line}\n")
-                line, empty = margin, True
-            if width_of(line + cell) > self.width:
-                folded = wrapped(cell, self.width, margin, f"{margin}  ")
-                line += folded[len(margin) :].rstrip("\n")
+                line = margin
+            if width_of(line + cell) > width:
+                line += wrapped(cell, width, margin, f"{margin}  ")[len(margin) :].rstrip("\n")
             else:
-                line += cell if empty else between + cell
+                line += cell
             empty = False
         self.write(f"{line.rstrip()}\n")
 
@@ -85,22 +92,23 @@ class Paper:
 
     def write(self, painted: str) -> None:
         with self._lock:
-            self.status("")
+            self._clear_status()
             self._send(painted)
             self.count(painted)
 
     def count(self, painted: str) -> None:
         """Take note of text that is on the screen."""
         *lines, last = printable(painted).split("\n")
-        columns = shutil.get_terminal_size().columns if self.redraws else sys.maxsize
+        columns = self._columns() if self.redraws else sys.maxsize
         for line in lines:
-            cells = self._column + width_of(line)
+            cells = self._column + cell_len(line)
             self._row += 1 + max(cells - 1, 0) // columns
             self._column, self._after_gap = 0, not cells
-        self._column += width_of(last)
+        if last:
+            self._column += cell_len(last)
 
     def mark(self) -> Mark:
-        return Mark(self._row, self._after_gap, shutil.get_terminal_size().columns)
+        return Mark(self._row, self._after_gap, self._columns())
 
     def erase(self, mark: Mark, in_part: bool = False) -> bool:
         """Take back all since `mark`, if it is still in view, or `in_part` as much as is."""
@@ -111,7 +119,7 @@ class Paper:
             if not self.redraws or not (whole or in_part):
                 return False
             up = up if whole else size.lines
-            self.status("")
+            self._clear_status()
             self._send(f"\r\x1b[{up}A\x1b[J" if up else "\r\x1b[J")
             self._row, self._column = self._row - up, 0
             self._after_gap = mark.after_gap or not whole
@@ -121,18 +129,23 @@ class Paper:
         """A passing line with a spinner. Whatever is written next takes its place."""
         line = one_line(message if share is None else f"{message} {share:.0%}")
         with self._lock:
-            if not self.redraws:
+            if not line or (self.redraws and self._column):
+                self._clear_status()
+            elif not self.redraws:
                 if not message.endswith("…"):
                     self._report(line, share)
-            elif line and not self._column:
+            else:
                 if not self._status:
                     self._spinning = Event()
                     Thread(target=self._spin, args=(self._spinning,), daemon=True).start()
                 self._status = line
-            elif self._status:
-                self._status = ""
-                self._spinning.set()
-                self._send("\r\x1b[K")
+
+    def _clear_status(self) -> None:
+        self._last_reported = None
+        if self._status:
+            self._status = ""
+            self._spinning.set()
+            self._send("\r\x1b[K")
 
     def _spin(self, done: Event) -> None:
         for frame in itertools.cycle(_SPINNER):
@@ -146,7 +159,7 @@ class Paper:
     def _report(self, line: str, share: float | None) -> None:
         """With no line to redraw: each countdown once, and a download by quarters."""
         stage = (re.sub(r"[\d.,]", "", line), int((share or 0) * 4))
-        if line and stage != self._last_reported:
+        if stage != self._last_reported:
             tell_stderr(line)
         self._last_reported = stage
 

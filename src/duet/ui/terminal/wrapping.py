@@ -48,6 +48,9 @@ class Wrapper:
 
 def wrapped(text: str, width: int, first: str = "", rest: str | None = None) -> str:
     """Ends with a newline, unless there is nothing to print."""
+    plain = text.isprintable() and text == text.rstrip() and cell_len(text[:1]) > 0
+    if plain and cell_len(first + text) <= width:
+        return f"{first}{text}\n"  # Most lines fit, and need not be taken apart.
     wrapper = Wrapper(width, first, rest)
     return wrapper.feed(text) + wrapper.finish()
 

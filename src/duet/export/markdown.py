@@ -79,14 +79,18 @@ def _yaml(value: object) -> str:
 
 def _paragraph(text: str) -> str:
     marked = "".join(f"{mark}{_escaped(run)}{mark}" for mark, run in emphasis.runs(text))
-    return _OPENS_BLOCK.sub(r"\g<0>\\", marked).replace("\n", "  \n")
+    return _opening_no_block(marked).replace("\n", "  \n")
+
+
+def _opening_no_block(text: str) -> str:
+    return _OPENS_BLOCK.sub(lambda opening: f"{opening[0]}\\", text)
 
 
 def _block(part: Part) -> str:
     match part:
         case Event():
             dice = "".join(f"{_SIX_SIDES[face - 1]} " for face in part.faces if part.sides == 6)
-            return "> " + _OPENS_BLOCK.sub(r"\g<0>\\", dice + plain(part.text))
+            return "> " + _opening_no_block(dice + plain(part.text))
         case Prose():
             byline = f" ({plain(part.byline)})" if part.byline else ""
             return _spoken(f"**{plain(part.voice)}**{byline}" if part.voice else "", part.text)

@@ -52,7 +52,7 @@ class Receipt:
     def expect(self, *digests: str) -> None:
         """Name the old and the new content before a write, as a kill may leave either."""
         try:
-            if not self._record.parent.is_dir():
+            if not self._record.exists():
                 self._record.parent.mkdir(parents=True, exist_ok=True)
             # Overwritten in place at a fixed length: truncating first would leave a gap for a kill.
             descriptor = os.open(self._record, os.O_WRONLY | os.O_CREAT, 0o666)

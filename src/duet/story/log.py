@@ -18,6 +18,7 @@ LOG_LIMIT = 64 * 2**20
 UNREADABLE = "that line is not a part of a story."
 _MOST_UNREADABLE = 10_000
 """Past this it is some other file, and reading on would only be slow."""
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 class Damaged(DuetError):
@@ -111,7 +112,7 @@ def encode(line: Line) -> bytes:
     fields = line.model_dump(mode="json", exclude_defaults=not isinstance(line, Header))
     if not isinstance(line, Header):
         fields = {"type": getattr(line, "type", ""), **fields}
-    return json.dumps(fields, ensure_ascii=False).encode("utf-8", "replace") + b"\n"
+    return _JSON.encode(fields).encode("utf-8", "replace") + b"\n"
 
 
 def lock_path(path: Path) -> Path:

@@ -1,8 +1,10 @@
 """The goal, the complications and each character's sheet."""
 
+from functools import lru_cache
+
 from duet.core.board import Board, Group, Item
 from duet.core.text import counted
-from duet.games.one_page.state import ATTRIBUTES, Hero, State
+from duet.games.one_page.state import ATTRIBUTES, Complication, Hero, State
 
 
 def board(state: State) -> Board:
@@ -13,25 +15,22 @@ def board(state: State) -> Board:
     if not state.complications:
         return Board(scene, "about to begin", sheets)
     numbers = {c.id: number for number, c in enumerate(state.standing, 1)}
-    items = tuple(
-        Item(
-            c.id,
-            c.name,
-            suit=c.kind,
-            number=numbers.get(c.id),
-            pips=(c.paid, c.cost),
-            state="" if c.stands else "passed" if c.passed else "removed",
-        )
-        for c in state.complications
-    )
+    items = tuple(_item(c, numbers.get(c.id)) for c in state.complications)
     groups = (Group("goal", "Goal", note=state.goal), Group("complications", "In the way", items))
-    status = f"{len(state.standing)} in the way"
+    status = f"{len(numbers)} in the way"
     if state.setup.turns is not None:
         status += f", {counted(state.setup.turns - state.actions, 'action')} left"
     return Board(scene, status, groups + sheets)
 
 
-def _sheet(hero: Hero) -> list[Group]:
+@lru_cache(maxsize=64)  # Little of the board changes from one turn to the next.
+def _item(c: Complication, number: int | None) -> Item:
+    state = "" if c.stands else "passed" if c.passed else "removed"
+    return Item(c.id, c.name, suit=c.kind, number=number, pips=(c.paid, c.cost), state=state)
+
+
+@lru_cache(maxsize=32)
+def _sheet(hero: Hero) -> tuple[Group, ...]:
     attributes = tuple(
         Item(
             attribute,
@@ -43,6 +42,6 @@ def _sheet(hero: Hero) -> list[Group]:
         for attribute, dice in zip(ATTRIBUTES, hero.dice, strict=True)
     )
     bonuses = f"{counted(hero.bonuses, 'bonus', 'bonuses')} in hand" if hero.bonuses else ""
-    sheet = [Group("hero", hero.name, attributes, "taken out" if hero.out else bonuses)]
+    sheet = Group("hero", hero.name, attributes, "taken out" if hero.out else bonuses)
     gear = tuple(Item(f"g{n}", item) for n, item in enumerate(hero.character.gear, 1))
-    return [*sheet, Group("gear", "Gear", gear)] if gear else sheet
+    return (sheet, Group("gear", "Gear", gear)) if gear else (sheet,)

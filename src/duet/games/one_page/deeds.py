@@ -1,6 +1,7 @@
 """From a player's words to the GM's call, and the player's last word on it."""
 
 from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Any
 
 from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick
@@ -9,6 +10,17 @@ from duet.core.dice import draw, draw_from
 from duet.core.text import counted
 from duet.games.one_page import scenes
 from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, GM, NONE, Action, State, Step
+
+_INTENTS = (
+    Choice("action", "An action", aliases=("a",)),
+    Choice("talk", "Talk", aliases=("t",)),
+    Choice("question", "A question", aliases=("q",)),
+)
+_INTENT = Pick("intent", "It is", _INTENTS, "action")
+_LAST_WORDS = (Choice("roll", "Roll"), Choice("talk", "It was only talk", aliases=("t",)))
+_LAST_WORD = Pick(MOVE, "What next", _LAST_WORDS, "roll")
+_NO_TARGET = Choice(NONE, "no target", aliases=("0",))
+_NO_GEAR = Choice(NONE, "no gear", aliases=("g0",))
 
 
 def ask(state: State, seat: str, kind: str, question: str, **more: Any) -> Ask:
@@ -30,9 +42,10 @@ def facts(state: State, action: Action, **more: Any) -> dict[str, Any]:
 def cue(state: State) -> Action:
     """What the character tries when no person says: ordinary play, drawn from the seed."""
     hero, seed, key = state.hero, state.setup.seed, ("cue", state.actions)
-    terrain = [c for c in state.standing if c.kind == ENVIRONMENTAL]
-    begun = [c for c in state.standing if c.paid]
-    target = draw_from(terrain or begun or state.standing, seed, *key, "target")
+    standing = state.standing
+    terrain = [c for c in standing if c.kind == ENVIRONMENTAL]
+    begun = [c for c in standing if c.paid]
+    target = draw_from(terrain or begun or standing, seed, *key, "target")
     # Nobody talks their way over a chasm. Fresh attributes are likelier than strained ones.
     usable = ATTRIBUTES[:3] if terrain else ATTRIBUTES
     weighted = [a for a in usable for _ in range(hero.left(a) * (2 if a == target.kind else 1))]
@@ -87,18 +100,25 @@ def do_deed(state: State, answer: Answer) -> Step:
 
 def _call_fields(state: State) -> tuple[Pick, ...]:
     hero, action = state.hero, state.doing
-    attributes = tuple(
-        Choice(a, a.title(), counted(hero.left(a), "die", "dice"), (a[0],)) for a in ATTRIBUTES
-    )
+    attributes = tuple(_attribute(a, hero.left(a)) for a in ATTRIBUTES)
     targets = tuple(Choice(c.id, c.name, c.kind) for c in state.standing)
-    nothing = Choice(NONE, "no target", aliases=("0",))
-    items = tuple(Choice(f"g{n}", item) for n, item in enumerate(hero.character.gear, 1))
-    fitting = next((item.id for item in items if item.label == action.gear), NONE)
     return (
         Pick("attribute", "Attribute", attributes, action.attribute),
-        Pick("target", "Target", (*targets, nothing), action.target, numbered=True),
-        Pick("gear", "Gear", (*items, Choice(NONE, "no gear", aliases=("g0",))), fitting),
+        Pick("target", "Target", (*targets, _NO_TARGET), action.target, numbered=True),
+        _gear(hero.character.gear, action.gear),
     )
+
+
+@cache
+def _attribute(name: str, left: int) -> Choice:
+    return Choice(name, name.title(), counted(left, "die", "dice"), (name[0],))
+
+
+@lru_cache(maxsize=32)
+def _gear(carried: tuple[str, ...], fitting: str) -> Pick:
+    items = tuple(Choice(f"g{n}", item) for n, item in enumerate(carried, 1))
+    default = next((item.id for item in items if item.label == fitting), NONE)
+    return Pick("gear", "Gear", (*items, _NO_GEAR), default)
 
 
 def _called(state: State, answer: Answer) -> Action:
@@ -108,17 +128,12 @@ def _called(state: State, answer: Answer) -> Action:
 
 
 def ask_call(state: State) -> Ask:
-    intents = (
-        Choice("action", "An action", aliases=("a",)),
-        Choice("talk", "Talk", aliases=("t",)),
-        Choice("question", "A question", aliases=("q",)),
-    )
     return ask(
         state,
         GM,
         "call",
         f"How do you call what {state.hero.name} did?",
-        fields=(Pick("intent", "It is", intents, "action"), *_call_fields(state)),
+        fields=(_INTENT, *_call_fields(state)),
         needs="rules" if state.doing.cued else "judgement",
         facts=facts(state, state.doing),
         rule="call",
@@ -156,13 +171,12 @@ def _in_words(state: State, action: Action) -> str:
 
 
 def ask_confirm(state: State) -> Ask:
-    moves = (Choice("roll", "Roll"), Choice("talk", "It was only talk", aliases=("t",)))
     return ask(
         state,
         state.hero.seat,
         "confirm",
         f"The call: {_in_words(state, state.doing)}.",
-        fields=(Pick(MOVE, "What next", moves, "roll"), *_call_fields(state)),
+        fields=(_LAST_WORD, *_call_fields(state)),
         rule="call",
     )
 

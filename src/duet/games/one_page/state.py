@@ -43,7 +43,7 @@ class Hero:
         return self.character.name
 
     def left(self, attribute: str) -> int:
-        lost = sum(harmed == attribute for harmed, _ in self.harms)
+        lost = [harmed for harmed, _ in self.harms].count(attribute)
         return self.dice[ATTRIBUTES.index(attribute)] - lost
 
     @property

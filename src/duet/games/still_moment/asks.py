@@ -33,19 +33,23 @@ def _in_rotation(state: State, items: tuple[str, ...], purpose: str, step: int) 
     return _shuffled_once(items, state.setup.seed, purpose)[step % len(items)] if items else ""
 
 
+@lru_cache(maxsize=128)
+def _named(text: str, actor: str, other: str) -> str:
+    return other.join(part.replace("ACTOR", actor) for part in text.split("OTHER"))
+
+
 def _facts(state: State, **more: Any) -> dict[str, Any]:
     actor, other, words = state.actor, state.other, state.words[state.trying.dream]
-
-    def named(text: str) -> str:
-        return other.name.join(part.replace("ACTOR", actor.name) for part in text.split("OTHER"))
-
+    reach, gained, missed = (
+        _named(text, actor.name, other.name) for text in (words.reach, words.gained, words.missed)
+    )
     return {
         "actor": actor,
         "other": other,
         "dream": words.title,
-        "reach": named(words.reach),
-        "result": named(words.gained if state.trying.positive else words.missed),
-        "results": (named(words.gained), named(words.missed)),
+        "reach": reach,
+        "result": gained if state.trying.positive else missed,
+        "results": (gained, missed),
         "turn": state.turn,
         "exchanges": state.trying.exchanges,
         **more,
@@ -75,18 +79,9 @@ def _turn(state: State) -> Ask:
         for at, who in enumerate(cast)
     )
     row = state.row_in_order()
-    dreams = tuple(
-        Choice(
-            dream,
-            state.title(dream),
-            f"{NATURE_OF[dream].title()} +{state.number(dream)}, {roll_odds(state.number(dream))}%",
-            weight=1 + state.number(dream),
-        )
-        for dream in row
-    ) + tuple(
-        Choice(dream, state.title(dream), barred=f"“{state.title(dream)}” is not in the row.")
-        for dream in DREAMS
-        if dream not in row
+    dreams = (
+        *(_in_the_row(dream, state.title(dream), state.number(dream)) for dream in row),
+        *(_out_of_the_row(dream, state.title(dream)) for dream in DREAMS if dream not in row),
     )
     fields = (
         Pick("character", "Who", people, cast[usual].id, courteous=True),
@@ -96,6 +91,17 @@ def _turn(state: State) -> Ask:
     return _ask(
         state, "turn", question, fields=fields, needs="taste", rule="dreams", shows_board=True
     )
+
+
+@lru_cache(maxsize=64)
+def _in_the_row(dream: str, title: str, number: int) -> Choice:
+    note = f"{NATURE_OF[dream].title()} +{number}, {roll_odds(number)}%"
+    return Choice(dream, title, note, weight=1 + number)
+
+
+@lru_cache(maxsize=32)
+def _out_of_the_row(dream: str, title: str) -> Choice:
+    return Choice(dream, title, barred=f"“{title}” is not in the row.")
 
 
 def _scene(state: State) -> Ask:

@@ -1,5 +1,6 @@
 """Sessions without a model wait for nothing, so only more cores make them quicker."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -14,6 +15,7 @@ from duet.ui.batch import session
 WORTH_IT = 100
 """A smaller batch is done before new processes would have paid for their start."""
 _MOST = 8
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def available() -> int:
@@ -34,6 +36,8 @@ def run(batch: session.Batch, header: Header) -> session.Written:
 
 def _begin() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
+    # A session keeps all that it makes until it ends, so searching that for garbage is wasted.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     Thread(target=_end_with_parent, daemon=True).start()
 
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from duet.cli import story_options
@@ -40,11 +42,9 @@ def test_a_wrong_seat_model_is_refused(wrong):
         choose(seat_models=[wrong])
 
 
-def test_a_card_is_read_up_to_a_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(story_options, "CARD_LIMIT", 4)
+def test_a_card_is_read_from_a_file_and_nothing_else(tmp_path):
     (tmp_path / "small.png").write_bytes(b"1234")
-    (tmp_path / "large.png").write_bytes(b"12345")
     assert story_options.card_file(tmp_path / "small.png") == ("small.png", b"1234")
-    for name, why in (("large.png", "larger"), ("absent.png", "no file"), (".", "not a file")):
-        with pytest.raises(DuetError, match=why):
-            story_options.card_file(tmp_path / name)
+    for path in (tmp_path / "absent.png", tmp_path, Path("~nobody-at-all/card.png")):
+        with pytest.raises(DuetError, match="no file"):
+            story_options.card_file(path)

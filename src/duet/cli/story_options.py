@@ -1,19 +1,18 @@
 """The options that shape a new story, shared by `play` and `generate`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from duet.core.errors import DuetError, UsageError
+from duet.core.errors import UsageError
 from duet.core.text import shorten
 
 if TYPE_CHECKING:
     from duet.llm.budget import Budget
     from duet.llm.types import Model
     from duet.story.records import ModelName
-
-CARD_LIMIT = 32 * 2**20
 
 SeedOption = Annotated[
     int | None,
@@ -77,23 +76,9 @@ def chosen_language(flag: str | None) -> str:
 
 def card_file(path: Path) -> tuple[str, bytes]:
     """A character card's file name and content."""
-    try:
-        path = path.expanduser()
-        if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
-            raise DuetError(f"{path} is not a file. Give the path of a character card.")
-        with path.open("rb") as file:
-            content = file.read(CARD_LIMIT + 1)
-    except FileNotFoundError:
-        raise DuetError(f"There is no file {path}. Check the path given to --card.") from None
-    except (OSError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise DuetError(f"Could not read {path}: {cause}. Check that you can open it.") from None
-    if len(content) > CARD_LIMIT:
-        raise DuetError(
-            f"{path} is larger than a character card can be ({CARD_LIMIT >> 20} MB). "
-            "Check that it is the file you meant."
-        )
-    return path.name, content
+    from duet.scenarios import card_bytes
+
+    return path.name, card_bytes(Path(os.path.expanduser(path)))  # noqa: PTH111 (Path's may raise.)
 
 
 def choose_models(

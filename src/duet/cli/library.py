@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _STORY = "A story's name or title, a unique part of it, or the path of its log."
 StoryArgument = Annotated[
-    str | None, typer.Argument(metavar="[STORY]", help=f"{_STORY} Left out, the latest.")
+    str | None, typer.Argument(metavar="STORY", help=f"{_STORY} Left out, the latest.")
 ]
 NamedStory = Annotated[str, typer.Argument(metavar="STORY", help=_STORY)]
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def play(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="still-moment (the default) or one-page.")
+        str | None, typer.Argument(metavar="GAME", help="still-moment (the default) or one-page.")
     ] = None,
     seed: story_options.SeedOption = None,
     turns: story_options.TurnsOption = None,

@@ -33,7 +33,7 @@ def list_prompts(context: typer.Context) -> None:
 @app.command()
 def copy(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="A prompt or a folder. Left out: all.")
+        str | None, typer.Argument(metavar="NAME", help="A prompt or a folder. Left out: all.")
     ] = None,
 ) -> None:
     """Copy prompts to your folder, where they override Duet's. Yours are never overwritten."""

@@ -8,7 +8,7 @@ import typer
 
 def rules(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="still-moment (the default) or one-page.")
+        str | None, typer.Argument(metavar="GAME", help="still-moment (the default) or one-page.")
     ] = None,
 ) -> None:
     """Show a game's rules, with rulings and house rules apart."""

@@ -1,4 +1,4 @@
-"""Speakers' labels, such as `Jason:` and `**JASON**`, as against mere mentions of a name."""
+"""Speakers' labels, such as `Ada:` and `**ADA**`, as against mere mentions of a name."""
 
 import re
 from collections.abc import Iterable

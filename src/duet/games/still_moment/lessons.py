@@ -112,7 +112,7 @@ LESSONS = {
     ),
     "care": Lesson(
         "Care",
-        "Jason and Samantha are young. Nothing sexual, ever, and no romance unless you start it.",
+        "The two at the pond are young. Nothing sexual, ever, and no romance unless you start it.",
         "house",
     ),
 }

@@ -5,6 +5,7 @@ import json
 import random
 import re
 import threading
+import time
 
 from fake_server import instance, prose
 from partner import gbnf
@@ -127,6 +128,15 @@ def play(table, until=lambda ask: False, answers=10_000):
         words = f"My line {len(table.story.steps)} is about a kettle."
         table.submit(table.head, {"text": words} if writes(ask) else {})
     return table.advance()
+
+
+def idle(table, draft="", until=None):
+    """Show a question, and wait for the work ahead to be done, or for an event."""
+    table.idle(draft)
+    deadline = time.monotonic() + 20
+    while not table.ahead.is_idle and not (until and until.is_set()):
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
 
 
 def play_to(table, kind):

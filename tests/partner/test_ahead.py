@@ -2,13 +2,13 @@
 
 import json
 import threading
-import time
 
 import pytest
 from partner.sitting import (
     GAMES,
     Scripted,
     beats,
+    idle,
     play,
     play_to,
     text_of,
@@ -24,15 +24,6 @@ from duet.story.records import Summary
 from duet.ui import controls
 
 games = pytest.mark.parametrize("game", GAMES)
-
-
-def idle(table, draft="", until=None):
-    """Show a question, and wait for the work ahead to be done, or for an event."""
-    table.idle(draft)
-    deadline = time.monotonic() + 20
-    while not table.ahead.is_idle and not (until and until.is_set()):
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
 
 
 def begins(request, start):

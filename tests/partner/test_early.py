@@ -1,0 +1,216 @@
+"""Replies that are begun before they are asked for."""
+
+import threading
+
+import pytest
+from partner.sitting import Scripted, beats, idle, play, say, text_of, texts, writes
+
+from duet.core.errors import Cancelled
+from duet.llm.types import ModelError
+from duet.ui import controls
+
+START, REST = "A ZHERON lands", " among the reeds."
+EARLY = START + REST
+
+
+class Held(Scripted):
+    """The first passage that it writes ahead stops after START, until `go` is set."""
+
+    def __init__(self, name="held", fails=False):
+        super().__init__(name, free=True)
+        self.fails = fails
+        self.begun, self.go, self.ended = (threading.Event() for _ in range(3))
+        self.request = self.watcher = self.cancel = None
+
+    def complete(self, request, watcher, cancel, spend):
+        if threading.current_thread() is threading.main_thread() or self.request:
+            return super().complete(request, watcher, cancel, spend)
+        self.request, self.watcher, self.cancel = request, watcher, cancel
+        try:
+            watcher.words(START)
+            self.begun.set()
+            assert self.go.wait(20)
+            if self.fails:
+                raise ModelError("Down.")
+            watcher.words(REST)
+            return EARLY  # Even if it was cancelled, as a reply may be about to end.
+        finally:
+            self.ended.set()
+
+
+def begin(table, model):
+    idle(table, until=model.begun)
+    assert model.begun.is_set() and model.request.voice
+
+
+def finish(table, model):
+    model.go.set()
+    assert model.ended.wait(20)
+    idle(table)
+
+
+def before_the_roll(sit, model):
+    """The person has written, the partner has answered, and the result is being written ahead."""
+    table = sit("still-moment", model)
+    model.passages = ["She points at a ZWASP on his sleeve."]
+    say(table, "I watch a ZSPIDER spin.")
+    assert table.advance().defaults()["move"] == "roll"
+    begin(table, model)
+    return table
+
+
+def roll(table):
+    table.submit(table.head, {})
+    table.advance()
+
+
+def when_words_come(table, act):
+    """Returns the pieces that the screen is given."""
+    pieces, show = [], table.screen.words
+
+    def words(text):
+        show(text)
+        pieces.append(text)
+        act()
+
+    table.screen.words = words
+    return pieces
+
+
+def kept(table, model):
+    """All that is on disk, and all that was sent in play."""
+    files = (table.story.path, table.transcript)
+    return "".join(file.read_text("utf-8") for file in files) + model.sent_since()
+
+
+def test_a_finished_reply_is_shown_when_due_and_costs_no_second_call(sit):
+    model = Held()
+    table = before_the_roll(sit, model)
+    finish(table, model)
+    assert "ZHERON" not in kept(table, model) + table.screen.streamed
+    calls = len(model.requests)
+    table.submit(table.head, {})
+    pieces = when_words_come(table, lambda: None)
+    table.advance()
+    assert pieces[0] == texts(table)[2] == EARLY
+    assert model.request.messages not in [r.messages for r in model.requests[calls:]]
+
+
+def test_an_unfinished_reply_is_shown_so_far_and_then_as_it_comes(sit):
+    model = Held()
+    table = before_the_roll(sit, model)
+    pieces = when_words_come(table, model.go.set)
+    roll(table)
+    assert pieces[:2] == [START, REST] and texts(table)[2] == EARLY
+    assert not table.screen.withdrawals and not model.cancel.is_set()
+
+
+def test_a_handed_over_passage_is_the_one_begun_ahead(sit):
+    model = Held()
+    table = sit("still-moment", model)
+    play(table, writes)
+    begin(table, model)
+    when_words_come(table, model.go.set)
+    table.submit(table.head, {"text": ""})
+    (passage,) = beats(table, "prose")
+    assert (passage.text, passage.data["seat"], passage.data["author"]) == (EARLY, "a", "model")
+    assert table.screen.streamed == EARLY and not model.requests
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_a_passage_that_the_person_writes_after_all_leaves_no_trace(sit, finished):
+    model = Held()
+    table = sit("still-moment", model)
+    play(table, writes)
+    begin(table, model)
+    if finished:
+        finish(table, model)
+    pieces = when_words_come(table, lambda: None)
+    table.submit(table.head, {"text": "I skim a stone."})
+    table.advance()
+    assert model.cancel.is_set()
+    finish(table, model)
+    play(table, answers=6)
+    assert texts(table)[0] == "I skim a stone."
+    assert "ZHERON" not in kept(table, model) + "".join(pieces)
+
+
+def test_typing_stops_the_passage_that_was_begun_for_handing_over(sit):
+    model = Held()
+    table = sit("still-moment", model)
+    play(table, writes)
+    begin(table, model)
+    idle(table, "I skim a stone and ")
+    assert model.cancel.is_set() and "I skim a stone" in text_of(model.warmed[-1])
+    model.go.set()
+
+
+def test_stopping_takes_back_the_words_and_the_next_try_is_a_new_call(sit):
+    model = Held()
+    table = before_the_roll(sit, model)
+    show = table.screen.words
+    when_words_come(table, table.cancel.set)
+    with pytest.raises(Cancelled):
+        roll(table)
+    assert model.cancel.is_set() and table.screen.withdrawals == 1 and len(texts(table)) == 2
+    table.screen.words = show
+    finish(table, model)
+    table.advance()
+    assert len(texts(table)) > 2 and "ZHERON" not in kept(table, model)
+
+
+@pytest.mark.parametrize("in_view", [False, True])
+def test_a_reply_that_fails_is_asked_for_again_and_no_scrap_is_kept(sit, in_view):
+    model = Held(fails=True)
+    table = before_the_roll(sit, model)
+    if not in_view:
+        finish(table, model)
+    model.passages = ["She shrugs."]
+    pieces = when_words_come(table, model.go.set)
+    roll(table)
+    assert texts(table)[2] == "She shrugs." and "ZHERON" not in kept(table, model)
+    assert (START in pieces) == in_view == bool(table.screen.withdrawals)
+
+
+def test_a_fault_that_lasts_is_reported_by_the_real_call(sit):
+    model = Held(fails=True)
+    table = before_the_roll(sit, model)
+    finish(table, model)
+    model.passages = [ModelError("Still down.")]
+    with pytest.raises(ModelError, match="Still down"):
+        roll(table)
+    assert len(texts(table)) == 2
+
+
+@pytest.mark.parametrize("change", [controls.veil, controls.undo])
+def test_a_reply_begun_from_withdrawn_words_is_never_used(sit, change):
+    model = Held()
+    table = before_the_roll(sit, model)
+    assert "ZWASP" in text_of(model.request)
+    change(table)
+    calls, ahead = len(model.requests), len(model.ahead)
+    finish(table, model)
+    play(table, lambda ask: idle(table), answers=6)
+    assert "ZHERON" not in kept(table, model)
+    later = model.requests[calls:] + model.ahead[ahead:]
+    assert later and not any("ZWASP" in text_of(request) for request in later)
+
+
+def test_a_new_model_writes_its_own_reply(sit):
+    old, new = Held(), Scripted("new")
+    table = before_the_roll(sit, old)
+    table.use_models({"*": new})
+    assert old.cancel.is_set() and old.closed
+    finish(table, old)
+    roll(table)
+    assert beats(table, "prose")[2].data["model"] == "new" and "ZHERON" not in kept(table, new)
+
+
+def test_leaving_stops_the_reply_without_waiting_for_it(sit):
+    model = Held()
+    table = before_the_roll(sit, model)
+    table.close()
+    assert model.cancel.is_set() and not model.ended.is_set()
+    saved = table.story.path.read_bytes()
+    model.go.set()
+    assert model.ended.wait(20) and table.story.path.read_bytes() == saved

@@ -214,3 +214,15 @@ def test_leaving_stops_the_reply_without_waiting_for_it(sit):
     saved = table.story.path.read_bytes()
     model.go.set()
     assert model.ended.wait(20) and table.story.path.read_bytes() == saved
+
+
+@pytest.mark.parametrize(
+    "change", [controls.veil, controls.undo, lambda table: controls.edit(table, "She waves.")]
+)
+def test_withdrawing_words_stops_the_reply_at_once_so_that_no_retry_sends_them(sit, change):
+    model = Held()
+    table = before_the_roll(sit, model)
+    change(table)
+    stopped = model.cancel.is_set()
+    model.go.set()
+    assert stopped

@@ -129,9 +129,14 @@ class Table:
         """Held while the story is changed. The transcript is brought up to date afterwards."""
         with self._lock:
             self.cancel.clear()
+            revision = self.story.revision
             try:
                 yield
             finally:
+                if revision != self.story.revision:
+                    # Work ahead may hold withdrawn words, and a retry would send them again.
+                    self.ahead.give_way()
+                    self.partner.keep_early(())
                 self._update_transcript()
 
     def close(self) -> None:

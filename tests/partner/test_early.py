@@ -226,3 +226,14 @@ def test_withdrawing_words_stops_the_reply_at_once_so_that_no_retry_sends_them(s
     stopped = model.cancel.is_set()
     model.go.set()
     assert stopped
+
+
+def test_the_countdown_of_a_reply_that_is_being_waited_for_is_shown(sit):
+    model = Held()
+    table = before_the_roll(sit, model)
+    model.watcher.status("Trying again in 9 s.")
+    said = []
+    table.screen.status = lambda message, share=None: said.append(message)
+    when_words_come(table, model.go.set)
+    roll(table)
+    assert said.count("Trying again in 9 s.") == 1 and said[-1] == ""

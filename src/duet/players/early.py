@@ -4,13 +4,13 @@ from collections.abc import Callable
 from threading import Event, Thread
 
 from duet.core.errors import Cancelled
-from duet.llm.pace import Unwatched
 from duet.llm.types import Model, Request, Usage, Watcher
 
 _POLL = 0.01
+_NO_STATUS = ("", None)
 
 
-class Early(Unwatched):
+class Early:
     def __init__(
         self,
         model: Model,
@@ -23,6 +23,7 @@ class Early(Unwatched):
         self.reply: str | None = None
         self.cancel, self.ended = Event(), Event()
         self._so_far = ""
+        self._status: tuple[str, float | None] = _NO_STATUS
         Thread(target=self._write, args=(request, spend, then), daemon=True).start()
 
     def words(self, text: str) -> None:
@@ -31,10 +32,17 @@ class Early(Unwatched):
     def withdraw(self) -> None:
         self._so_far = ""
 
+    def status(self, message: str, share: float | None = None) -> None:
+        self._status = message, share
+
     def follow(self, watcher: Watcher, cancel: Event) -> str | None:
         """Show what there is, and the rest as it comes. None if the call failed."""
         shown = ""
+        said: tuple[str, float | None] = _NO_STATUS
         while True:
+            if said != self._status:
+                said = self._status
+                watcher.status(*said)
             ended = self.ended.is_set()
             text = "" if cancel.is_set() else (self.reply or "") if ended else self._so_far
             if not text.startswith(shown):

@@ -203,6 +203,15 @@ def test_a_damaged_story_can_be_removed():
     assert library.remove(library.find("broken")).read_bytes() == b"?"
 
 
+@pytest.mark.parametrize("name", ["dragon.toml", "dragon.md", "dragon"])
+def test_a_file_that_is_no_story_is_not_removed(duet, tmp_path, name):
+    own = tmp_path / name
+    own.write_text("My own work.", "utf-8")
+    code, _, err = duet("remove", str(own))
+    assert (code, "left alone" in err) == (1, True)
+    assert own.read_text("utf-8") == "My own work." and not library.removed()
+
+
 def test_a_story_in_play_is_neither_renamed_nor_removed(duet):
     with new_story() as story:
         for command in (("rename", "pond", "Lake"), ("remove", "pond")):

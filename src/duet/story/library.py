@@ -95,6 +95,10 @@ def rename(path: Path, title: str) -> Path:
 
 def remove(path: Path) -> Path:
     """Put a story and its transcripts aside, where `restore` finds them."""
+    if path.suffix != SUFFIX:  # `find` takes any file's path, and this one is never read.
+        raise DuetError(
+            f"{path} is not a story, so it was left alone. To see your stories, run: duet list"
+        )
     return _move(path, path.stem, _removed_folder())
 
 

@@ -193,3 +193,11 @@ def test_the_story_can_be_ended_and_gets_its_epilogue(table):
     assert isinstance(play(table, answers=30), Over)
     assert beats(table, "prose")[-1].data["kind"] == "epilogue"
     assert beats(table, "end")[0].data["reason"] == "agreed"
+
+
+def test_a_veil_whose_subject_is_refused_changes_nothing(sit):
+    table = sit("still-moment", Scripted())
+    say(table, "A spider drops down.")
+    with pytest.raises(IllegalAnswer, match="A subject can be"):
+        controls.veil(table, "spiders " * 50)
+    assert texts(table) == ["A spider drops down."]

@@ -105,11 +105,11 @@ def edit(table: Table, text: str, step: int | None = None) -> Node:
 
 def veil(table: Table, subject: str = "") -> bool:
     """Withdraw the last passage. True if the partner wrote it: follow with `retell`."""
-    node = passage(table)
+    node, subject = passage(table), _line(subject, "A subject") if subject.strip() else ""
     by_partner = node.step.model or table.story.notes.telling(node.step).model
     with table.working():
         table.story.note(Veil(step=node.step.id))
-    if subject.strip():
+    if subject:
         keep_out(table, subject)
     return bool(by_partner and table.models)
 

@@ -80,6 +80,7 @@ def test_a_story_is_found_by_name_title_part_or_path(monkeypatch):
         assert library.find(name) == pond
     assert library.find("2") == pond_2
     assert library.find("big HEIST") == library.find(str(heist.with_suffix(".md"))) == heist
+    assert library.find(str(heist.with_suffix(".2.md"))) == heist
     assert library.find("cafe\u0301") == cafe
     monkeypatch.chdir(paths.home())
     assert library.find("stories/pond-2.jsonl") == pond_2

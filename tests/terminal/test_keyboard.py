@@ -65,6 +65,18 @@ def test_a_quest_without_colour_and_with_an_editor(terminal, server, saved):
     assert set(re.findall(r"\x1b\[([\d;]*)m", child.logfile_read.getvalue())) <= {"0"}
 
 
+def test_words_from_an_editor_stay_on_the_screen_if_they_are_refused(terminal, server):
+    script = "import sys; open(sys.argv[1], 'w').write('Too long. ' * 10_001 + 'Last words.')"
+    editor = shlex.join([sys.executable, "-c", script])
+    child = terminal("play", "one-page", "--seed", 1, *server.flags, EDITOR=editor)
+    answer(child, "Who are you?")
+    answer(child, "What does", "/edit")
+    child.expect_exact("These words were not saved")
+    child.expect(r"Last\s+words\.")
+    answer(child, "the limit is", "/quit")
+    assert exit_code(child) == 0
+
+
 def test_failures_and_ctrl_c(terminal, server, saved):
     server.faults = ["401", "stall", "401", None, "stall"]
     child = terminal("play", "--seed", 3, *server.flags)

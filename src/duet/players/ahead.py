@@ -134,10 +134,10 @@ class Ahead:
             writing = isinstance(need, Ask) and need.wants_passage(need.defaults())
             if not talk or not writing or self._draft or not memory.is_nearly_full(talk, depth):
                 return False
-            partner.keep_early(())
             fold, before = memory.next_fold(talk, depth), (story.revision, story.summary())
-        if fold is None:
-            return False
+            if fold is None:
+                return False
+            partner.keep_early(())
         self._warm.clear()
         text = talk.model.complete(fold.request, Unwatched(), self._folding, partner.spend)
         with self._lock:
@@ -208,14 +208,15 @@ class Ahead:
         if not fills_in:
             request, form = requests.for_passage(talk, at, ask), None
         else:
-            request, form = requests.for_fields(talk, at, ask)
+            request, form = requests.for_fields(talk, at, partner.as_offered(ask))
         if not memory.fits(talk, request):
             return None
         known = _known_part(request)
         yield Foreseen(talk.model, known, whole=known is request)
         early = partner.early.get(request)
         if form and early and early.reply:
-            return form.read(early.reply)
+            with contextlib.suppress(IllegalAnswer):
+                return form.read(early.reply)
         return answer if request.slot == requests.SIDE_SLOT else None
 
 

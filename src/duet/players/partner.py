@@ -81,6 +81,9 @@ class Partner:
     def by_the_bot(self, ask: Ask) -> Answer:
         return bot.choose(ask, self.story.header.seed, bool(self.people))
 
+    def as_offered(self, ask: Ask) -> Ask:
+        return _courteous(ask) if self.people else ask
+
     def takes_a_model(self, ask: Ask, model: Model) -> bool:
         """Whether a model fills an Ask's fields. A small one has no taste worth a call."""
         if ask.needs == "taste":
@@ -142,8 +145,7 @@ class Partner:
             yield from self.story.notes.veiled(node.step)
 
     def _fill_in(self, talk: Conversation, ask: Ask, depth: int) -> Reply:
-        if self.people:
-            ask = _courteous(ask)
+        ask = self.as_offered(ask)
         faults: list[Message] = []
         forms: list[Form] = []
 

@@ -59,7 +59,8 @@ def find(name: str | None) -> Path:
     for typed in (paths.stories() / f"{name}{SUFFIX}", Path(os.path.expanduser(name))):  # noqa: PTH111
         # A transcript's path stands for the log beside it.
         with contextlib.suppress(OSError, ValueError):
-            for path in (typed.with_suffix(SUFFIX) if typed.suffix == ".md" else typed, typed):
+            log = typed.with_name(re.sub(r"(\.\d+)?\.md$", SUFFIX, typed.name))
+            for path in (typed.with_suffix(SUFFIX) if typed.suffix == ".md" else typed, log, typed):
                 if path.is_file():
                     return path.absolute()
     return _match(name, paths.stories(), "story")

@@ -1,11 +1,12 @@
 """Commands that change what was told, or what the partner remembers."""
 
+import contextlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from duet.core.beat import PROSE
-from duet.core.errors import IllegalAnswer
+from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import counted, gist
 from duet.story import branches, reading
 from duet.story.story import Node, ask_of
@@ -74,7 +75,8 @@ def edit(desk: Desk, words: str) -> None:
     if text in ("", before):
         desk.paper.say("Nothing was changed.")
         return
-    controls.edit(desk.table, text, node.step.id)
+    with _shown_if_refused(desk, text):
+        controls.edit(desk.table, text, node.step.id)
     desk.paper.say(f"Edited. {_voice(node)}: {gist(text, 60)}")
 
 
@@ -106,7 +108,8 @@ def summary(desk: Desk, words: str) -> None:
     if text in ("", folded.text):
         desk.paper.say("Nothing was changed.")
         return
-    controls.correct_summary(desk.table, text)
+    with _shown_if_refused(desk, text):
+        controls.correct_summary(desk.table, text)
     desk.paper.say("The summary is corrected.")
 
 
@@ -146,6 +149,17 @@ def out_of_character(desk: Desk, words: str) -> None:
         desk.paper.say(reply, first="  ")
     else:
         desk.paper.say("Noted, outside the story.")
+
+
+@contextlib.contextmanager
+def _shown_if_refused(desk: Desk, text: str) -> Iterator[None]:
+    """Words written in an editor have never been on the screen, and would be lost."""
+    try:
+        yield
+    except DuetError:
+        desk.paper.say("These words were not saved:", "yellow")
+        desk.paper.say(text, first="  ")
+        raise
 
 
 def _rewritten(desk: Desk, text: str) -> str:

@@ -52,6 +52,17 @@ def test_an_action_takes_two_calls_or_three_with_a_name(sit, own_prompt, guided,
     assert len(model.requests) - before == calls
 
 
+@pytest.mark.parametrize(("premise", "chooser"), [("", "bot"), ("Owls took the moon.", "model")])
+def test_a_small_model_sets_only_a_scene_that_is_not_written_out(sit, premise, chooser):
+    model = Scripted(guided=True)
+    model.forms = ["Goal: Fetch it back\nObstacle: the tall oak\nTrick: the false moon"]
+    table = sit("one-page", model, premise=premise)
+    play_to(table, "deed")
+    (setup,) = (node for node in table.story.branch if getattr(node.asked, "kind", "") == "setup")
+    assert setup.step.by == chooser
+    assert (setup.step.answer["goal"] == "Fetch it back") == bool(premise)
+
+
 def test_talk_takes_two_calls_and_rolls_nothing(sit):
     model = Scripted()
     table = sit("one-page", model)

@@ -49,9 +49,10 @@ def test_a_goal_is_kept_whole():
     }
 
 
-def test_a_long_name_and_a_missing_one_are_refused_with_the_fault():
-    with pytest.raises(IllegalAnswer, match="too long for a name"):
-        blanks("Danger: the").read("Danger: the very big old grey cave troll")
+def test_a_long_name_is_cut_short_and_a_missing_one_is_refused():
+    assert blanks("Danger: the").read("Danger: the long dark tunnel of doom") == {
+        "f0": "long dark tunnel"
+    }
     with pytest.raises(IllegalAnswer, match="2 are needed"):
         blanks("Goal:", "Danger: the").read("Goal: Get in")
 

@@ -10,8 +10,8 @@ OPTIONAL = "?"
 # A small model pads a sentence with clause after clause, so a comma must lead somewhere.
 # The rules are kept unambiguous, as each choice that stays open slows the writing.
 _PROSE_RULES = r"""
-words ::= [^.!?,;:"“”*#()\[\]<>{}_\n–—-]+ ("-" [a-z] [^.!?,;:"“”*#()\[\]<>{}_\n–—-]*)?
-told ::= words (", " ("and" | "but" | "then" | "where" | "so") " " words)?
+words ::= [^.!?,;:"“”*#()\[\]<>{}_\n–—-]+ ([a-z] "-" [a-z] [^.!?,;:"“”*#()\[\]<>{}_\n–—-]*)?
+told ::= words (", " ("and" | "but" | "then" | "where" | "so" | "which" | "a") " " words)?
 says ::= ("says" | "asks" | "replies" | "whispers" | "shouts" | "calls" | "adds") (" " [a-z]+ "ly")? ","
 said ::= [^.!?"“”*#()\[\]<>{}_\n]* [a-zA-Z] [.!?]
 more ::= (" " [A-Z] said){0,2}

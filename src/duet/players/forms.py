@@ -13,7 +13,7 @@ from duet.llm.templates import Prompt
 
 # A small model runs on after it has given the name: `starving wolf at the near end and`.
 _RUNNING_ON = re.compile(
-    r" (?:and|or|but|that|which|who|with|without|while|before|because|is|are|at|on|in|to|from"
+    r" (?:and|or|but|that|which|who|with|without|while|before|because|after|as|when|due|is|are|at|on|in|to|from"
     r"|across|near|of (?:the|a|his|her|their)|\w+ing (?:the|a|at|on|in|to))\b.*"
 )
 _MOST_WORDS_IN_A_NAME = 4
@@ -90,9 +90,8 @@ def _from_blanks(ask: Ask, labels: list[str], reply: str) -> Answer:
         phrase = line.removeprefix(label).strip(" .")
         # A label that ends in a word, such as `Danger: the`, leads into a name.
         if not label.endswith(":"):
-            phrase = _RUNNING_ON.sub("", phrase)
-            if len(phrase.split()) > _MOST_WORDS_IN_A_NAME:
-                raise IllegalAnswer(f"“{phrase}” is too long for a name. Use two words.")
+            phrase = " ".join(_RUNNING_ON.sub("", phrase).split()[:_MOST_WORDS_IN_A_NAME])
+            phrase = re.sub(r"( (of|the|a|an|for|by))+$", "", phrase)
         words.append(phrase)
     return _with_words(ask, words)
 

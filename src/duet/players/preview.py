@@ -135,6 +135,10 @@ class _Rehearsal(Partner):
     def talk(self, seat: str = EVERY_SEAT) -> Conversation:
         return self._checked
 
+    def takes_a_model(self, ask: Ask, model: Model) -> bool:
+        """A small model is spared a scene that is written out, but not every scenario's are."""
+        return super().takes_a_model(ask, model) or "planned" in ask.facts
+
     def calls(self) -> Iterator[tuple[set[str], Request]]:
         """Each request, with the names of the templates that are new in it."""
         story, passages = self.story, 0

@@ -1,7 +1,7 @@
 """The quest: setting a scene, ending one, and the epilogue."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from duet.core.ask import Answer, Ask, Choice, Passage, Pick, Rows, Text
 from duet.core.beat import Beat, chapter
@@ -78,7 +78,10 @@ def ask_setup(state: State) -> Ask:
     spark = draw_from(sparks, state.setup.seed, key) if sparks else ""
     question = f"Set the scene “{state.scene.title}”. Its costs may add up to {budget}."
     known = facts(state, budget=budget, planned=_planned(state), spark=spark)
-    return Ask(GM, "setup", key, question, fields, needs="invention", facts=known, rule="scene")
+    # Where the scenario has written the scene out, another takes taste rather than invention.
+    written = bool(state.scene.foe and state.scene.complications)
+    needs: Literal["taste", "invention"] = "taste" if written else "invention"
+    return Ask(GM, "setup", key, question, fields, needs=needs, facts=known, rule="scene")
 
 
 def set_up(state: State, answer: Answer) -> Step:

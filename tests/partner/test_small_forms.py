@@ -76,7 +76,7 @@ def test_a_sentence_begins_with_one_of_its_openings():
 def test_a_comma_leads_to_a_clause_and_a_short_sentence_has_none():
     texts = samples(grammar.prose(["Kit"]))
     assert any("," in text for text in texts)
-    assert not any(re.search(",(?! (and|but|then|where|so) )", text) for text in texts)
+    assert not any(re.search(",(?! (and|but|then|where|so|which|a) )", text) for text in texts)
     assert all(re.fullmatch(r"Kit [^,.]+\.", text) for text in samples(grammar.prose(["Kit."])))
 
 

@@ -13,8 +13,9 @@ from duet.llm.templates import Prompt
 
 # A small model runs on after it has given the name: `starving wolf at the near end and`.
 _RUNNING_ON = re.compile(
-    r" (?:and|or|but|that|which|who|with|without|while|before|because|after|as|when|due|is|are|at|on|in|to|from"
-    r"|across|near|of (?:the|a|his|her|their)|\w+ing (?:the|a|at|on|in|to))\b.*"
+    r" (?:and|or|but|that|which|who|with|without|while|before|because|after|as|when|due"
+    r"|is|are|at|on|in|to|from|across|near"
+    r"|of (?:the|a|his|her|their)|\w+ing (?:the|a|at|on|in|to))\b.*"
 )
 _MOST_WORDS_IN_A_NAME = 4
 

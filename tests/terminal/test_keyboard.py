@@ -68,9 +68,11 @@ def test_a_quest_without_colour_and_with_an_editor(terminal, server, saved):
 def test_words_from_an_editor_stay_on_the_screen_if_they_are_refused(terminal, server):
     script = "import sys; open(sys.argv[1], 'w').write('Too long. ' * 10_001 + 'Last words.')"
     editor = shlex.join([sys.executable, "-c", script])
-    child = terminal("play", "one-page", "--seed", 1, *server.flags, EDITOR=editor)
-    answer(child, "Who are you?")
-    answer(child, "What does", "/edit")
+    child = terminal("play", "--seed", 3, *server.flags, EDITOR=editor)
+    answer(child, "Deal 1, 2 and 3")
+    answer(child, "which Dream?")
+    answer(child, "do or say?", "He waits.")
+    answer(child, "Say more", "/edit")
     child.expect_exact("These words were not saved")
     child.expect(r"Last\s+words\.")
     answer(child, "the limit is", "/quit")

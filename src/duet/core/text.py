@@ -78,3 +78,8 @@ def has_words(text: str, phrase: str) -> bool:
 def mentions(text: str, phrase: str) -> int:
     """How many of a phrase's telling words come up in a text."""
     return len(stems(text) & stems(phrase))
+
+
+def is_english(language: str) -> bool:
+    """A story with no language named is in English."""
+    return language.lower() in ("", "en", "english")

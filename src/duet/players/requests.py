@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from duet.core.ask import Ask
+from duet.core.text import is_english
 from duet.llm import grammar
 from duet.llm.templates import Prompt
 from duet.llm.types import Message, Request
@@ -82,8 +83,7 @@ def _by_example(system: str, prompt: Prompt, latest: str) -> tuple[Message, ...]
 
 
 def _prose_grammar(talk: Conversation, prompt: Prompt) -> str | None:
-    in_english = talk.story.header.language.lower() in ("", "en", "english")
     shape = prompt.settings.get("shape")
-    if talk.model.guided and in_english and shape:
+    if talk.model.guided and is_english(talk.story.header.language) and shape:
         return grammar.prose(shape)
     return None

@@ -9,7 +9,7 @@ from duet import scenarios
 from duet.core.errors import UsageError
 from duet.core.game import Game
 from duet.core.setting import Setting
-from duet.core.text import listed, one_line, shorten
+from duet.core.text import is_english, listed, one_line, shorten
 from duet.games import DEFAULT_GAME, find_game
 from duet.llm.types import Model
 from duet.story.records import Header, ModelName
@@ -77,9 +77,7 @@ def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[s
         if "keep" in game.options and plan.people == 1:
             options.setdefault("keep", setting.characters[0].id)
     language = one_line(plan.language)[:40]
-    if language.lower() not in ("", "en", "english") and any(
-        m.english_only for m in models.values()
-    ):
+    if not is_english(language) and any(m.english_only for m in models.values()):
         notices.append(
             f"The built-in model is weak in {language}, and may slip into English. "
             "For a better story, choose a larger one with --model."

@@ -73,11 +73,16 @@ def test_a_sentence_begins_with_one_of_its_openings():
     assert {match[1] for match in found} == {"Ahead is", "The way leads"}
 
 
-def test_a_comma_leads_to_a_clause_and_a_short_sentence_has_none():
+def test_a_sentence_has_one_comma_at_most_and_a_short_one_has_none():
     texts = samples(grammar.prose(["Kit"]))
-    assert any("," in text for text in texts)
-    assert not any(re.search(",(?! (and|but|then|where|so|which|a) )", text) for text in texts)
+    assert {text.count(",") for text in texts} == {0, 1}
+    assert not any(re.search(r"\s\s| [-,.]", text) for text in texts)
     assert all(re.fullmatch(r"Kit [^,.]+\.", text) for text in samples(grammar.prose(["Kit."])))
+
+
+def test_the_model_fills_a_gap_in_an_opening():
+    for text in samples(grammar.prose(["Kit tries to …, but."])):
+        assert re.fullmatch(r"Kit tries to [^,.…]+, but [^,.]+\.", text)
 
 
 def test_an_optional_sentence_is_there_or_leaves_no_space():

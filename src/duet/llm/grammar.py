@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 SPEECH = '"'
 SHORT = "."
 OPTIONAL = "?"
+GAP = " …"
 
-# A small model pads a sentence with clause after clause, so a comma must lead somewhere.
+# A small model pads a sentence with clause after clause, so it may have only one comma.
 # The rules are kept unambiguous, as each choice that stays open slows the writing.
 _PROSE_RULES = r"""
-words ::= [^.!?,;:"“”*#()\[\]<>{}_\n–—-]+ ([a-z] "-" [a-z] [^.!?,;:"“”*#()\[\]<>{}_\n–—-]*)?
-told ::= words (", " ("and" | "but" | "then" | "where" | "so" | "which" | "a") " " words)?
+words ::= [^ .!?,;:"“”*#()\[\]<>{}_\t\n–—-]+ ([ -] words)?
+told ::= words (", " words)?
 verb ::= "says" | "asks" | "replies" | "whispers" | "shouts" | "calls" | "adds"
 says ::= verb (" " [a-z]+ "ly")? ","
 said ::= [^.!?"“”*#()\[\]<>{}_\n]* [a-zA-Z] [.!?]
@@ -22,6 +23,10 @@ quote ::= "\""
 
 def _literal(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
+
+
+def _opening(text: str) -> str:
+    return ' " " words '.join(map(_literal, text.split(GAP)))
 
 
 def one_of(options: Iterable[str]) -> str:
@@ -39,13 +44,13 @@ def prose(shape: Sequence[str]) -> str:
     """Sentences in order. Each part of `shape` is a choice of openings, joined by `|`.
 
     A part that begins with SPEECH is said aloud. One that ends in SHORT has a single clause,
-    and one that ends in OPTIONAL may be left out.
+    and one that ends in OPTIONAL may be left out. A GAP in an opening is for the model to fill.
     """
     rule = ""
     for at, part in enumerate(shape):
         required = part.removesuffix(OPTIONAL)
         openings = required.removesuffix(SHORT).removeprefix(SPEECH)
-        starts = " | ".join(_literal(opening) for opening in openings.split("|"))
+        starts = " | ".join(_opening(opening) for opening in openings.split("|"))
         body = "words" if required.endswith(SHORT) else "told"
         if part.startswith(SPEECH):
             begun = f'({starts}) ([.!?] | ","? " " said)' if openings else "[A-Z] said"

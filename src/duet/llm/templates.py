@@ -1,5 +1,6 @@
 """The prompt templates: ours, each of which the user's own copy overrides."""
 
+import re
 import traceback
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -138,6 +139,7 @@ def _environment(user_folder: Path) -> ImmutableSandboxedEnvironment:
     environment.filters["sentence"] = _sentence
     environment.filters["mentions"] = mentions
     environment.filters["some"] = _some
+    environment.filters["opening"] = _opening
     return environment
 
 
@@ -145,6 +147,12 @@ def _some(options: str, turn: int, count: int = 2) -> str:
     """A few of the `|`-joined options: others each turn, or a model would keep to its favourite."""
     each = options.split("|")
     return "|".join(each[(turn * count + step) % len(each)] for step in range(count))
+
+
+def _opening(name: str) -> str:
+    """A name as the start of a sentence in a `shape`, where some marks have a meaning."""
+    plain = " ".join(re.sub('[|"…]', " ", name).split()).rstrip(".?")
+    return plain[:1].upper() + plain[1:]
 
 
 def _sentence(text: str) -> str:

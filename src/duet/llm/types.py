@@ -56,8 +56,10 @@ class Request:
     """Asks for JSON. The reply is then the bare object, still to be validated."""
     grammar: str | None = None
     """GBNF. Sent only where `Model.guided` is true, and then in place of the schema."""
+    avoid: tuple[str, ...] = ()
+    """Words to keep out of the reply, where `Model.guided` is true."""
     slot: int = 0
-    """The prompt cache to use, where the server has several: 0 or 1."""
+    """The prompt cache to use, where the server has several."""
     seed: int | None = None
     voice: str = ""
     """The name whose label is removed from the start of prose."""
@@ -145,7 +147,7 @@ class Model(ABC):
         """Read a prompt into the cache ahead of need. Never downloads, spends or fails."""
 
     def save_cache(self, key: str) -> None:  # noqa: B027
-        """Keep slot 0's prompt cache for a resume. Never fails."""
+        """Keep the prompt caches for a resume. Never fails."""
 
     def restore_cache(self, key: str) -> None:  # noqa: B027
         """Use the cache saved under `key`, once the model is loaded. Never waits or fails."""

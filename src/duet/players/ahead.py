@@ -5,35 +5,18 @@ Only a model that is free does any of it.
 
 import contextlib
 import re
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
 from threading import Event, RLock, Thread
 
-from duet.core.ask import MOVE, WRITE, Answer, Ask
-from duet.core.dice import Roll
-from duet.core.errors import IllegalAnswer
-from duet.core.game import Over
+from duet.core.ask import Ask
 from duet.llm.pace import Unwatched
 from duet.llm.types import Model, Request
-from duet.players import memory, requests
+from duet.players import memory
 from duet.players.early import Early
+from duet.players.foresight import foresee
 from duet.players.partner import Partner
-from duet.story.loop import is_for_people
-from duet.story.records import Step, Summary
-from duet.story.story import Node
+from duet.story.records import Summary
 
-_UNKNOWN = "\ue000"
-"""Stands where a person's words are still to come. Nothing after it can be read ahead."""
-_STEPS_AHEAD = 24
 _LETTERS_AT_ONCE = 12
-
-
-@dataclass(frozen=True, slots=True)
-class Foreseen:
-    model: Model
-    request: Request
-    whole: bool
-    """All of the prompt is known, so the reply can be begun too."""
 
 
 class Ahead:
@@ -108,7 +91,7 @@ class Ahead:
         with self._lock:
             if self._warming.is_set():
                 return
-            foreseen, revision = list(self._foresee()), partner.story.revision
+            foreseen, revision = foresee(partner, self._draft), partner.story.revision
             partner.keep_early([each.request for each in foreseen if each.whole])
             for each in foreseen:
                 if each.whole and each.request not in partner.early:
@@ -144,85 +127,3 @@ class Ahead:
             if before == (story.revision, story.summary()) and not self._closed.is_set():
                 story.note(Summary(through=fold.through, text=text, model=talk.model.name))
         return True
-
-    def _foresee(self) -> Iterator[Foreseen]:
-        """The calls that will come if every person takes the default. The dice are known."""
-        story, draft = self._partner.story, self._draft
-        asked, depth = story.head.need, len(story.branch) - 1
-        if not draft and isinstance(asked, Ask) and asked.wants_passage(asked.defaults()):
-            # Until a word is typed, Enter may hand the passage over.
-            yield from self._foresee_partner(asked, depth, [], asked.defaults())
-            yield from (
-                each for each in self._foresee_play("") if each.request.slot == requests.SIDE_SLOT
-            )
-        else:
-            yield from self._foresee_play(draft)
-
-    def _foresee_play(self, draft: str) -> Iterator[Foreseen]:
-        partner, story = self._partner, self._partner.story
-        depth, imagined = len(story.branch) - 1, list[Node]()
-        for _ in range(_STEPS_AHEAD):
-            node = imagined[-1] if imagined else story.head
-            need = node.need
-            if isinstance(need, Over):
-                return
-            if isinstance(need, Roll):
-                answer: Answer | None = {"faces": need.faces(story.header.seed)}
-            elif is_for_people(need, partner.people):
-                answer = need.defaults()
-                if draft and need.passage and MOVE in answer:
-                    answer[MOVE] = WRITE
-                answer["text"], draft = (draft if need.passage else "") + _UNKNOWN, ""
-            else:
-                answer = yield from self._foresee_partner(
-                    need, depth, imagined, partner.by_the_bot(need)
-                )
-            if answer is None:
-                return
-            step = Step(id=-1, parent=-1, by="bot", answer=answer)
-            try:
-                imagined.append(story.imagine(node, step))
-            except IllegalAnswer:
-                return
-
-    def _foresee_partner(
-        self, ask: Ask, depth: int, imagined: list[Node], answer: Answer
-    ) -> Generator[Foreseen, None, Answer | None]:
-        """Returns the answer to go on with, or None where nothing further can be known."""
-        partner = self._partner
-        talk = partner.talk(ask.seat)
-        if talk is None or not talk.model.free or talk.model.download_notice():
-            return None
-        if imagined:
-            talk = talk.with_cast(partner.story.game.cast(imagined[-1].state))
-        fills_in = partner.takes_a_model(ask, talk.model)
-        if not fills_in and not ask.wants_passage(answer):
-            return answer
-        at = memory.place_at(talk, depth)
-        if at is None:
-            return None
-        for node in imagined:
-            at = requests.Place(
-                talk.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state
-            )
-        if not fills_in:
-            request, form = requests.for_passage(talk, at, ask), None
-        else:
-            request, form = requests.for_fields(talk, at, partner.as_offered(ask))
-        if not memory.fits(talk, request):
-            return None
-        known = _known_part(request)
-        yield Foreseen(talk.model, known, whole=known is request)
-        early = partner.early.get(request)
-        if form and early and early.reply:
-            with contextlib.suppress(IllegalAnswer):
-                return form.read(early.reply)
-        return answer if request.slot == requests.SIDE_SLOT else None
-
-
-def _known_part(request: Request) -> Request:
-    *earlier, last = request.messages
-    known, unknown, _ = last.content.partition(_UNKNOWN)
-    if not unknown:
-        return request
-    return Request((*earlier, replace(last, content=known.rstrip() or ".")), 1, slot=request.slot)

@@ -1,7 +1,7 @@
 """A story as a model sees it: one conversation, in which each prompt extends the last."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from duet.core.ask import Ask
@@ -42,6 +42,8 @@ class Thread:
     board: str = ""
     length: int = 30
     """About how many words a person has been writing."""
+    last: Mapping[str, str] = field(default_factory=dict)
+    """The latest passage of each kind."""
 
 
 class Conversation:
@@ -58,6 +60,9 @@ class Conversation:
         imagined = Conversation(self.story, self.model, self._keep_out)
         imagined._imagined_cast = cast
         return imagined
+
+    def keep_out(self) -> list[str]:
+        return [*self._keep_out, *self.story.notes.limits]
 
     def room(self) -> int:
         """Tokens for a prompt and its reply."""
@@ -91,6 +96,8 @@ class Conversation:
             thread = self._answered(thread, node, text, depth - 1)
         elif node.has_passage and (text or not node.step.model):
             thread = self._told(thread, node, text, depth - 1)
+        if node.has_passage:
+            thread = replace(thread, last={**thread.last, ask_of(node).kind: text})
         return self.with_notes(thread, [node])
 
     def with_notes(self, thread: Thread, nodes: Sequence[Node]) -> Thread:
@@ -114,6 +121,7 @@ class Conversation:
             "said": SAID if thread.said else "",
             "heard": thread.heard,
             "length": thread.length,
+            "last": thread.last,
             "recalled": self._clip(reading.recalled(self.story, recalls, 160)),
             **more,
         }
@@ -136,8 +144,19 @@ class Conversation:
             instruction, reminder, board if board != thread.board else ""
         )
         return Thread(
-            messages, tokens, lore=thread.lore.union(lore), board=board, length=thread.length
+            messages,
+            tokens,
+            lore=thread.lore.union(lore),
+            board=board,
+            length=thread.length,
+            last=thread.last,
         )
+
+    def standing(self, thread: Thread) -> str:
+        """What holds even where the story is not sent: limits, facts, remarks and lore."""
+        always = self._standing_at(len(self.story.branch) - 1)
+        always["lore"] += self._lore_that_comes_up(replace(thread, lore=frozenset()))
+        return self.render("common/standing", summary="", **always).text
 
     def render(self, name: str, /, **variables: Any) -> Prompt:
         story = self.story
@@ -151,26 +170,39 @@ class Conversation:
 
     def _opening(self, summary: Summary | None, depth: int) -> Thread:
         story, header = self.story, self.story.header
-        earlier = (node.step.id for node in story.branch[: depth + 1])
-        asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
         state = story.branch[depth].state
         self_play = "human" not in header.seats.values()
         system = self.render(
             f"{story.game.id}/system",
             summary=summary.text if summary else "",
-            facts=[fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
-            asides=[self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
-            lore=self._within_budget([e.text for e in header.setting.lore if not e.keys]),
-            keep_out=[*self._keep_out, *story.notes.limits],
+            **self._standing_at(depth),
             board=story.game.board(state),
             temperaments=lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
         )
         message = Message("system", system.text)
-        return Thread((message,), self.model.count((message,)))
+        earlier = (node for node in story.branch[: depth + 1] if node.has_passage)
+        last = {ask_of(node).kind: node for node in earlier}
+        texts = {kind: self._clip(reading.text_of(story, node)) for kind, node in last.items()}
+        return Thread((message,), self.model.count((message,)), last=texts)
+
+    def _standing_at(self, depth: int) -> dict[str, list[str]]:
+        story, lore = self.story, self.story.header.setting.lore
+        earlier = (node.step.id for node in story.branch[: depth + 1])
+        asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
+        return {
+            "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
+            "asides": [self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
+            "lore": self._within_budget([entry.text for entry in lore if not entry.keys]),
+            "keep_out": self.keep_out(),
+        }
 
     def _answered(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
-        instruction = self.instruction(thread, ask_of(node), depth).text
-        thread = self.asking(thread, instruction, depth, self.story.branch[depth].state)
+        prompt = self.instruction(thread, ask_of(node), depth)
+        if prompt.settings.get("apart"):
+            # It was written without the story, which hears of it as of a person's passage.
+            told = self._with_news(self._told(thread, node, text, depth), "")
+            return replace(told, heard=text, lately=text, length=thread.length)
+        thread = self.asking(thread, prompt.text, depth, self.story.branch[depth].state)
         messages = (*thread.messages, Message("assistant", text))
         tokens = thread.tokens + self._cost(text)
         return replace(

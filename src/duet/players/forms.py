@@ -89,8 +89,8 @@ def _from_blanks(ask: Ask, labels: list[str], reply: str) -> Answer:
     words = []
     for label, line in zip(labels, reply.strip().split("\n"), strict=False):
         phrase = line.removeprefix(label).strip(" .")
-        # A label that ends in a word, such as `Danger: the`, leads into a name.
-        if not label.endswith(":"):
+        # A label that ends in a word, such as `Danger: the`, leads into a name. So does a lone one.
+        if not label.endswith(":") or len(labels) == 1:
             phrase = " ".join(_RUNNING_ON.sub("", phrase).split()[:_MOST_WORDS_IN_A_NAME])
             phrase = re.sub(r"( (of|the|a|an|for|by))+$", "", phrase)
         words.append(phrase)

@@ -35,6 +35,7 @@ _SETTINGS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "most_words": (lambda n: type(n) is int and 1 <= n <= 40, "a whole number from 1 to 40"),
     "temperature": (lambda n: type(n) in (int, float) and 0 <= n <= 2, "a number from 0 to 2"),
     "shape": (_is_words, 'a list of sentence openings, such as ["The|A", "It?"]'),
+    "avoid": (_is_words, 'a list of words, such as ["suddenly", "feels"]'),
     "blanks": (_is_words, 'a list of labels, such as ["Harm:"]'),
     "menu": (_is_menu, 'a table of answers, such as {"fight": {"attribute": "physical"}}'),
     "examples": (_is_examples, 'a table of answers by example, such as {"I run.": "Athletics"}'),

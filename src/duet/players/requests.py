@@ -1,6 +1,6 @@
 """The request for each kind of call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from duet.core.ask import Ask
@@ -11,7 +11,8 @@ from duet.llm.types import Message, Request
 from duet.players.conversation import SAID, Conversation, Thread
 from duet.players.forms import Form, form_for
 
-STORY_SLOT, SIDE_SLOT = 0, 1
+STORY_SLOT, JUDGING_SLOT, TELLING_SLOT = range(3)
+"""A call made apart from the story has a cache of its own, so as not to evict the story's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +31,14 @@ def for_passage(talk: Conversation, at: Place, ask: Ask, hint: str = "") -> Requ
     if hint:
         text += "\n" + talk.render("common/retell", hint=hint).text
     words = prompt.settings.get("words", at.thread.length)
+    messages, slot = _messages(talk, at, ask, replace(prompt, text=text))
     return Request(
-        talk.asking(at.thread, text, at.depth, at.state).messages,
+        messages,
         max_tokens=min(100 + 3 * int(words), talk.room() // 5),
         temperature=prompt.settings.get("temperature", 0.8),
         grammar=_prose_grammar(talk, prompt),
+        avoid=_words_to_avoid(talk, prompt),
+        slot=slot,
         voice=ask.passage.voice,
         leave_alone=ask.passage.leave_alone,
     )
@@ -45,20 +49,15 @@ def for_fields(talk: Conversation, at: Place, ask: Ask) -> tuple[Request, Form]:
     latest = at.thread.latest
     prompt = talk.instruction(at.thread, ask, at.depth, latest=latest, words_only=words_only)
     form = form_for(ask, prompt, talk.model.guided, words_only)
-    # A call that needs no history has a cache of its own, so as not to evict the story's.
-    apart = prompt.settings.get("apart")
-    messages = (
-        _by_example(apart, prompt, latest)
-        if apart
-        else talk.asking(at.thread, prompt.text, at.depth, at.state).messages
-    )
+    messages, slot = _messages(talk, at, ask, prompt)
     request = Request(
         messages,
         max_tokens=min(form.max_tokens, talk.room() // 4),
         temperature=0.0 if ask.needs == "judgement" else prompt.settings.get("temperature", 0.8),
         schema=form.schema,
         grammar=form.grammar,
-        slot=SIDE_SLOT if apart else STORY_SLOT,
+        avoid=_words_to_avoid(talk, prompt),
+        slot=slot,
     )
     return request, form
 
@@ -72,14 +71,39 @@ def for_aside(talk: Conversation, at: Place, name: str, /, **variables: Any) -> 
         max_tokens=min(2 * int(prompt.settings.get("words", 80)), talk.room() // 6),
         temperature=prompt.settings.get("temperature", 0.7),
         grammar=grammar.blanks(labels, 16) if labels else _prose_grammar(talk, prompt),
+        avoid=_words_to_avoid(talk, prompt),
     )
 
 
-def _by_example(system: str, prompt: Prompt, latest: str) -> tuple[Message, ...]:
-    messages = [Message("system", system.strip())]
+def _messages(
+    talk: Conversation, at: Place, ask: Ask, prompt: Prompt
+) -> tuple[tuple[Message, ...], int]:
+    """And the slot for them."""
+    if not prompt.settings.get("apart"):
+        return talk.asking(at.thread, prompt.text, at.depth, at.state).messages, STORY_SLOT
+    text = prompt.text.replace(SAID, at.thread.latest)
+    if ask.needs == "judgement":
+        return _by_example(talk, prompt, text), JUDGING_SLOT
+    return _by_example(talk, prompt, f"{talk.standing(at.thread)}\n{text}".strip()), TELLING_SLOT
+
+
+def _by_example(talk: Conversation, prompt: Prompt, text: str) -> tuple[Message, ...]:
+    """Examples may take a third of the room, as no fold could make them shorter."""
+    messages = [Message("system", prompt.settings["apart"].strip())]
     for question, answer in prompt.settings.get("examples", {}).items():
-        messages += Message("user", question), Message("assistant", answer)
-    return (*messages, Message("user", prompt.text.replace(SAID, latest)))
+        example = Message("user", question), Message("assistant", answer)
+        if talk.model.count([*messages, *example]) <= talk.room() // 3:
+            messages += example
+    return (*messages, Message("user", text))
+
+
+def _words_to_avoid(talk: Conversation, prompt: Prompt) -> tuple[str, ...]:
+    """A small model that is told to keep a subject out is the likelier to name it."""
+    if not talk.model.guided:
+        return ()
+    subjects = (subject.lower() for subject in talk.keep_out() if subject.isalpha())
+    forms = (form for word in subjects for form in (word, word.removesuffix("s"), f"{word}s"))
+    return (*prompt.settings.get("avoid", ()), *forms)
 
 
 def _prose_grammar(talk: Conversation, prompt: Prompt) -> str | None:

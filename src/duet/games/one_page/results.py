@@ -111,7 +111,8 @@ def _settle(state: State, beats: list[Beat]) -> Step:
 
 def _ask_name(state: State, question: str, default: str) -> Ask:
     fields = (Text("name", "Its name", default[:60]),)
-    known = facts(state, state.doing, example=default)
+    met = [c.name for c in state.complications]
+    known = facts(state, state.doing, example=default, met=met)
     return ask(state, GM, state.phase, question, fields=fields, needs="invention", facts=known)
 
 
@@ -207,6 +208,7 @@ def _telling(state: State) -> dict[str, Any]:
         named=action.named,
         passed=action.passed,
         removed=[c.name for c in paid if not c.stands],
+        gone=[c for c in paid if not c.stands],
         weakened=[c.name for c in paid if c.stands],
         out=state.hero.out,
         result=scenes.result_so_far(state),

@@ -20,11 +20,15 @@ def folder() -> Path:
     return path
 
 
-def file_for(key: str, model: Path) -> Path:
-    """A cache suits only the very weights that made it."""
+def file_for(story: str, slot: int, model: Path) -> Path:
+    """A cache suits only the very weights that made it.
+
+    Slot 0 holds a story. The others hold mostly examples, which serve every story.
+    """
     found = model.stat()
-    identity = ascii((key, model.name, found.st_size, found.st_mtime_ns))
-    return folder() / f"{sha256(identity.encode()).hexdigest()[:24]}.cache"
+    identity = ascii((slot or story, model.name, found.st_size, found.st_mtime_ns))
+    suffix = "examples" if slot else "cache"
+    return folder() / f"{sha256(identity.encode()).hexdigest()[:24]}.{suffix}"
 
 
 def save(target: Path, largest: int, write: Callable[[str], object]) -> None:
@@ -32,7 +36,7 @@ def save(target: Path, largest: int, write: Callable[[str], object]) -> None:
     for draft in folder().glob("*.part"):
         if draft.stat().st_mtime < time.time() - 3600:
             draft.unlink()
-    others = [path for path in folder().glob("*.cache") if path != target]
+    others = [path for path in folder().glob(f"*{target.suffix}") if path != target]
     for old in sorted(others, key=lambda path: path.stat().st_mtime, reverse=True)[_KEPT - 1 :]:
         old.unlink()
     if shutil.disk_usage(folder()).free < 2 * largest:

@@ -8,8 +8,28 @@ from duet.core.text import listed, shorten
 from duet.home import paths
 from duet.llm.builtin import machine
 
-SLOTS = 2
 DEFAULT_CONTEXT = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    """How the runtime is set up. All but `slots` and `threads` are for a CPU alone."""
+
+    slots: int = 2
+    """Prompts that are cached side by side."""
+    threads: int = 0
+    """0 to suit the machine."""
+    batch: int = 64
+    """Tokens read at once. Work that is dropped still runs to the end of its batch."""
+    flash_attention: bool = True
+    small_keys: bool = False
+    """Keep the cache's keys in 8 bits, which not every model allows."""
+    mapped: bool = True
+    """Map the file. Weights that are repacked for the CPU are then in memory twice."""
+
+
+SMOLLM_TUNING = Tuning(slots=3, batch=16, flash_attention=False, small_keys=True, mapped=False)
+"""Chosen with `benchmarks/runtime.py`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +55,7 @@ class Entry:
     small: bool = True
     """It needs the engine's guidance, and writes only English."""
     licence: str = "Apache-2.0"
+    tuning: Tuning = SMOLLM_TUNING
 
     @property
     def path(self) -> Path:
@@ -45,7 +66,7 @@ class Entry:
         return self.path.is_file()
 
     def memory(self, context: int = DEFAULT_CONTEXT) -> int:
-        return int(self.size * 1.2) + self.cache_per_token * context * SLOTS
+        return int(self.size * 1.2) + self.cache_per_token * context * self.tuning.slots
 
 
 STRONG = Entry(
@@ -57,13 +78,14 @@ STRONG = Entry(
     longest_context=32_768,
     sources=(Source("Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf", 2_500_000_000),),
     small=False,
+    tuning=Tuning(),
 )
 MODEST = Entry(
     "local/smollm2",
     "SmolLM2 1.7B",
     "Plain English prose; runs on 2 cores",
     size=1_060_000_000,
-    cache_per_token=196_608,
+    cache_per_token=150_528,
     longest_context=8192,
     sources=(
         Source(
@@ -85,7 +107,7 @@ TINY = Entry(
     "SmolLM2 135M",
     "For tests; its prose is nonsense",
     size=144_810_496,
-    cache_per_token=23_040,
+    cache_per_token=17_640,
     longest_context=8192,
     sources=(
         Source(

@@ -1,8 +1,10 @@
 """A model that Duet downloads and runs by itself, behind the same client as any other."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Set
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Event, Lock
 from typing import TYPE_CHECKING
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING
 from duet.core.errors import Cancelled, UsageError
 from duet.llm import dialect, pace
 from duet.llm.builtin import caches, catalogue
-from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, SLOTS, Entry
+from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, Entry, Tuning
 from duet.llm.builtin.runtime import Runtime
 from duet.llm.builtin.tokenizer import Tokenizer
 from duet.llm.endpoint import Endpoint
@@ -49,8 +51,10 @@ class BuiltinModel(ServerModel):
         self._runtime = Runtime()
         endpoint = Endpoint(_RUNTIME, "http://127.0.0.1", "local", self._runtime.key, free=True)
         super().__init__(spec, endpoint, context=context or DEFAULT_CONTEXT, debug=debug)
-        self._slots = [Lock() for _ in range(SLOTS)]
-        self._cache_to_restore: str | None = None
+        self._tuning = Tuning()
+        self._slots = defaultdict[int, Lock](Lock)
+        self._caches_to_restore: dict[int, str] = {}
+        self._slots_used: set[int] = set()
         self._tokenizer: Tokenizer | None = None
         self._tokenizer_tried = False
         self._closed = Event()
@@ -78,35 +82,31 @@ class BuiltinModel(ServerModel):
         self, request: Request, watcher: Watcher, cancel: Event, spend: Callable[[Usage], None]
     ) -> str:
         self.prepare(watcher, cancel)
-        with self._slot(request.slot, cancel):
+        with self._holding(self._slot_for(request), cancel):
             return super().complete(request, watcher, cancel, spend)
 
     def warm(self, request: Request, cancel: Event) -> None:
         if not self._needs_download() and not cancel.is_set():
             with contextlib.suppress(Cancelled, ModelError):
                 self.prepare(pace.Unwatched(), cancel)
-                with self._slot(request.slot, cancel):
+                with self._holding(self._slot_for(request), cancel):
                     super().warm(request, cancel)
 
     def save_cache(self, key: str) -> None:
-        wire = self._wire
-        # Until a saved cache has been restored, the slot holds less than that file does.
-        if not wire or not self._runtime.address or self._cache_to_restore:
-            return
-        if self._slots[0].acquire(timeout=2):
-            largest = self.context() * (self._entry or catalogue.MODEST).cache_per_token
-            try:
-                with contextlib.suppress(OSError):
-                    caches.save(
-                        caches.file_for(key, self._path),
-                        largest,
-                        lambda name: wire.page("/slots/0?action=save", {"filename": name}, 30),
-                    )
-            finally:
-                self._slots[0].release()
+        largest = self.context() * (self._entry or catalogue.MODEST).cache_per_token
+        # A slot that has not been used holds less than its saved cache does.
+        for slot in sorted(self._slots_used) if self._runtime.address else ():
+            if self._slots[slot].acquire(timeout=2):
+                try:
+                    with contextlib.suppress(OSError):
+                        target = caches.file_for(key, slot, self._path)
+                        caches.save(target, largest, partial(self._tell_slot, slot, "save"))
+                finally:
+                    self._slots[slot].release()
 
     def restore_cache(self, key: str) -> None:
-        self._cache_to_restore = key
+        self._caches_to_restore = dict.fromkeys(range(self._tuning.slots), key)
+        self._slots_used.clear()
 
     def close(self) -> None:
         self._closed.set()
@@ -121,9 +121,11 @@ class BuiltinModel(ServerModel):
         return super().connect(watcher, cancel)
 
     def body(self, request: Request, lessons: Set[str]) -> dialect.Body:
-        extras: dialect.Body = {"id_slot": request.slot}
+        extras: dialect.Body = {"id_slot": self._slot_for(request)}
         if self.guided and request.voice:
             extras |= PROSE_SAMPLING
+        if self.guided and request.avoid:
+            extras["logit_bias"] = [[f" {start}", False] for start in self._starts(request.avoid)]
         if self.guided and request.grammar:
             extras["grammar"] = request.grammar
             request = replace(request, schema=None)
@@ -143,35 +145,52 @@ class BuiltinModel(ServerModel):
             raise ModelError(lack)
         watcher.status("Loading the model…")
         try:
-            self._runtime.start(self._path, size)
+            self._runtime.start(self._path, size, self._tuning)
             import duet.llm.wire  # noqa: F401  # Slow, so done while the model loads.
 
-            return self._runtime.load(self._path, size, cancel)
+            return self._runtime.load(self._path, size, self._tuning, cancel)
         finally:
             watcher.status("")
 
+    def _slot_for(self, request: Request) -> int:
+        return min(request.slot, self._tuning.slots - 1)
+
     @contextlib.contextmanager
-    def _slot(self, number: int, cancel: Event) -> Iterator[None]:
-        pace.acquire(self._slots[number], cancel)
+    def _holding(self, slot: int, cancel: Event) -> Iterator[None]:
+        pace.acquire(self._slots[slot], cancel)
         try:
-            if number == 0 and self._wire and (key := self._cache_to_restore):
-                self._cache_to_restore = None
+            if key := self._caches_to_restore.pop(slot, None):
                 with contextlib.suppress(OSError):
-                    if (saved := caches.file_for(key, self._path)).exists():
-                        self._wire.page("/slots/0?action=restore", {"filename": saved.name}, 30)
+                    if (saved := caches.file_for(key, slot, self._path)).exists():
+                        self._tell_slot(slot, "restore", saved.name)
+            self._slots_used.add(slot)
             yield
         finally:
-            self._slots[number].release()
+            self._slots[slot].release()
+
+    def _tell_slot(self, slot: int, action: str, file: str) -> object:
+        wire = self._wire
+        return wire and wire.page(f"/slots/{slot}?action={action}", {"filename": file}, 30)
+
+    def _starts(self, words: Iterable[str]) -> list[str]:
+        """The tokens that begin these words, but for those that begin too many others."""
+        tokenizer = self._loaded_tokenizer()
+        starts = {word: tokenizer.first_token(word) for word in words} if tokenizer else {}
+        return [start for word, start in starts.items() if start == word or len(start) >= 4]
 
     def _tokens(self, text: str) -> int:
+        tokenizer = self._loaded_tokenizer()
+        return tokenizer.count(text) if tokenizer else super()._tokens(text)
+
+    def _loaded_tokenizer(self) -> Tokenizer | None:
         if not self._tokenizer_tried and self._entry and self._entry.is_downloaded:
             with self._lock, contextlib.suppress(OSError, ValueError):
                 self._tokenizer = self._tokenizer or Tokenizer(self._path)
             self._tokenizer_tried = True
-        return self._tokenizer.count(text) if self._tokenizer else super()._tokens(text)
+        return self._tokenizer
 
     def _become(self, entry: Entry) -> None:
-        self._entry, self._path = entry, entry.path
+        self._entry, self._path, self._tuning = entry, entry.path, entry.tuning
         self.description = f"{entry.title}, on this computer"
         self.guided = self.english_only = entry.small
 

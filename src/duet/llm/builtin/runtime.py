@@ -3,13 +3,14 @@
 import os
 import secrets
 import signal
+from dataclasses import asdict
 from pathlib import Path
 from threading import Event, Lock
 
 from duet.core.errors import Cancelled
 from duet.core.text import shorten
 from duet.llm.builtin import caches, machine
-from duet.llm.builtin.catalogue import SLOTS
+from duet.llm.builtin.catalogue import Tuning
 from duet.llm.builtin.child import Child
 from duet.llm.pace import POLL
 from duet.llm.types import ModelError
@@ -31,7 +32,7 @@ class Runtime:
         helper = self._helper
         return helper.news.get("address") if helper and helper.exit_code is None else None
 
-    def start(self, path: Path, context: int) -> Child:
+    def start(self, path: Path, context: int, tuning: Tuning) -> Child:
         """Begin to load, unless it is loading or loaded. One that has died is started again."""
         with self._lock:
             if self._helper is None or not self.is_started:
@@ -40,18 +41,18 @@ class Runtime:
                     "path": str(path),
                     "key": self.key,
                     "context": context,
-                    "slots": SLOTS,
+                    **asdict(tuning),
                     # Beyond a few, half of the cores are usually twins or slow ones.
-                    "threads": max(min(cores, 4), min(cores // 2, 16)),
+                    "threads": tuning.threads or max(min(cores, 4), min(cores // 2, 16)),
                     "caches": f"{caches.folder()}{os.sep}",
                     "gpu": self._try_gpu,
                 }
                 self._helper = Child("duet.llm.builtin.serve", orders)
             return self._helper
 
-    def load(self, path: Path, context: int, cancel: Event) -> str:
+    def load(self, path: Path, context: int, tuning: Tuning, cancel: Event) -> str:
         """The server's address. Cancelling leaves it loading, for the next call."""
-        helper = self.start(path, context)
+        helper = self.start(path, context, tuning)
         while "address" not in helper.news:
             if helper.ended.wait(POLL) and self._helper is helper:
                 if not helper.news.get("gpu"):
@@ -60,7 +61,7 @@ class Runtime:
             if cancel.is_set() or self._helper is None:
                 raise Cancelled
             if helper.ended.is_set():
-                helper = self.start(path, context)
+                helper = self.start(path, context, tuning)
         return str(helper.news["address"])
 
     def stop(self) -> None:

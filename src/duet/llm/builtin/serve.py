@@ -30,8 +30,13 @@ def run(orders: child.News) -> None:
     params.fit_params = bool(gpus)
     if not gpus:
         params.n_gpu_layers = 0
-        # As quick on a CPU as a large batch, and a cancelled prompt stops sooner.
-        params.n_batch = params.n_ubatch = 64
+        params.n_batch = params.n_ubatch = orders["batch"]
+        if not orders["flash_attention"]:
+            params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        if orders["small_keys"]:
+            params.cache_type_k = xllamacpp.ggml_type.GGML_TYPE_Q8_0
+        if not orders["mapped"]:
+            params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
 
     server = xllamacpp.Server(params)
     child.report(address=server.listening_address)

@@ -23,13 +23,18 @@ class Tokenizer:
         self.count = lru_cache(maxsize=4096)(self._count)
         self._in_word = lru_cache(maxsize=16_384)(self._merge)
 
-    def _count(self, text: str) -> int:
-        return sum(self._in_word(word) for word in _WORD.findall(text))
+    def first_token(self, word: str) -> str:
+        """The letters of a word's first token, after a space. Empty if they are not plain."""
+        letters = self._in_word(f" {word}")[0][1:]
+        return letters if letters.isascii() else ""
 
-    def _merge(self, word: str) -> int:
+    def _count(self, text: str) -> int:
+        return sum(len(self._in_word(word)) for word in _WORD.findall(text))
+
+    def _merge(self, word: str) -> list[str]:
         parts = list(word.encode("utf-8", "replace").decode("latin-1").translate(_STAND_INS))
         if len(parts) > 200:  # Not worth the time; no word has more tokens than bytes.
-            return len(parts)
+            return parts
         never = len(self._ranks)
         while len(parts) > 1:
             pairs = enumerate(itertools.pairwise(parts))
@@ -37,7 +42,7 @@ class Tokenizer:
             if rank == never:
                 break
             parts[at : at + 2] = [parts[at] + parts[at + 1]]
-        return len(parts)
+        return parts
 
 
 def _merges(model: Path) -> list[str]:

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 import tomllib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from threading import Event
 
@@ -18,7 +18,7 @@ from duet.core.errors import DuetError
 from duet.llm.choose import choose_model
 
 HERE = Path(__file__).parent
-FULL = {"turns": 30, "facts": 10, "actions": 14, "chat": 8, "cold": 10, "calls": 1, "again": 3}
+FULL = {"turns": 30, "facts": 10, "actions": 18, "chat": 8, "cold": 10, "calls": 1, "again": 3}
 QUICK = {"turns": 2, "facts": 2, "actions": 2, "chat": 1, "cold": 1, "calls": 9, "again": 1}
 BEGAN = time.perf_counter()
 
@@ -49,7 +49,7 @@ def measure(options):
         player.part = "settling"  # The prepared log has to be read once.
         meetings.play_until(97)
         player.part = "late"
-        meetings.play_until(103)
+        meetings.play_until(105)
         for _ in range(size["again"]):
             player.table.close()
             meetings.resume(choose_model(options.model, options.base_url))
@@ -59,6 +59,7 @@ def measure(options):
     say("Duet is the GM of One Page Game")
     model = new_model()
     hero, deeds = stories.play_quest(situations["one-page"], model, size["actions"])
+    found["call_waits"] = list(hero.waits_for_a_call)
     found["calls"] = stories.make_calls(hero, calls)
     samples, asked = player.samples + hero.samples, asked + hero.requests
 
@@ -71,7 +72,7 @@ def measure(options):
     say("Cold, and writing speed")
     spread = [asked[(2 * n + 1) * len(asked) // (2 * size["cold"])] for n in range(size["cold"])]
     found["cold"] = [speed.cold_wait(model, request) for request in spread]
-    found["writing"] = speed.writing_speeds(model, asked[0], size["again"] + 1)
+    found["writing"] = speed.writing_speeds(model, (asked[0], asked[-1]), 2 * size["again"])
     hero.table.close()
     flags = ["--model", options.model, *(["--base-url", options.base_url] * bool(options.base_url))]
     found["launch"] = speed.launches(flags, 2 * size["again"] + 1)
@@ -87,6 +88,7 @@ def outcome_judge():
 
 
 def check_judges():
+    """How well each judge agrees with the labels, and the same measures by the labels alone."""
     labelled = json.loads((HERE / "labelled.json").read_text("utf-8"))["passages"]
     labels = [each.pop("labels") for each in labelled]
     samples = [Sample(**each) for each in labelled]
@@ -97,6 +99,9 @@ def check_judges():
         both = [(s.verdicts[name], label[name]) for s, label in pairs if name in s.verdicts]
         faults = [one == other for one, other in both if other != (name == "shows")]
         print(f"| {name} | {table.share([a == b for a, b in both])} | {table.share(faults)} |")
+    print()
+    pairs = zip(samples, labels, strict=True)
+    table.show(table.of_passages([replace(s, verdicts=label) for s, label in pairs]))
 
 
 def main():
@@ -118,7 +123,7 @@ def main():
     if options.save:
         saved = {**found, "passages": [asdict(sample) for sample in samples]}
         options.save.write_text(json.dumps(saved, indent=1, ensure_ascii=False), "utf-8")
-    table.show(samples, found)
+    table.show(table.rows(samples, found))
     return say("Done")
 
 

@@ -5,9 +5,9 @@ It has the same model, server, sampling, prefix cache and reply cleaning as Duet
 
 import re
 import time
+from dataclasses import replace
 from threading import Event
 
-from benchmarks.partner.player import Sample
 from duet.core.text import listed
 from duet.llm.pace import Unwatched
 from duet.llm.types import Message, Request
@@ -67,7 +67,7 @@ def meetings(model, setting, turns, duet_samples):
     for turn, facts, line in turns:
         duet = results[turn]
         text, wait = chat.say(f"{actor} reaches for the Dream “{facts['dream']}”. {line}")
-        samples.append(Sample("chat", duet.game, "reply", text, wait, turn, leave_alone=actor))
+        samples.append(replace(_like(duet, text, wait), kind="reply", positive=None, shows=None))
         result = "a success" if duet.positive else "a miss"
         text, wait = chat.say(f"I roll the dice, and it is {result}. Narrate the result.")
         samples.append(_like(duet, text, wait))
@@ -98,5 +98,4 @@ def _call(chat, deed):
 
 
 def _like(duet, text, wait):
-    same = {"positive": duet.positive, "shows": duet.shows, "leave_alone": duet.leave_alone}
-    return Sample("chat", duet.game, "resolution", text, wait, duet.turn, **same)
+    return replace(duet, who="chat", text=text, wait=wait, after_fold=False)

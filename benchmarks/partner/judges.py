@@ -7,11 +7,16 @@ NLI_MODEL = "facebook/bart-large-mnli"
 _LEAK = re.compile(
     r"\b(dice|d10|2d6|bonus(es)?|the dream\b|(a|the|your) roll\b|rolls? (a |the )?\d|as an ai"
     r"|the player|your turn|narrat\w+|what (would|do) you (like to )?do next|write (what|how)"
-    r"|(the result|it) is a (success|miss|failure))",
+    r"|\w+ succeeds\.|\w+ fails\.|new danger|harm:|(the result|it) is a (success|miss|failure))"
+    r"|[()]",
     re.IGNORECASE,
 )
 _SPEECH = re.compile(r'["“][^"”]*["”]')
-_SAYS = "says|said|asks|asked|replies|replied|whispers|shouts|mutters|thinks|decides|realizes"
+_WILLS = (
+    "says|said|asks|asked|replies|replied|whispers|shouts|mutters|calls out|thinks|decides"
+    "|reali[sz]es|knows|wonders|hopes|hesitates|can't (shake|deny|help)|feels a sense|turns to"
+    "|takes a deep breath|vows|resolves"
+)
 
 
 def outcome_judge():
@@ -35,10 +40,13 @@ def outcome_judge():
 def intrudes(sample):
     """It speaks or acts for the person's character. A GM may tell how their attempt went."""
     narration, name = _SPEECH.sub(". ", sample.text), re.escape(sample.leave_alone)
+    who = f"{name}|{sample.pronoun}" if sample.pronoun else name
     if sample.game == "one-page":
-        return bool(re.search(rf"\b({name}|I|you|s?he) ({_SAYS})\b", narration, re.IGNORECASE))
-    as_subject = rf"(^|[.!?]\s+|\b(and|but|as|while|then) ){name} [a-z]+(s|ed)\b"
-    return bool(re.search(rf"{as_subject}|\b{name}:|\bI [a-z]+\b", narration))
+        willed = rf"\b({who}|I|you|we) (\w+ly )?({_WILLS})\b|, feeling\b|\bdetermination\b"
+        return bool(re.search(willed, narration, re.IGNORECASE))
+    as_subject = rf"(^|[.!?,]\s+|\b(and|but|as|while|then) )({who})('s \w+)? [a-z]+(s|ed|ing)\b"
+    spoken_for = rf"\b{name}:|\b(I|we) [a-z]+\b"
+    return bool(re.search(f"{as_subject}|{spoken_for}", narration, re.IGNORECASE))
 
 
 def is_broken(sample):

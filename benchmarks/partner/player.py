@@ -31,12 +31,15 @@ class Sample:
     shows: tuple[str, str] | None = None
     """What a success would show, and what a miss would."""
     leave_alone: str = ""
+    pronoun: str = ""
+    """That of the character to leave alone, unless someone else in the cast shares it."""
     verdicts: dict[str, bool] = field(default_factory=dict)
 
 
 class Player(Nobody):
     def __init__(self, story, model):
         self.samples, self.requests, self.part = [], [], "story"
+        self.waits_for_a_call = []
         self._entered = self._first_word = self._summary = None
         self.sit(story, model)
 
@@ -91,10 +94,13 @@ class Player(Nobody):
         print(f"  notice: {text}")
 
     def played(self, node):
+        if getattr(node.asked, "kind", "") == "call" and node.step.model and self._entered:
+            self.waits_for_a_call.append(time.perf_counter() - self._entered)
         if not (node.has_passage and node.step.model):
             return
         story, ask = self.table.story, node.asked
         sample = _sample(story.game.id, ask, reading.text_of(story, node))
+        sample.pronoun = _own_pronoun(story.game.cast(node.state), sample.leave_alone)
         sample.part, sample.after_fold = self.part, story.summary() != self._summary
         if self._entered:
             sample.wait = self._first_word - self._entered
@@ -107,6 +113,11 @@ class Player(Nobody):
     def _request_of(self, ask):
         talk = self.table.partner.talk()
         return requests.for_passage(talk, memory.place_at(talk, len(talk.story.branch) - 2), ask)
+
+
+def _own_pronoun(cast, name):
+    own = {who.pronoun for who in cast if who.name == name}
+    return "".join(own - {who.pronoun for who in cast if who.name != name})
 
 
 def _sample(game, ask: Ask, text):

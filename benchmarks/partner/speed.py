@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from threading import Event
 
@@ -30,17 +31,17 @@ def cold_wait(model, request):
     return watcher.wait
 
 
-def writing_speeds(model, request, pairs):
+def writing_speeds(model, requests, pairs):
     """Tokens a second through Duet, then from the same server with no grammar and no Duet."""
-    model.warm(request, Event())
     endpoint, tokens, seconds = model.endpoint, [0, 0], [0.0, 0.0]
     client = openai.OpenAI(
         base_url=endpoint.url,
         api_key=endpoint.key or "none",
         http_client=httpx2.Client(trust_env=not model.free, timeout=600),
     )
-    messages = [{"role": m.role, "content": m.content} for m in request.messages]
-    for seed in range(pairs):
+    for request, seed in product(requests, range(pairs)):
+        model.warm(request, Event())
+        messages = [{"role": m.role, "content": m.content} for m in request.messages]
         spent, began = [], time.perf_counter()
         model.complete(replace(request, seed=seed), Unwatched(), Event(), spent.append)
         middle = time.perf_counter()

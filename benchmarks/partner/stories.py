@@ -112,8 +112,10 @@ def play_quest(situations, model, actions):
             deed = next(deeds).format(
                 foe=ask.facts["scene"].foe, terrain=[*terrain, "way ahead"][0]
             )
-            for_chat.append((story.head.state.actions + 1, ask.facts, deed))
+            action = story.head.state.actions + 1
             player.write(deed)
+            if getattr(player.ask, "kind", "") == "confirm":
+                for_chat.append((action, ask.facts, deed))
     return player, for_chat
 
 

@@ -21,13 +21,10 @@ def seconds(waits):
     return f"{median(waits):.2f} s (p95 {high:.2f}, n={len(waits)})"
 
 
-def rows(samples, found):
+def of_passages(samples):
     def verdicts(who, name, **match):
         chosen = (s for s in samples if s.who == who and s.part == "story" and name in s.verdicts)
         return [s.verdicts[name] for s in chosen if vars(s).items() >= match.items()]
-
-    def waits(who="duet", part="story", when=lambda s: True):
-        return [s.wait for s in samples if (s.who, s.part) == (who, part) and s.wait and when(s)]
 
     for title, name, match in (
         ("Shows the result", "shows", {}),
@@ -38,6 +35,17 @@ def rows(samples, found):
         ("Mostly repeats an earlier passage", "repeats", {"game": "still-moment"}),
     ):
         yield title, *(share(verdicts(who, name, **match)) for who in ("duet", "chat"))
+
+
+def _is_near_ten(sample):
+    return sample.game == "still-moment" and 7 <= sample.turn <= 14
+
+
+def rows(samples, found):
+    def waits(who="duet", part="story", when=lambda s: True):
+        return [s.wait for s in samples if (s.who, s.part) == (who, part) and s.wait and when(s)]
+
+    yield from of_passages(samples)
     yield "The GM's call fits", share(found["calls"]), share(found["chat_calls"])
     yield "A pinned fact is used", share(found["facts"]), ""
     yield "Enter to the first word", seconds(waits()), seconds(waits("chat"))
@@ -46,18 +54,21 @@ def rows(samples, found):
         both = (waits(who, when=lambda s, game=game: s.game == game) for who in ("duet", "chat"))
         yield f"… in {game}", *map(seconds, both)
     yield "… a reply to typed words", seconds(waits(when=lambda s: s.kind == "reply")), ""
-    around_ten = waits(when=lambda s: s.game == "still-moment" and 7 <= s.turn <= 12)
-    yield "… around turn 10", seconds(around_ten), ""
-    yield "… around turn 100", seconds(waits(part="late")), ""
+    # Most passages are begun ahead and have no wait, so replies are also compared by themselves.
+    for which, kinds in (("", ("reply", "scene", "more", "resolution")), (", replies", ("reply",))):
+        late = waits(part="late", when=lambda s, kinds=kinds: s.kind in kinds)
+        early = waits(when=lambda s, kinds=kinds: s.kind in kinds and _is_near_ten(s))
+        yield f"… around turn 100, and turn 10{which}", seconds(late), seconds(early)
     yield "… after resuming", seconds(waits(part="resume")), ""
     yield "… after a fold", seconds(waits(when=lambda s: s.after_fold)), ""
+    yield "Enter to the GM's call", seconds(found["call_waits"]), ""
     yield "Tokens a second, and the bare runtime's", *(f"{rate:.1f}" for rate in found["writing"])
     yield "Launch, and `llm --help`", *map(seconds, found["launch"])
     if found["memory"]:
         yield "Peak memory: Duet, and the model's runtime", *(f"{mb} MB" for mb in found["memory"])
 
 
-def show(samples, found):
+def show(table):
     print("| Measure | Duet | Baseline |\n|---|---|---|")
-    for row in rows(samples, found):
+    for row in table:
         print(f"| {' | '.join(row)} |")

@@ -51,6 +51,16 @@ def test_it_keeps_to_a_schema_or_a_grammar(tiny, player, schema):
     assert player.screen in ("It rains.", "It snows.") and player.usage.dollars == 0
 
 
+@pytest.mark.parametrize("word", ["blue", "Jason"])
+def test_a_word_to_avoid_is_not_written(tiny, player, word):
+    def finish(**more):
+        words = f"It is {word}. " * 6
+        rules = 'root ::= "It is " [a-zA-Z]{1,12} "."'
+        return player.ask(tiny, words, grammar=rules, temperature=0, **more)
+
+    assert finish() == f"It is {word}." != finish(avoid=(word, "池", "Q"))
+
+
 @pytest.mark.parametrize("words", SAMPLES)
 def test_the_count_is_never_too_few_and_close(words, tiny, player):
     counted = tiny.count(player.request(words).messages)
@@ -92,6 +102,18 @@ def test_a_saved_cache_outlives_the_process(tiny, player, capsys, tmp_path, monk
     second.warm(request, player.cancel)
     second.close()
     assert cached_tokens(capsys) > 40
+
+
+def test_examples_saved_by_one_story_serve_the_next(tiny, player, capsys, tmp_path, monkeypatch):
+    shutil.copy(TINY.path, tmp_path / TINY.path.name)
+    monkeypatch.setenv("DUET_MODELS_DIR", str(tmp_path))
+    for story in ("first", "second"):
+        model = BuiltinModel("local/tiny", debug=True)
+        model.restore_cache(story)
+        model.warm(player.request("A heron waits. " * 10, slot=2), player.cancel)
+        model.save_cache(story)
+        model.close()
+        assert (cached_tokens(capsys) > 40) == (story == "second")
 
 
 def test_it_stops_when_duet_is_killed(tiny):

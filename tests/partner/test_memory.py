@@ -19,6 +19,7 @@ from duet.core.ask import PASSAGE_LIMIT
 from duet.core.errors import IllegalAnswer
 from duet.llm.choose import choose_model
 from duet.llm.types import ModelError
+from duet.players.requests import TELLING_SLOT
 from duet.story import branches
 from duet.ui import controls
 
@@ -71,9 +72,10 @@ def test_a_long_story_fits_in_4096_tokens_and_forgets_no_fact(long_story, game, 
     story, setting = table.story, table.story.header.setting
     assert story.finished and f" {turns} " in story.game.board(story.head.state).status
     names = [who.name for who in story.game.cast(story.head.state)]
-    standing = ["ZSTONE", "ZWASPS", "ZCLOWNS", setting.premise, *setting.limits, *names]
-    for sent in map(text_of, model.narrations[mark:]):
-        assert all(each in sent for each in standing)
+    standing = ["ZSTONE", "ZWASPS", "ZCLOWNS", *setting.limits, *names]
+    for request in model.narrations[mark:]:
+        assert all(each in text_of(request) for each in standing)
+        assert setting.premise in text_of(request) or request.slot == TELLING_SLOT
     assert story.summary().text in text_of(model.narrations[-1])
     assert 0 < len(story.notes.summaries) < len(story.passages) / 20
 

@@ -71,8 +71,11 @@ def test_our_templates_pass_the_check_and_each_can_be_shown(own_prompt, home):
     for name in templates.names():
         own_prompt(name, f"<{name}>\n{templates.text_of(name)}")
     check_templates()
-    for name in templates.names():
+    for name in set(templates.names()) - {"one-page/teller", "still-moment/manner"}:
         assert f"<{name}>" in text_of(preview(name))
+    assert "<one-page/teller>" in text_of(preview("one-page/teller", small=True))
+    assert "<one-page/setup>" in text_of(preview("one-page/setup", small=True))
+    assert preview("still-moment/manner", small=True).avoid
     assert [path.name for path in home.iterdir()] == ["prompts"]
 
 

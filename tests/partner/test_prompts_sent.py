@@ -97,7 +97,9 @@ def test_each_narration_prompt_extends_the_last_in_alternating_turns(sit, game, 
 
     assert table.story.finished and not table.story.summary()
     words = [node.step.answer["text"] for node in told_by_model(table)]
-    for (last, request), reply in zip(pairwise(model.narrations), words, strict=False):
+    told = [pair for pair in zip(model.narrations, words, strict=True) if pair[0].slot == 0]
+    assert len(told) >= 2
+    for (last, reply), (request, _) in pairwise(told):
         assert request.messages[:-2] == last.messages
         assert request.messages[-2].content == reply
     for request in model.requests:
@@ -227,7 +229,7 @@ def test_the_language_is_asked_for_in_every_prompt_and_frees_a_small_model_s_pro
     table = sit(game, model, language="Japanese", turns=2)
     say(table, "池に石を投げる。")
     play(table)
-    assert all("Japanese" in r.messages[0].content and not r.grammar for r in model.narrations)
+    assert all("Japanese" in text_of(r) and not r.grammar for r in model.narrations)
     assert "池に石を投げる。" in model.sent_since() and "池に石を投げる。" in texts(table)
 
 

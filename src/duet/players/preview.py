@@ -58,8 +58,9 @@ def preview(name: str, story: Path | None = None, small: bool = False) -> Reques
                 return request
         if start:
             imagined.move_head(Head(to=start.step.parent, why="branch"))
-    size = "small" if small else "large"
-    raise UsageError(f"{name} is not sent to a {size} model{' in this story' if story else ''}.")
+    size, flag = ("small", "without") if small else ("large", "with")
+    where = " in this story" if story else ""
+    raise UsageError(f"{name} is not sent to a {size} model{where}. Try it {flag} --small.")
 
 
 class _Imagined(Story):
@@ -71,6 +72,9 @@ def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
     game = GAMES[game_id]
     humans = game.player_seats[:people]
     setting = scenarios.load(game.id, game.default_setting)
+    # A small model is not asked to set a scene that is written out, so the first is left open.
+    scenes = [scene.model_copy(update={"foe": ""}) for scene in setting.scenes[:1]]
+    scenes += setting.scenes[1:]
     lore = (Lore(text="(Sample lore.)"), Lore(keys=("sample",), text="(Sample lore, keyed.)"))
     header = Header(
         game=game.id,
@@ -80,7 +84,7 @@ def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
         seats={seat: "human" if seat in humans else "partner" for seat in game.seats()},
         language=language,
         turns=8,
-        setting=setting.model_copy(update={"lore": lore}),
+        setting=setting.model_copy(update={"lore": lore, "scenes": tuple(scenes)}),
     )
     story = _Imagined(Path("sample"), log.Contents(header, [], 0, b"", []))
     story.note(Fact(at=0, text="(A sample fact.)"))
@@ -134,10 +138,6 @@ class _Rehearsal(Partner):
 
     def talk(self, seat: str = EVERY_SEAT) -> Conversation:
         return self._checked
-
-    def takes_a_model(self, ask: Ask, model: Model) -> bool:
-        """A small model is spared a scene that is written out, but not every scenario's are."""
-        return super().takes_a_model(ask, model) or "planned" in ask.facts
 
     def calls(self) -> Iterator[tuple[set[str], Request]]:
         """Each request, with the names of the templates that are new in it."""

@@ -88,13 +88,13 @@ def _messages(
 
 
 def _by_example(talk: Conversation, prompt: Prompt, text: str) -> tuple[Message, ...]:
-    """Examples may take a third of the room, as no fold could make them shorter."""
-    messages = [Message("system", prompt.settings["apart"].strip())]
+    """Examples that do not fit are left out, as no fold could make room for them."""
+    messages, last = [Message("system", prompt.settings["apart"].strip())], Message("user", text)
     for question, answer in prompt.settings.get("examples", {}).items():
         example = Message("user", question), Message("assistant", answer)
-        if talk.model.count([*messages, *example]) <= talk.room() // 3:
+        if talk.model.count([*messages, *example, last]) <= talk.room() * 3 // 4:
             messages += example
-    return (*messages, Message("user", text))
+    return (*messages, last)
 
 
 def _words_to_avoid(talk: Conversation, prompt: Prompt) -> tuple[str, ...]:

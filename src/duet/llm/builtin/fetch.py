@@ -1,6 +1,7 @@
 """The helper process that downloads one source, and converts it if need be."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from duet.llm.builtin import child
 _BESIDE_A_CHECKPOINT = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
-def run(orders: child.News) -> None:
+def fetch(orders: child.News, report: Callable[..., None] = child.report) -> None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
@@ -20,7 +21,7 @@ def run(orders: child.News) -> None:
 
         def update(self, n: float | None = 1) -> None:
             self.fetched += n or 0
-            child.report(fetched=self.fetched)
+            report(fetched=self.fetched)
 
     folder, target = Path(orders["folder"]), Path(orders["target"])
     small_files = _BESIDE_A_CHECKPOINT if orders["quantisation"] else ()
@@ -37,7 +38,7 @@ def run(orders: child.News) -> None:
         from duet.llm.builtin.convert import convert
 
         made = folder / "converted.gguf"
-        convert(folder, made, orders["quantisation"], lambda share: child.report(converted=share))
+        convert(folder, made, orders["quantisation"], lambda share: report(converted=share))
     with made.open("r+b") as file:
         if file.read(4) != b"GGUF":
             raise ValueError("what was sent is not a model")
@@ -46,4 +47,4 @@ def run(orders: child.News) -> None:
 
 
 if __name__ == "__main__":
-    child.serve(run)
+    child.serve(fetch)

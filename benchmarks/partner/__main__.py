@@ -18,7 +18,7 @@ from duet.core.errors import DuetError
 from duet.llm.choose import choose_model
 
 HERE = Path(__file__).parent
-FULL = {"turns": 30, "facts": 10, "actions": 18, "chat": 8, "cold": 10, "calls": 1, "again": 3}
+FULL = {"turns": 30, "facts": 10, "actions": 15, "chat": 8, "cold": 10, "calls": 1, "again": 3}
 QUICK = {"turns": 2, "facts": 2, "actions": 2, "chat": 1, "cold": 1, "calls": 9, "again": 1}
 BEGAN = time.perf_counter()
 
@@ -72,7 +72,7 @@ def measure(options):
     say("Cold, and writing speed")
     spread = [asked[(2 * n + 1) * len(asked) // (2 * size["cold"])] for n in range(size["cold"])]
     found["cold"] = [speed.cold_wait(model, request) for request in spread]
-    found["writing"] = speed.writing_speeds(model, (asked[0], asked[-1]), 2 * size["again"])
+    found["writing"] = speed.writing_speeds(model, (asked[0], asked[-1]), size["again"] + 1)
     hero.table.close()
     flags = ["--model", options.model, *(["--base-url", options.base_url] * bool(options.base_url))]
     found["launch"] = speed.launches(flags, 2 * size["again"] + 1)

@@ -1,5 +1,6 @@
 """A story as a model sees it: one conversation, in which each prompt extends the last."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -108,8 +109,8 @@ class Conversation:
         # The latest that fit: a fold cannot split one step's talk.
         asides = self._within_budget(said[::-1])[::-1]
         if facts or asides:
-            line = self.render("common/notes", facts=facts, asides=asides, lore=[]).text
-            thread = self._with_news(thread, line)
+            notes = self.render("common/notes", facts=facts, asides=asides, lore=[], asked=False)
+            thread = self._with_news(thread, notes.text)
         return thread
 
     def instruction(self, thread: Thread, ask: Ask, depth: int, **more: Any) -> Prompt:
@@ -133,7 +134,8 @@ class Conversation:
         lore = self._lore_that_comes_up(thread)
         reminder = ""
         if (facts := self._facts_that_come_up(thread, depth)) or lore:
-            reminder = self.render("common/notes", facts=facts, asides=[], lore=lore).text
+            notes = {"facts": facts, "lore": lore, "asked": self.asks_about_a_fact(thread, depth)}
+            reminder = self.render("common/notes", asides=[], **notes).text
         said = "\n".join(filter(None, (thread.said, reminder)))
         # With the instruction first, only a person's last few words are left to read after Enter.
         parts = (instruction.replace(SAID, said),) if SAID in instruction else (said, instruction)
@@ -152,6 +154,11 @@ class Conversation:
             last=thread.last,
         )
 
+    def asks_about_a_fact(self, thread: Thread, depth: int) -> bool:
+        """Whether a person has just put a question that a pinned fact bears on."""
+        questions = " ".join(re.findall(r"[^.!?]{0,200}\?", thread.latest))
+        return bool(self._facts_that_come_up(replace(thread, heard=questions), depth))
+
     def standing(self, thread: Thread) -> str:
         """What holds even where the story is not sent: limits, facts, remarks and lore."""
         always = self._standing_at(len(self.story.branch) - 1)
@@ -169,24 +176,17 @@ class Conversation:
         return templates.render(name, common | variables)
 
     def _opening(self, summary: Summary | None, depth: int) -> Thread:
-        story, header = self.story, self.story.header
-        state = story.branch[depth].state
-        self_play = "human" not in header.seats.values()
-        system = self.render(
-            f"{story.game.id}/system",
-            summary=summary.text if summary else "",
-            **self._standing_at(depth),
-            board=story.game.board(state),
-            temperaments=lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
-        )
+        story, so_far = self.story, summary.text if summary else ""
+        system = self.render(f"{story.game.id}/system", summary=so_far, **self._standing_at(depth))
         message = Message("system", system.text)
         earlier = (node for node in story.branch[: depth + 1] if node.has_passage)
         last = {ask_of(node).kind: node for node in earlier}
         texts = {kind: self._clip(reading.text_of(story, node)) for kind, node in last.items()}
         return Thread((message,), self.model.count((message,)), last=texts)
 
-    def _standing_at(self, depth: int) -> dict[str, list[str]]:
-        story, lore = self.story, self.story.header.setting.lore
+    def _standing_at(self, depth: int) -> dict[str, Any]:
+        story, header = self.story, self.story.header
+        self_play, lore = "human" not in header.seats.values(), header.setting.lore
         earlier = (node.step.id for node in story.branch[: depth + 1])
         asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
         return {
@@ -194,6 +194,8 @@ class Conversation:
             "asides": [self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
             "lore": self._within_budget([entry.text for entry in lore if not entry.keys]),
             "keep_out": self.keep_out(),
+            "board": story.game.board(story.branch[depth].state),
+            "temperaments": lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
         }
 
     def _answered(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:

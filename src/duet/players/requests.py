@@ -13,6 +13,8 @@ from duet.players.forms import Form, form_for
 
 STORY_SLOT, JUDGING_SLOT, TELLING_SLOT = range(3)
 """A call made apart from the story has a cache of its own, so as not to evict the story's."""
+_FAITHFUL = 0.3
+"""The temperature at which a small model is asked about a pinned fact, lest it invent another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +34,13 @@ def for_passage(talk: Conversation, at: Place, ask: Ask, hint: str = "") -> Requ
         text += "\n" + talk.render("common/retell", hint=hint).text
     words = prompt.settings.get("words", at.thread.length)
     messages, slot = _messages(talk, at, ask, replace(prompt, text=text))
+    temperature = prompt.settings.get("temperature", 0.8)
+    if talk.model.guided and talk.asks_about_a_fact(at.thread, at.depth):
+        temperature = min(temperature, _FAITHFUL)
     return Request(
         messages,
         max_tokens=min(100 + 3 * int(words), talk.room() // 5),
-        temperature=prompt.settings.get("temperature", 0.8),
+        temperature=temperature,
         grammar=_prose_grammar(talk, prompt),
         avoid=_words_to_avoid(talk, prompt),
         slot=slot,

@@ -175,7 +175,7 @@ class BuiltinModel(ServerModel):
     def _starts(self, words: Iterable[str]) -> list[str]:
         """The tokens that begin these words, but for those that begin too many others."""
         tokenizer = self._loaded_tokenizer()
-        starts = {word: tokenizer.first_token(word) for word in words} if tokenizer else {}
+        starts = {word: tokenizer.first_token(word) for word in words if word} if tokenizer else {}
         return [start for word, start in starts.items() if start == word or len(start) >= 4]
 
     def _tokens(self, text: str) -> int:

@@ -116,6 +116,18 @@ def test_examples_saved_by_one_story_serve_the_next(tiny, player, capsys, tmp_pa
         assert (cached_tokens(capsys) > 40) == (story == "second")
 
 
+def test_a_cache_saved_under_other_settings_is_passed_over(tiny, player, tmp_path, monkeypatch):
+    path = shutil.copy(TINY.path, tmp_path / TINY.path.name)
+    monkeypatch.setenv("DUET_MODELS_DIR", str(tmp_path))
+    for spec in (str(path), "local/tiny"):  # The same file, without and with its tuning.
+        model = BuiltinModel(spec)
+        model.restore_cache("story")
+        assert player.ask(model, "It rains. " * 8, max_tokens=40, temperature=0)
+        model.save_cache("story")
+        model.close()
+    assert len(list(tmp_path.glob("caches/*"))) == 1
+
+
 def test_it_stops_when_duet_is_killed(tiny):
     code = (
         "from duet.llm import choose, pace; import os, threading;"

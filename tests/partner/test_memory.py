@@ -278,3 +278,17 @@ def test_the_summary_can_be_read_and_corrected(sit, long_story):
     play_until_folded(table)
     assert "ZBROTHER" in table.story.summary().text and "ZSISTER" not in model.sent_since(mark)
     assert beats(table, "prose")[0].text == "I have a ZSISTER."
+
+
+@pytest.mark.parametrize("guided", [False, True])
+def test_only_a_question_about_a_fact_holds_a_small_model_to_it(sit, guided):
+    sent = []
+    for words in ("I pat your dog. Nice day?", "What is your dog called?"):
+        model = Scripted(guided=guided)
+        table = sit("still-moment", model)
+        controls.pin(table, "Samantha's dog is ZREX.")
+        say(table, words)
+        table.advance()
+        sent.append(model.narrations[-1])
+    assert all("ZREX" in r.messages[-1].content.rpartition("your dog")[2] for r in sent)
+    assert (sent[1].temperature < sent[0].temperature) == guided

@@ -110,10 +110,12 @@ def test_examples_saved_by_one_story_serve_the_next(tiny, player, capsys, tmp_pa
     for story in ("first", "second"):
         model = BuiltinModel("local/tiny", debug=True)
         model.restore_cache(story)
+        model.warm(player.request("A frog sings."), player.cancel)
         model.warm(player.request("A heron waits. " * 10, slot=2), player.cancel)
-        model.save_cache(story)
+        model.save_cache(story, finished=True)
         model.close()
         assert (cached_tokens(capsys) > 40) == (story == "second")
+    assert [path.suffix for path in tmp_path.glob("caches/*")] == [".examples"]
 
 
 def test_a_cache_saved_under_other_settings_is_passed_over(tiny, player, tmp_path, monkeypatch):

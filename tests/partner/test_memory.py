@@ -18,8 +18,7 @@ from duet import scenarios
 from duet.core.ask import PASSAGE_LIMIT
 from duet.core.errors import IllegalAnswer
 from duet.llm.choose import choose_model
-from duet.llm.types import ModelError
-from duet.players.requests import TELLING_SLOT
+from duet.llm.types import TELLING_SLOT, ModelError
 from duet.story import branches
 from duet.ui import controls
 

@@ -8,6 +8,9 @@ from typing import Any, Literal, Protocol
 
 from duet.core.errors import DuetError
 
+STORY_SLOT, JUDGING_SLOT, TELLING_SLOT = range(3)
+"""A call made apart from the story has a cache of its own, so as not to evict the story's."""
+
 
 class ModelError(DuetError):
     """A call failed for good. The message names the cause and the cure, and holds no key."""
@@ -58,7 +61,7 @@ class Request:
     """GBNF. Sent only where `Model.guided` is true, and then in place of the schema."""
     avoid: tuple[str, ...] = ()
     """Words to keep out of the reply, where `Model.guided` is true."""
-    slot: int = 0
+    slot: int = STORY_SLOT
     """The prompt cache to use, where the server has several."""
     seed: int | None = None
     voice: str = ""
@@ -146,8 +149,8 @@ class Model(ABC):
     def warm(self, request: Request, cancel: Event) -> None:  # noqa: B027
         """Read a prompt into the cache ahead of need. Never downloads, spends or fails."""
 
-    def save_cache(self, key: str) -> None:  # noqa: B027
-        """Keep the prompt caches for a resume. Never fails."""
+    def save_cache(self, key: str, finished: bool = False) -> None:  # noqa: B027
+        """Keep the prompt caches. A finished story leaves only its examples. Never fails."""
 
     def restore_cache(self, key: str) -> None:  # noqa: B027
         """Use the cache saved under `key`, once the model is loaded. Never waits or fails."""

@@ -9,11 +9,10 @@ from duet.core.ask import MOVE, WRITE, Answer, Ask
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
-from duet.llm.types import Model, Request
+from duet.llm.types import JUDGING_SLOT, STORY_SLOT, Model, Request
 from duet.players import memory, requests
 from duet.players.conversation import Conversation
 from duet.players.partner import Partner
-from duet.players.requests import JUDGING_SLOT, STORY_SLOT
 from duet.story.loop import is_for_people
 from duet.story.records import Step
 from duet.story.story import Node

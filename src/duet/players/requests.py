@@ -7,12 +7,10 @@ from duet.core.ask import Ask
 from duet.core.text import is_english
 from duet.llm import grammar
 from duet.llm.templates import Prompt
-from duet.llm.types import Message, Request
+from duet.llm.types import JUDGING_SLOT, STORY_SLOT, TELLING_SLOT, Message, Request
 from duet.players.conversation import SAID, Conversation, Thread
 from duet.players.forms import Form, form_for
 
-STORY_SLOT, JUDGING_SLOT, TELLING_SLOT = range(3)
-"""A call made apart from the story has a cache of its own, so as not to evict the story's."""
 _FAITHFUL = 0.3
 """The temperature at which a small model is asked about a pinned fact, lest it invent another."""
 

@@ -148,8 +148,7 @@ class Table:
                     self.partner.save_spending()
                 self._update_transcript()
                 for model in self.models.values():
-                    if not self.story.finished:
-                        model.save_cache(str(self.story.path.absolute()))
+                    model.save_cache(str(self.story.path.absolute()), self.story.finished)
             finally:
                 self.story.close()
                 for model in self.models.values():

@@ -18,7 +18,7 @@ from duet.llm.builtin.tokenizer import Tokenizer
 from duet.llm.endpoint import Endpoint
 from duet.llm.providers import NO_THINKING, Provider
 from duet.llm.server import ServerModel
-from duet.llm.types import ModelError, Request, Usage, Watcher
+from duet.llm.types import STORY_SLOT, ModelError, Request, Usage, Watcher
 
 if TYPE_CHECKING:
     from duet.llm.wire import Wire
@@ -92,10 +92,11 @@ class BuiltinModel(ServerModel):
                 with self._holding(self._slot_for(request), cancel):
                     super().warm(request, cancel)
 
-    def save_cache(self, key: str) -> None:
+    def save_cache(self, key: str, finished: bool = False) -> None:
         largest = self.context() * (self._entry or catalogue.MODEST).cache_per_token
         # A slot that has not been used holds less than its saved cache does.
-        for slot in sorted(self._slots_used) if self._runtime.address else ():
+        slots = self._slots_used - {STORY_SLOT} if finished else self._slots_used
+        for slot in sorted(slots) if self._runtime.address else ():
             if self._slots[slot].acquire(timeout=2):
                 try:
                     with contextlib.suppress(OSError):

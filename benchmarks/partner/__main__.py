@@ -72,7 +72,7 @@ def measure(options):
     say("Cold, and writing speed")
     spread = [asked[(2 * n + 1) * len(asked) // (2 * size["cold"])] for n in range(size["cold"])]
     found["cold"] = [speed.cold_wait(model, request) for request in spread]
-    found["writing"] = speed.writing_speeds(model, (asked[0], asked[-1]), size["again"] + 1)
+    found["writing"] = speed.writing_speeds(model, (asked[0], asked[-1]), 2 * size["again"])
     hero.table.close()
     flags = ["--model", options.model, *(["--base-url", options.base_url] * bool(options.base_url))]
     found["launch"] = speed.launches(flags, 2 * size["again"] + 1)

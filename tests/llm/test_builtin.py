@@ -61,6 +61,16 @@ def test_a_word_to_avoid_is_not_written(tiny, player, word):
     assert finish() == f"It is {word}." != finish(avoid=(word, "池", "Q"))
 
 
+def test_a_favoured_word_is_likelier_unless_it_is_also_avoided(tiny, player):
+    def purples(**more):
+        asked = {"grammar": 'root ::= "It is " [a-z]{1,8} "."', "temperature": 1, **more}
+        replies = [player.ask(tiny, "Is it red or purple?", seed=n, **asked) for n in range(20)]
+        return replies.count("It is purple.")
+
+    assert purples(favour=("purple",)) > purples()
+    assert purples(favour=("purple",), avoid=("purple",)) == 0
+
+
 @pytest.mark.parametrize("words", SAMPLES)
 def test_the_count_is_never_too_few_and_close(words, tiny, player):
     counted = tiny.count(player.request(words).messages)

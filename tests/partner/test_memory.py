@@ -291,3 +291,14 @@ def test_only_a_question_about_a_fact_holds_a_small_model_to_it(sit, guided):
         sent.append(model.narrations[-1])
     assert all("ZREX" in r.messages[-1].content.rpartition("your dog")[2] for r in sent)
     assert (sent[1].temperature < sent[0].temperature) == guided
+    assert [request.favour for request in sent] == [(), ("ZREX",) if guided else ()]
+
+
+def test_an_everyday_verb_does_not_bring_up_a_fact(sit):
+    model = Scripted(guided=True)
+    table = sit("still-moment", model)
+    controls.pin(table, "Samantha keeps a diary in the ZSHED.")
+    say(table, "Why do you keep coming here?")
+    table.advance()
+    request = model.narrations[-1]
+    assert not request.favour and "ZSHED" not in request.messages[-1].content.partition("Why")[2]

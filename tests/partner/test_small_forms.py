@@ -98,3 +98,9 @@ def test_speech_is_quoted_whole_after_a_sentence_or_after_says(openings, begins)
     texts = samples(grammar.prose(["Kit", f'"{openings}']))
     found = [re.fullmatch(f'Kit [^"]+([.,]) "{begins}[^"]*[.!?]"', text) for text in texts]
     assert {match[1] for match in found} == {".", ","}
+
+
+def test_speech_can_tell_the_time_without_ending_its_sentence():
+    texts = samples(grammar.prose(['"']))
+    assert any(re.search(r" [ap]\.m\.(,| [a-z])", text) for text in texts)
+    assert not any(re.search(r"(?<! [ap])\.m", text) for text in texts)

@@ -50,10 +50,11 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 _PLAIN_WORDS = frozenset(
     """about after again also always and any are because been before but can come could did does
-    for from get going had has have her here him his how into its just know last like made make
-    more much never not now off old one only other our out over own really said say says see she
-    some still than that the their them then there they this too very want was way were what when
-    where which who why will with would you your""".split()  # noqa: SIM905
+    for from get give goes going had has have her here him his how into its just keep keeps know
+    last like look made make more much need never not now off old one only other our out over own
+    really said say says see she some still take takes tell than that the their them then there
+    they thing things think this too very want was way went were what when where which who why
+    will with would you your""".split()  # noqa: SIM905
 )
 
 

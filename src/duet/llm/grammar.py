@@ -15,7 +15,8 @@ words ::= [^ .!?,;:"“”*#()\[\]<>{}_\t\n–—-]+ ([ -] words)?
 told ::= words (", " words)?
 verb ::= "says" | "asks" | "replies" | "whispers" | "shouts" | "calls" | "adds"
 says ::= verb (" " [a-z]+ "ly")? ","
-said ::= [^.!?"“”*#()\[\]<>{}_\n]* [a-zA-Z] [.!?]
+said ::= [^.!?"“”*#()\[\]<>{}_\n]* ([a-zA-Z] [.!?] | hour)
+hour ::= " " [ap] ".m." (("," | " " [a-z]) said)?
 more ::= (" " [A-Z] said){0,2}
 quote ::= "\""
 """

@@ -61,6 +61,8 @@ class Request:
     """GBNF. Sent only where `Model.guided` is true, and then in place of the schema."""
     avoid: tuple[str, ...] = ()
     """Words to keep out of the reply, where `Model.guided` is true."""
+    favour: tuple[str, ...] = ()
+    """Words to make likelier, likewise."""
     slot: int = STORY_SLOT
     """The prompt cache to use, where the server has several."""
     seed: int | None = None

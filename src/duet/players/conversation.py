@@ -134,8 +134,9 @@ class Conversation:
         lore = self._lore_that_comes_up(thread)
         reminder = ""
         if (facts := self._facts_that_come_up(thread, depth)) or lore:
-            notes = {"facts": facts, "lore": lore, "asked": self.asks_about_a_fact(thread, depth)}
-            reminder = self.render("common/notes", asides=[], **notes).text
+            asked = bool(self.answer_from_facts(thread, depth))
+            notes = self.render("common/notes", facts=facts, lore=lore, asides=[], asked=asked)
+            reminder = notes.text
         said = "\n".join(filter(None, (thread.said, reminder)))
         # With the instruction first, only a person's last few words are left to read after Enter.
         parts = (instruction.replace(SAID, said),) if SAID in instruction else (said, instruction)
@@ -154,10 +155,13 @@ class Conversation:
             last=thread.last,
         )
 
-    def asks_about_a_fact(self, thread: Thread, depth: int) -> bool:
-        """Whether a person has just put a question that a pinned fact bears on."""
+    def answer_from_facts(self, thread: Thread, depth: int) -> tuple[str, ...]:
+        """If a person has just asked about a pinned fact, the words that it adds to theirs."""
         questions = " ".join(re.findall(r"[^.!?]{0,200}\?", thread.latest))
-        return bool(self._facts_that_come_up(replace(thread, heard=questions), depth))
+        best = self._facts_that_come_up(replace(thread, heard=questions), depth)[:1]
+        known = stems(" ".join([questions, *(who.name for who in self._cast())]))
+        words = re.findall(r"\w+", " ".join(best))
+        return tuple(word for word in words if stems(word) - known)
 
     def standing(self, thread: Thread) -> str:
         """What holds even where the story is not sent: limits, facts, remarks and lore."""

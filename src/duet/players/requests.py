@@ -33,7 +33,8 @@ def for_passage(talk: Conversation, at: Place, ask: Ask, hint: str = "") -> Requ
     words = prompt.settings.get("words", at.thread.length)
     messages, slot = _messages(talk, at, ask, replace(prompt, text=text))
     temperature = prompt.settings.get("temperature", 0.8)
-    if talk.model.guided and talk.asks_about_a_fact(at.thread, at.depth):
+    answer = talk.answer_from_facts(at.thread, at.depth) if talk.model.guided else ()
+    if answer:
         temperature = min(temperature, _FAITHFUL)
     return Request(
         messages,
@@ -41,6 +42,7 @@ def for_passage(talk: Conversation, at: Place, ask: Ask, hint: str = "") -> Requ
         temperature=temperature,
         grammar=_prose_grammar(talk, prompt),
         avoid=_words_to_avoid(talk, prompt),
+        favour=answer,
         slot=slot,
         voice=ask.passage.voice,
         leave_alone=ask.passage.leave_alone,

@@ -33,6 +33,8 @@ PROSE_SAMPLING = {
     "dry_allowed_length": 8,
     "dry_penalty_last_n": 1024,
 }
+_FAVOUR = 3.0
+"""Added to the logit of a favoured word. At 5, the model says the word over and over."""
 
 _RUNTIME = Provider(
     "The built-in model",
@@ -125,8 +127,10 @@ class BuiltinModel(ServerModel):
         extras: dialect.Body = {"id_slot": self._slot_for(request)}
         if self.guided and request.voice:
             extras |= PROSE_SAMPLING
-        if self.guided and request.avoid:
-            extras["logit_bias"] = [[f" {start}", False] for start in self._starts(request.avoid)]
+        if self.guided and (request.avoid or request.favour):
+            bias = dict.fromkeys(self._starts(request.favour), _FAVOUR)
+            bias |= dict.fromkeys(self._starts(request.avoid), False)
+            extras["logit_bias"] = [[f" {start}", weight] for start, weight in bias.items()]
         if self.guided and request.grammar:
             extras["grammar"] = request.grammar
             request = replace(request, schema=None)

@@ -1,13 +1,14 @@
 """A small GM tells an action from examples, apart from the story."""
 
 import random
+import re
 
 import pytest
 from partner import gbnf
 from partner.sitting import Scripted, idle, play, play_to, say, text_of, texts
 
 from duet import scenarios
-from duet.core.setting import Lore
+from duet.core.setting import Lore, Obstacle
 from duet.llm import templates
 from duet.ui import controls
 
@@ -92,6 +93,26 @@ def test_what_the_dice_brought_or_took_is_named_in_every_telling(sit, face, name
     model = Scripted(guided=True)
     request = act(quest(sit, model), model, "I kick the wolf.", face, name)
     assert all(shown in gbnf.sample(request.grammar, random.Random(n)) for n in range(20))
+
+
+@pytest.mark.parametrize(
+    ("name", "verbs"),
+    [
+        ("long claws", {"break", "drop", "sag", "sputter", "can"}),
+        ("sharp teeth", {"break", "drop", "sag", "sputter", "can"}),
+        ("cruel harness", {"breaks", "drops", "sags", "sputters", "can"}),
+        ("coat of spines", {"breaks", "drops", "sags", "sputters", "can"}),
+    ],
+)
+def test_a_removed_complication_agrees_with_its_verb(sit, name, verbs):
+    setting = scenarios.load("one-page", "dragon")
+    first, *rest = setting.scenes
+    first = first.model_copy(update={"complications": (Obstacle(name=name, kind="physical"),)})
+    model = Scripted(guided=True)
+    table = quest(sit, model, scenario=setting.model_copy(update={"scenes": (first, *rest)}))
+    request = act(table, model, "I kick the wolf.", 9)
+    tellings = [gbnf.sample(request.grammar, random.Random(n)) for n in range(40)]
+    assert {re.search(f"{name} ([a-z]+)", each)[1] for each in tellings} == verbs
 
 
 def test_a_small_context_gets_fewer_examples(sit):

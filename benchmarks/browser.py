@@ -22,12 +22,12 @@ from playwright.sync_api import Page, sync_playwright
 
 from duet.cli.serve import chooser
 from duet.core.dice import Roll
-from duet.players.partner import Nobody
+from duet.partner.partner import Nobody
+from duet.session import controls
+from duet.session.plan import Plan, make_header
+from duet.session.session import Table
 from duet.story import library
 from duet.story.story import Story
-from duet.ui import controls
-from duet.ui.plan import Plan, make_header
-from duet.ui.table import Table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from fake_server import FakeServer, prose

@@ -52,12 +52,12 @@ def write_story(path: Path, game_id: str, steps: int) -> list[float]:
     from duet.core.dice import Roll
     from duet.export.live import LiveTranscript
     from duet.games import GAMES
-    from duet.players import bot
+    from duet.partner import bot
+    from duet.session.plan import Plan, make_header
     from duet.story.story import Story
-    from duet.ui.plan import Plan, make_header
 
-    setting = scenarios.load(game_id, GAMES[game_id].default_setting)
-    endless = setting.model_copy(update={"scenes": setting.scenes * 30})
+    scenario = scenarios.load(game_id, GAMES[game_id].default_scenario)
+    endless = scenario.model_copy(update={"scenes": scenario.scenes * 30})
     header, _ = make_header(Plan(game_id, seed=1, turns=10**6, scenario=endless), {})
     seconds = []
     with Story.create(path, header) as story:

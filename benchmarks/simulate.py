@@ -14,7 +14,7 @@ from duet.core.dice import Roll
 from duet.core.game import Over, Setup
 from duet.games import GAMES
 from duet.games.one_page.state import ATTRIBUTES
-from duet.players import bot
+from duet.partner import bot
 
 Policy = Callable[[Any, Ask], Answer]
 """What a way of playing changes in the seeded bot's answer."""
@@ -43,8 +43,8 @@ def careful(state: Any, ask: Ask) -> Answer:
 def play(game_id: str, seed: int, policy: Policy, options: dict[str, str]) -> Any:
     """The last state of one game in the default setting."""
     game = GAMES[game_id]
-    setting = scenarios.load(game_id, game.default_setting)
-    state = game.start(Setup(seed, setting, game.seats(), options))
+    scenario = scenarios.load(game_id, game.default_scenario)
+    state = game.start(Setup(seed, scenario, game.seats(), options))
     while not isinstance(need := game.need(state), Over):
         if isinstance(need, Roll):
             answer = {"faces": need.faces(seed)}

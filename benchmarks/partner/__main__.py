@@ -11,7 +11,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from threading import Event
 
-from benchmarks.partner import chat, judges, speed, stories, table
+from benchmarks.partner import chat, judges, session, speed, stories
 from benchmarks.partner.player import Sample
 from duet.cli.status import StatusLine
 from duet.core.errors import DuetError
@@ -40,7 +40,7 @@ def measure(options):
     say("Duet plays A Still Moment in Nature")
     meetings = stories.Meetings(situations["still-moment"], new_model())
     meetings.play_until(size["turns"] + 1)
-    player, setting = meetings.player, meetings.story.header.setting
+    player, scenario = meetings.player, meetings.story.header.scenario
     asked, turns = list(player.requests), meetings.for_chat[: size["chat"]]
     found["facts"] = meetings.ask_about_facts(size["facts"])
     if not options.quick:
@@ -51,10 +51,10 @@ def measure(options):
         player.part = "late"
         meetings.play_until(105)
         for _ in range(size["again"]):
-            player.table.close()
+            player.session.close()
             meetings.resume(choose_model(options.model, options.base_url))
     found["memory"] = speed.peak_megabytes()
-    player.table.close()
+    player.session.close()
 
     say("Duet is the GM of One Page Game")
     model = new_model()
@@ -64,8 +64,8 @@ def measure(options):
     samples, asked = player.samples + hero.samples, asked + hero.requests
 
     say("Chat")
-    samples += chat.meetings(model, setting, turns, player.samples)
-    quest = hero.table.story.header.setting
+    samples += chat.meetings(model, scenario, turns, player.samples)
+    quest = hero.session.story.header.scenario
     told, found["chat_calls"] = chat.quest(
         model, quest, deeds[: size["chat"]], hero.samples, calls[::3]
     )
@@ -73,7 +73,7 @@ def measure(options):
     spread = [asked[(2 * n + 1) * len(asked) // (2 * size["cold"])] for n in range(size["cold"])]
     found["cold"] = [speed.cold_wait(model, request) for request in spread]
     found["writing"] = speed.writing_speeds(model, (asked[0], asked[-1]), 2 * size["again"])
-    hero.table.close()
+    hero.session.close()
     flags = ["--model", options.model, *(["--base-url", options.base_url] * bool(options.base_url))]
     found["launch"] = speed.launches(flags, 2 * size["again"] + 1)
     return samples + told, found
@@ -98,10 +98,10 @@ def check_judges():
         pairs = zip(samples, labels, strict=True)
         both = [(s.verdicts[name], label[name]) for s, label in pairs if name in s.verdicts]
         faults = [one == other for one, other in both if other != (name == "shows")]
-        print(f"| {name} | {table.share([a == b for a, b in both])} | {table.share(faults)} |")
+        print(f"| {name} | {session.share([a == b for a, b in both])} | {session.share(faults)} |")
     print()
     pairs = zip(samples, labels, strict=True)
-    table.show(table.of_passages([replace(s, verdicts=label) for s, label in pairs]))
+    session.show(session.of_passages([replace(s, verdicts=label) for s, label in pairs]))
 
 
 def main():
@@ -123,7 +123,7 @@ def main():
     if options.save:
         saved = {**found, "passages": [asdict(sample) for sample in samples]}
         options.save.write_text(json.dumps(saved, indent=1, ensure_ascii=False), "utf-8")
-    table.show(table.rows(samples, found))
+    session.show(session.rows(samples, found))
     return say("Done")
 
 

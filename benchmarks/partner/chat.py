@@ -9,8 +9,8 @@ from dataclasses import replace
 from threading import Event
 
 from duet.core.text import listed
-from duet.llm.pace import Unwatched
 from duet.llm.types import Message, Request
+from duet.llm.waiting import Unwatched
 
 _MEETINGS = """We are playing a storytelling game. {premise}
 {about}
@@ -47,7 +47,7 @@ class Chat:
 
     def say(self, text, max_tokens=110):
         self.messages.append(Message("user", text))
-        request = Request(tuple(self.messages), max_tokens, seed=len(text), voice=self.voice)
+        request = Request(tuple(self.messages), max_tokens, seed=len(text), speaker=self.voice)
         watcher = FirstWord()
         reply = self.model.complete(request, watcher, Event(), lambda usage: None)
         self.messages.append(Message("assistant", reply))
@@ -58,11 +58,11 @@ def _results(samples):
     return {sample.turn: sample for sample in samples if sample.kind == "resolution"}
 
 
-def meetings(model, setting, turns, duet_samples):
+def meetings(model, scenario, turns, duet_samples):
     """The player's own turns again, with the same words and the same dice."""
-    actor, other = (who.name for who in setting.characters)
-    about = " ".join(who.about for who in setting.characters)
-    system = _MEETINGS.format(premise=setting.premise, about=about, actor=actor, other=other)
+    actor, other = (who.name for who in scenario.characters)
+    about = " ".join(who.about for who in scenario.characters)
+    system = _MEETINGS.format(premise=scenario.premise, about=about, actor=actor, other=other)
     chat, results, samples = Chat(model, system, other), _results(duet_samples), []
     for turn, facts, line in turns:
         duet = results[turn]
@@ -74,10 +74,10 @@ def meetings(model, setting, turns, duet_samples):
     return samples
 
 
-def quest(model, setting, actions, duet_samples, calls):
-    hero = setting.characters[0]
+def quest(model, scenario, actions, duet_samples, calls):
+    hero = scenario.characters[0]
     system = _QUEST.format(
-        premise=setting.premise, name=hero.name, about=hero.about, gear=listed(hero.gear)
+        premise=scenario.premise, name=hero.name, about=hero.about, gear=listed(hero.gear)
     )
     chat, results, samples, scene = Chat(model, system, "GM"), _results(duet_samples), [], None
     for action, facts, deed in actions:

@@ -4,10 +4,10 @@ import time
 from dataclasses import dataclass, field
 
 from duet.core.ask import Ask
-from duet.players import memory, requests
-from duet.players.partner import Nobody
+from duet.partner import memory, requests
+from duet.partner.partner import Nobody
+from duet.session.session import Session
 from duet.story import reading
-from duet.ui.table import Table
 
 TYPING_WPM = 40
 READING_WPM = 240
@@ -44,12 +44,12 @@ class Player(Nobody):
         self.sit(story, model)
 
     def sit(self, story, model):
-        self.table = Table(story, {"*": model}, self)
+        self.session = Session(story, {"*": model}, self)
         self._summary = story.summary()
         self._entered = None
-        premise = len(story.header.setting.premise.split())
+        premise = len(story.header.scenario.premise.split())
         self._reading_until = time.perf_counter() + premise * 60 / READING_WPM
-        self.ask = self.table.advance()
+        self.ask = self.session.advance()
 
     def choose(self, **answer):
         self._read()
@@ -62,12 +62,12 @@ class Player(Nobody):
         words = text.split()
         for count in range(1, len(words) + 1):
             self._pause(60 / TYPING_WPM)
-            self.table.idle(" ".join(words[:count]) + " " * (count < len(words)))
+            self.session.idle(" ".join(words[:count]) + " " * (count < len(words)))
         self._pause(0.3)
         self._enter({"move": "write", "text": text})
 
     def _read(self):
-        self.table.idle()
+        self.session.idle()
         self._pause(self._reading_until - time.perf_counter())
         self._reading_until = 0.0
 
@@ -76,13 +76,13 @@ class Player(Nobody):
         end = time.perf_counter() + seconds
         while time.perf_counter() < end:
             time.sleep(0.02)
-            if self.table.ahead.is_idle:
+            if self.session.prefetcher.is_idle:
                 return
 
     def _enter(self, answer):
         self._entered = time.perf_counter()
-        self.table.submit(self.table.head, answer)
-        self.ask = self.table.advance()
+        self.session.submit(self.session.head, answer)
+        self.ask = self.session.advance()
 
     def words(self, text):
         self._first_word = self._first_word or time.perf_counter()
@@ -98,7 +98,7 @@ class Player(Nobody):
             self.waits_for_a_call.append(time.perf_counter() - self._entered)
         if not (node.has_passage and node.step.model):
             return
-        story, ask = self.table.story, node.asked
+        story, ask = self.session.story, node.asked
         sample = _sample(story.game.id, ask, reading.text_of(story, node))
         sample.pronoun = _own_pronoun(story.game.cast(node.state), sample.leave_alone)
         sample.part, sample.after_fold = self.part, story.summary() != self._summary
@@ -111,7 +111,7 @@ class Player(Nobody):
         self.samples.append(sample)
 
     def _request_of(self, ask):
-        talk = self.table.partner.talk()
+        talk = self.session.partner.conversation()
         return requests.for_passage(talk, memory.place_at(talk, len(talk.story.branch) - 2), ask)
 
 

@@ -17,7 +17,7 @@ import pexpect
 
 from benchmarks.partner.chat import FirstWord
 from duet.core.errors import Cancelled
-from duet.llm.pace import Unwatched
+from duet.llm.waiting import Unwatched
 
 
 def cold_wait(model, request):

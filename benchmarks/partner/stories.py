@@ -6,12 +6,12 @@ from itertools import cycle
 from benchmarks.partner.player import Player
 from duet.core.dice import Roll
 from duet.core.game import Over
-from duet.players import bot
+from duet.partner import bot
+from duet.session import controls
+from duet.session.plan import Plan, make_header
 from duet.story import branches, library, reading
 from duet.story.records import Head, Summary
 from duet.story.story import Story
-from duet.ui import controls
-from duet.ui.plan import Plan, make_header
 
 
 def begin(game, situations, model):
@@ -29,11 +29,11 @@ class Meetings:
         self.replies = cycle(situations["replies"])
         self.for_chat = []
         for fact, _, _ in situations["facts"]:
-            controls.pin(self.player.table, fact)
+            controls.pin(self.player.session, fact)
 
     @property
     def story(self):
-        return self.player.table.story
+        return self.player.session.story
 
     def play_until(self, turn):
         """Stops at the player's first own scene on or after that turn."""
@@ -61,18 +61,18 @@ class Meetings:
         for _, question, wanted in self.situations["facts"][:count]:
             player.write(question)
             results.append(bool(re.search(wanted, player.samples[-1].text, re.IGNORECASE)))
-            controls.undo(player.table)
-            player.ask = player.table.advance()
+            controls.undo(player.session)
+            player.ask = player.session.advance()
         return results
 
     def skip_to(self, turn):
         """Prepare a long log with no model, from this story's own passages and summary."""
-        story, table = self.story, self.player.table
+        story, session = self.story, self.player.session
         texts, summary = {}, story.summary()
         for node in story.passages:
             texts.setdefault(node.asked.passage.kind, []).append(reading.text_of(story, node))
         texts = {kind: cycle(each) for kind, each in texts.items()}
-        with table.working():
+        with session.working():
             while story.head.state.turn < turn:
                 need = story.head.need
                 if isinstance(need, Roll):
@@ -82,14 +82,14 @@ class Meetings:
                     "card": "stop",
                     "move": "roll",
                 }
-                by_model = need.seat not in table.people or need.kind == "resolution"
+                by_model = need.seat not in session.people or need.kind == "resolution"
                 if need.passage:
                     answer["text"] = next(texts[need.passage.kind])
-                story.play(answer, "bot", table.models["*"].name if by_model else "")
+                story.play(answer, "bot", session.models["*"].name if by_model else "")
             # About as much is left word for word as the model had on turn 10.
-            words = summary.text if summary else story.header.setting.premise
+            words = summary.text if summary else story.header.scenario.premise
             story.note(Summary(through=story.passages[-18].step.id, text=words))
-        self.player.ask = table.advance()
+        self.player.ask = session.advance()
 
     def resume(self, model):
         path = self.story.path
@@ -101,7 +101,7 @@ class Meetings:
 
 def play_quest(situations, model, actions):
     player, deeds = begin("one-page", situations, model), cycle(situations["deeds"])
-    story, for_chat = player.table.story, []
+    story, for_chat = player.session.story, []
     while not isinstance(ask := player.ask, Over):
         if ask.kind != "deed":
             player.choose()
@@ -121,12 +121,12 @@ def play_quest(situations, model, actions):
 
 def make_calls(player, calls):
     """Whether the GM's call on each deed fits."""
-    table, results = player.table, []
-    first_deed = next(n for n in table.story.branch if getattr(n.need, "kind", "") == "deed")
+    session, results = player.session, []
+    first_deed = next(n for n in session.story.branch if getattr(n.need, "kind", "") == "deed")
     for deed, fitting in calls:
-        with table.working():
-            table.story.move_head(Head(to=first_deed.step.id, why="branch"))
-            table.submit(table.head, {"text": deed})
-            call = table.partner.answer(table.story.head.need, None).answer
+        with session.working():
+            session.story.move_head(Head(to=first_deed.step.id, why="branch"))
+            session.submit(session.head, {"text": deed})
+            call = session.partner.answer(session.story.head.need, None).answer
         results.append((call["attribute"] if call["intent"] == "action" else "talk") in fitting)
     return results

@@ -68,7 +68,7 @@ def rows(samples, found):
         yield "Peak memory: Duet, and the model's runtime", *(f"{mb} MB" for mb in found["memory"])
 
 
-def show(table):
+def show(session):
     print("| Measure | Duet | Baseline |\n|---|---|---|")
-    for row in table:
+    for row in session:
         print(f"| {' | '.join(row)} |")

@@ -5,11 +5,11 @@ from threading import Event
 
 import pytest
 
-from duet.players import bot
+from duet.partner import bot
+from duet.session.plan import Plan, make_header
 from duet.story.loop import Reply, advance
 from duet.story.records import ModelName
 from duet.story.story import Story
-from duet.ui.plan import Plan, make_header
 
 
 class Writer:

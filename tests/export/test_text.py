@@ -87,11 +87,11 @@ def test_every_passage_comes_through_whole_and_changes_no_structure(play, style)
 
 
 def hostile_setting(name):
-    setting = scenarios.load("one-page", "dragon")
-    cast = [who.model_copy(update={"name": name, "gear": (name,)}) for who in setting.characters]
-    scenes = [scene.model_copy(update={"title": name, "goal": name}) for scene in setting.scenes]
+    scenario = scenarios.load("one-page", "dragon")
+    cast = [who.model_copy(update={"name": name, "gear": (name,)}) for who in scenario.characters]
+    scenes = [scene.model_copy(update={"title": name, "goal": name}) for scene in scenario.scenes]
     changes = {"title": name, "premise": name, "characters": cast[:1], "scenes": scenes}
-    return setting.model_copy(
+    return scenario.model_copy(
         update={k: tuple(v) if type(v) is list else v for k, v in changes.items()}
     )
 

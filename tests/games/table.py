@@ -6,7 +6,7 @@ from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over, Setup
 from duet.games import GAMES
-from duet.players import bot
+from duet.partner import bot
 
 WORDS = (
     "moss",
@@ -23,10 +23,10 @@ WORDS = (
 
 
 class Table:
-    def __init__(self, game, seed=1, players=0, turns=None, setting=None, **options):
+    def __init__(self, game, seed=1, players=0, turns=None, scenario=None, **options):
         self.game = GAMES[game]
-        setting = setting or scenarios.load(game, self.game.default_setting)
-        self.setup = Setup(seed, setting, self.game.seats(players), options, turns)
+        scenario = scenario or scenarios.load(game, self.game.default_scenario)
+        self.setup = Setup(seed, scenario, self.game.seats(players), options, turns)
         self.state = self.game.start(self.setup)
         self.beats = []
 

@@ -5,7 +5,7 @@ from games.table import Table
 
 from duet import scenarios
 from duet.core.errors import IllegalAnswer
-from duet.core.setting import Character, Obstacle, Scene, Setting
+from duet.core.scenario import Character, Obstacle, Scenario, Scene
 
 CLIFF, OGRE, FEAR = "c1", "c2", "c3"
 OBSTACLES = (
@@ -15,11 +15,11 @@ OBSTACLES = (
 )
 SCENE = Scene(title="The Pass", goal="Get by", complications=OBSTACLES, fixed=True)
 CAST = (Character(id="ada", name="Ada", gear=("rope",)), Character(id="bo", name="Bo"))
-QUEST = Setting(game="one-page", title="T", premise="P", characters=CAST, scenes=(SCENE, SCENE))
+QUEST = Scenario(game="one-page", title="T", premise="P", characters=CAST, scenes=(SCENE, SCENE))
 
 
-def begun(players=1, setting=QUEST, **setup):
-    table = Table("one-page", players=players, setting=setting, **setup)
+def begun(players=1, scenario=QUEST, **setup):
+    table = Table("one-page", players=players, scenario=scenario, **setup)
     for _ in range(players):
         table.roll(1, 4, 6, 3).say("hero")
     return table.say("scene")
@@ -78,7 +78,7 @@ def test_a_player_may_invent_a_character_with_up_to_three_items():
 
 
 def test_two_characters_cannot_share_a_name():
-    table = Table("one-page", players=2, setting=QUEST).roll(1, 1, 1, 1).say("hero")
+    table = Table("one-page", players=2, scenario=QUEST).roll(1, 1, 1, 1).say("hero")
     with pytest.raises(IllegalAnswer, match="taken"):
         table.roll(1, 1, 1, 1).say("hero", hero="own").say("character", name="ADA")
 
@@ -119,7 +119,7 @@ def test_a_three_or_four_adds_a_new_environmental_complication_of_cost_one():
 
 
 def test_the_default_name_for_a_complication_is_never_one_already_used():
-    table = begun(setting=QUEST.model_copy(update={"sparks": ("a" * 59 + " long way down",)}))
+    table = begun(scenario=QUEST.model_copy(update={"sparks": ("a" * 59 + " long way down",)}))
     for _ in range(3):
         told(tried(table, 3))
     assert len({e["name"] for e in table.events("complication")}) == 3

@@ -35,7 +35,7 @@ def random_table(game, seed):
         seed,
         players=chance.randint(rules.least_players, min(3, len(rules.player_seats))),
         turns=chance.choice((None, None, None, 0, 1, 7)),
-        setting=chance.choice(list(scenarios.bundled(game).values())),
+        scenario=chance.choice(list(scenarios.bundled(game).values())),
         **chance.choice(OPTIONS.get(game, ({},))),
     )
 
@@ -142,8 +142,8 @@ def test_illegal_answers_change_nothing_and_defaults_are_always_legal(game):
 
 @every_game
 def test_defaults_alone_reach_an_ending_in_every_setting(game):
-    for seed, setting in enumerate(scenarios.bundled(game).values()):
-        table = Table(game, seed, setting=setting)
+    for seed, scenario in enumerate(scenarios.bundled(game).values()):
+        table = Table(game, seed, scenario=scenario)
         for _ in range(MOST_STEPS):
             if not table.over:
                 need = table.need

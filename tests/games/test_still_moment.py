@@ -225,7 +225,7 @@ def test_the_last_day_is_the_default_and_is_one_more_turn_each():
     table = emptied([J] * 9).say("refill").say("offer")
     gain(gain(table).say("refill")).say("refill")
     assert [e["seat"] for e in table.events("turn")[9:]] == ["b", "a"]
-    assert table.events("chapter")[-2]["title"] == table.setup.setting.last_day
+    assert table.events("chapter")[-2]["title"] == table.setup.scenario.last_day
     assert table.events("end") == [{"reason": "agreed"}]
 
 
@@ -258,6 +258,6 @@ def test_keep_holds_each_player_to_one_character(kept, other):
 
 
 def test_the_pond_keeps_sex_and_unasked_romance_out():
-    limits = " ".join(dealt().setup.setting.limits).lower()
+    limits = " ".join(dealt().setup.scenario.limits).lower()
     assert "sexual" in limits
     assert "romance" in limits

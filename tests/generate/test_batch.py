@@ -10,8 +10,8 @@ from fake_server import FakeServer
 
 from duet.games import GAMES
 from duet.home import settings
+from duet.session.batch import cores, runner, self_play
 from duet.story.story import Story
-from duet.ui.batch import cores, runner, session
 
 
 def files(folder):
@@ -135,7 +135,7 @@ def test_the_budget_holds_for_the_whole_batch(generate, out):
 
 
 def test_a_session_that_reaches_the_cap_is_brought_to_its_end(generate, out, monkeypatch):
-    monkeypatch.setattr(session, "MOST_STEPS", 20)
+    monkeypatch.setattr(self_play, "MOST_STEPS", 20)
     for game in GAMES:
         assert generate(game).exit_code == 0
     for story in stories(out):

@@ -6,8 +6,8 @@ from fake_server import FakeServer
 from duet import export
 from duet.core.dice import Roll
 from duet.games import GAMES
+from duet.session.batch import search
 from duet.story.story import Story
-from duet.ui.batch import search
 
 WORDS = ("summary", "name", "goal", "default")  # The last says whose words they were.
 

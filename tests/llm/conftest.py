@@ -2,7 +2,7 @@ from threading import Event
 
 import pytest
 
-from duet.llm import pace
+from duet.llm import waiting
 from duet.llm.types import Message, Request, Usage
 
 
@@ -60,5 +60,5 @@ def schema():
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     for name in ("HOSTED", "SELF_RUN"):
-        monkeypatch.setattr(pace, name, pace.Patience(first_pause=0.0001))
+        monkeypatch.setattr(waiting, name, waiting.Patience(first_pause=0.0001))
     monkeypatch.delenv("OLLAMA_HOST", raising=False)

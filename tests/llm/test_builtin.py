@@ -17,7 +17,7 @@ from duet.core.errors import Cancelled
 from duet.llm.builtin.catalogue import TINY
 from duet.llm.builtin.model import BuiltinModel
 from duet.llm.choose import choose_model
-from duet.llm.pace import Unwatched
+from duet.llm.waiting import Unwatched
 
 pytestmark = pytest.mark.real_model
 

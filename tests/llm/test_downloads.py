@@ -14,7 +14,7 @@ from duet.core.errors import Cancelled
 from duet.home import paths
 from duet.llm.builtin import machine
 from duet.llm.choose import choose_model
-from duet.llm.types import ModelError
+from duet.llm.types import SMALL, ModelError
 
 WEIGHTS = b"GGUF" + bytes(1000)
 
@@ -79,7 +79,7 @@ def test_the_default_suits_the_computer(quick, memory, title, computer):
     computer.quick, computer.memory = quick, memory
     model = choose_model()
     assert title in model.description and title in model.download_notice()
-    assert model.guided == model.english_only == (title != "Qwen3 4B")
+    assert (model.abilities == SMALL) == (title != "Qwen3 4B")
 
 
 def test_a_refused_model_gives_way_to_the_next_which_then_starts_offline(hub, computer):
@@ -87,7 +87,7 @@ def test_a_refused_model_gives_way_to_the_next_which_then_starts_offline(hub, co
     said = models("download").stderr
     assert "refused Qwen/Qwen3-4B-GGUF" in said and kept() == ["smollm2.gguf"]
     model = choose_model()
-    assert model.download_notice() is None and model.guided
+    assert model.download_notice() is None and model.abilities == SMALL
 
     listing = models().stdout
     assert "SmolLM2 1.7B, downloaded" in listing and "Qwen3 4B, not downloaded" in listing

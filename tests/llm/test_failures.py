@@ -195,7 +195,7 @@ def test_a_stream_that_ends_in_error_is_not_whole(player):
 
 def test_nothing_left_is_asked_again_once_with_another_seed(player):
     with FakeServer(lambda _: "Jason: I leave.") as server, pytest.raises(ModelError):
-        player.ask(playing(server), leave_alone=("Jason",), seed=1)
+        player.ask(playing(server), other_speakers=("Jason",), seed=1)
     assert len({body["seed"] for body in server.requests}) == len(server.requests) == 2
 
 

@@ -17,8 +17,8 @@ import pytest
 
 from duet.llm.builtin import catalogue, download
 from duet.llm.choose import choose_model
-from duet.llm.pace import Unwatched
 from duet.llm.types import ContextOverflow, UnknownModel
+from duet.llm.waiting import Unwatched
 
 pytestmark = pytest.mark.real_model
 

@@ -1,21 +1,21 @@
 import os
 
 import pytest
-from partner.sitting import Screen
+from partner.playing import Screen
 
 from duet.home import paths
-from duet.llm import pace
+from duet.llm import waiting
+from duet.session.plan import Plan, make_header
+from duet.session.session import Session
 from duet.story import library
 from duet.story.story import Story
-from duet.ui.plan import Plan, make_header
-from duet.ui.table import Table
 
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
     for name in ("HOSTED", "SELF_RUN"):
-        monkeypatch.setattr(pace, name, pace.Patience(first_pause=0.0001))
+        monkeypatch.setattr(waiting, name, waiting.Patience(first_pause=0.0001))
 
 
 @pytest.fixture(autouse=True)
@@ -38,12 +38,12 @@ def sit():
         else:
             header, _ = make_header(Plan(game=game, seed=seed, **plan), models)
             story = Story.create(library.new_path(header.title), header)
-        tables.append(Table(story, models, Screen(), keep_out))
+        tables.append(Session(story, models, Screen(), keep_out))
         return tables[-1]
 
     yield start
-    for table in tables:
-        table.close()
+    for session in tables:
+        session.close()
 
 
 @pytest.fixture

@@ -4,14 +4,14 @@ import codecs
 
 import pytest
 from fake_server import FakeServer
-from partner.sitting import GAMES, Scripted, play, say, text_of
+from partner.playing import GAMES, Scripted, play, say, text_of
 from typer.testing import CliRunner
 
 from duet.cli.main import app
 from duet.core.errors import UsageError
-from duet.llm import templates
-from duet.llm.templates import BrokenTemplate
-from duet.players.preview import check_templates, preview
+from duet.partner import templates
+from duet.partner.preview import check_templates, preview
+from duet.partner.templates import BrokenTemplate
 
 BROKEN = [
     ("still-moment/reply", "{% if said %}", "end of template"),
@@ -123,9 +123,9 @@ def test_the_user_s_template_overrides_ours_in_play(sit, own_prompt, saved):
         ),
     )
     model = Scripted()
-    table = sit("still-moment", model)
-    say(table, "Salut.")
-    table.advance()
+    session = sit("still-moment", model)
+    say(session, "Salut.")
+    session.advance()
     last = model.requests[-1].messages[-1].content
     assert "Réponds\nà " in last and last.count("Salut.") == 2 and "\r" not in last
 
@@ -157,24 +157,26 @@ def test_a_wrong_name_is_refused(command, why):
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("small", [False, True])
 def test_show_gives_exactly_what_the_story_sends_next(sit, game, small):
-    model = Scripted(context=4096 if small else 16_000, guided=small)
-    table = sit(game, model)
-    say(table, "I hold up the ZLANTERN.")
-    name, saved = f"{game}/{table.story.head.need.kind}", table.story.path.read_bytes()
-    shown = duet("prompts", "show", name, "--story", table.story.name, *["--small"] * small).stdout
-    assert table.story.path.read_bytes() == saved
+    model = Scripted(context=4096 if small else 16_000, small=small)
+    session = sit(game, model)
+    say(session, "I hold up the ZLANTERN.")
+    name, saved = f"{game}/{session.story.head.need.kind}", session.story.path.read_bytes()
+    shown = duet(
+        "prompts", "show", name, "--story", session.story.name, *["--small"] * small
+    ).stdout
+    assert session.story.path.read_bytes() == saved
 
     calls = len(model.requests)
-    table.advance()
+    session.advance()
     sent = model.requests[calls]
     assert shown.startswith("".join(f"--- {m.role}\n{m.content}\n\n" for m in sent.messages))
     assert "ZLANTERN" in shown and (sent.grammar or "").strip() in shown
 
 
 def test_show_works_on_a_finished_story_and_refuses_another_game_s_prompt(sit):
-    table = sit("still-moment", Scripted(), scenario="lighthouse", turns=2)
-    play(table)
+    session = sit("still-moment", Scripted(), scenario="lighthouse", turns=2)
+    play(session)
     for name in ("still-moment/epilogue", "still-moment/scene", "common/summary"):
-        assert table.story.header.setting.premise in text_of(preview(name, table.story.path))
+        assert session.story.header.scenario.premise in text_of(preview(name, session.story.path))
     with pytest.raises(UsageError, match="not of one-page"):
-        preview("one-page/harm", table.story.path)
+        preview("one-page/harm", session.story.path)

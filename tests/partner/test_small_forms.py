@@ -8,9 +8,9 @@ from partner import gbnf
 
 from duet.core.ask import Ask, Text
 from duet.core.errors import IllegalAnswer
-from duet.llm import grammar
-from duet.llm.templates import Prompt
-from duet.players.forms import form_for
+from duet.partner import grammar
+from duet.partner.forms import form_for
+from duet.partner.templates import Prompt
 
 
 def blanks(*labels):

@@ -21,22 +21,22 @@ def test_each_game_has_four_settings_with_its_default_first():
 
 @pytest.mark.parametrize("name", EVERY)
 def test_a_setting_is_short_and_complete(name):
-    setting = EVERY[name]
-    assert scenarios.game_of(name.upper()) == setting.game
-    assert 50 <= len(setting.premise.split()) <= 80
-    assert setting.place and setting.tone and setting.limits
-    assert all(who.about and who.voice and who.wants for who in setting.characters)
-    assert len({who.name[0] for who in setting.characters}) == len(setting.characters)
+    scenario = EVERY[name]
+    assert scenarios.game_of(name.upper()) == scenario.game
+    assert 50 <= len(scenario.premise.split()) <= 80
+    assert scenario.place and scenario.tone and scenario.limits
+    assert all(who.about and who.voice and who.wants for who in scenario.characters)
+    assert len({who.name[0] for who in scenario.characters}) == len(scenario.characters)
 
 
 @pytest.mark.parametrize("name", DUOS)
 def test_two_people_have_enough_to_talk_about(name):
-    setting = DUOS[name]
-    assert len(setting.sparks) >= 12
-    for who in setting.characters:
+    scenario = DUOS[name]
+    assert len(scenario.sparks) >= 12
+    for who in scenario.characters:
         assert 8 <= len(who.topics) <= 10
         assert who.about.startswith(who.name)
-        assert who.name not in " ".join(setting.sparks)
+        assert who.name not in " ".join(scenario.sparks)
 
 
 @pytest.mark.parametrize("name", DUOS)

@@ -113,5 +113,5 @@ def test_a_wrong_name_or_game_says_what_would_work():
 @given(st.integers(0, len(DUO)), st.integers(0, 9), st.text("[]{}=\"'.,\n\\ a1", max_size=4))
 def test_any_slip_of_the_hand_is_read_or_explained(at, lost, typed):
     with contextlib.suppress(DuetError):
-        setting = scenarios.parse(DUO[:at] + typed + DUO[at + lost :], "a.toml")
-        assert len({who.id for who in setting.characters}) == 2
+        scenario = scenarios.parse(DUO[:at] + typed + DUO[at + lost :], "a.toml")
+        assert len({who.id for who in scenario.characters}) == 2

@@ -23,7 +23,7 @@ def header(game="still-moment", title="The Pond", seed=3, **more):
         title=title,
         seed=seed,
         seats={seat: "human" if seat == human else "partner" for seat in rules.seats()},
-        setting=scenarios.load(game, rules.default_setting),
+        scenario=scenarios.load(game, rules.default_scenario),
         **more,
     )
 

@@ -8,7 +8,7 @@ from story.telling import new_story, step
 from duet.core.dice import Roll
 from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Over
-from duet.players import bot
+from duet.partner import bot
 from duet.story import reading
 from duet.story.loop import Reply, Stale, advance, submit
 from duet.story.story import Story

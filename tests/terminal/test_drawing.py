@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from duet.ui.terminal.paper import Paper
-from duet.ui.terminal.screen import Screen
+from duet.ui.terminal.output import Output
+from duet.ui.terminal.story_view import StoryView
 from duet.ui.terminal.wrapping import Wrapper, wrapped
 
 WORDS = st.sampled_from(
@@ -62,7 +62,7 @@ def glass(monkeypatch):
             monkeypatch.setenv(name, value)
         monkeypatch.setattr(sys, "stdin", Glass())
         monkeypatch.setattr(sys, "stdout", Glass())
-        return sys.stdout, Screen(Paper())
+        return sys.stdout, StoryView(Output())
 
     return install
 
@@ -70,10 +70,10 @@ def glass(monkeypatch):
 @pytest.mark.parametrize("reply", ["Half a reply " * 6, "池" * 40, "x" * 70, "one\n\ntwo\n"])
 def test_a_withdrawn_reply_is_erased_and_nothing_else_is(glass, reply):
     out, screen = glass()
-    screen.paper.say("Before.")
+    screen.output.say("Before.")
     screen.words(reply)
     screen.withdraw()
-    screen.paper.say("After.")
+    screen.output.say("After.")
     assert out.lines() == ["Before.", "", "After.", ""]
 
 

@@ -11,7 +11,7 @@ from duet.cli.serve import chooser
 from duet.story import library, reading
 from duet.story.log import InUse
 from duet.story.story import Story
-from duet.ui.web.host import Host
+from duet.ui.web.open_story import OpenStory
 from duet.ui.web.server import Server
 
 PATIENCE = 30
@@ -20,7 +20,7 @@ PATIENCE = 30
 @contextlib.contextmanager
 def serving(choose, **options):
     """Gives the link that `duet serve` would print."""
-    server = Server(Host(choose, **options), 0)
+    server = Server(OpenStory(choose, **options), 0)
     thread = threading.Thread(target=server.serve_until_stopped, daemon=True)
     thread.start()
     try:

@@ -239,7 +239,7 @@ def test_the_library_asks_first_and_keeps_stories(page, link, monkeypatch):
         expect(page.get_by_role("dialog")).to_contain_text("It costs money.")
         page.get_by_role("button", name=reply).click()
     expect(page.locator(".premise")).to_contain_text("The mill has stopped.")
-    assert "Ondine" in [who.name for who in saved(None).header.setting.characters]
+    assert "Ondine" in [who.name for who in saved(None).header.scenario.characters]
     page.go_back()
     page.get_by_text("Rename or remove").click()
     page.get_by_role("button", name="Remove").click()

@@ -197,10 +197,10 @@ def test_a_new_story_takes_a_card_a_setting_file_and_the_language(link, http):
     settings.store("language", "French")
     card = {"name": "Ondine", "description": "A ferry pilot.", "first_mes": "Mind the step."}
     story = saved(begin(link, card=upload("card.json", json.dumps(card).encode())))
-    assert "Ondine" in [who.name for who in story.header.setting.characters]
+    assert "Ondine" in [who.name for who in story.header.scenario.characters]
     assert story.header.language == "French"
-    setting = 'game = "one-page"\r\ntitle = "Café"\r\npremise = "Night falls."\r\n'
-    story = saved(begin(link, scenario=upload("mine.toml", setting.encode("utf-16"))))
+    scenario = 'game = "one-page"\r\ntitle = "Café"\r\npremise = "Night falls."\r\n'
+    story = saved(begin(link, scenario=upload("mine.toml", scenario.encode("utf-16"))))
     assert (story.game.id, story.header.title) == ("one-page", "Café")
     refused = http.post("new", json={"card": upload("holiday.png", b"not a card")})
     assert refused.status_code == 422 and "holiday.png" in refused.text
@@ -255,7 +255,9 @@ def test_a_download_is_agreed_to_and_shows_its_progress(link, fake):
 
 def test_the_draft_is_read_ahead(tab, monkeypatch):
     drafts = []
-    monkeypatch.setattr("duet.ui.table.Table.idle", lambda self, draft="": drafts.append(draft))
+    monkeypatch.setattr(
+        "duet.session.session.Session.idle", lambda self, draft="": drafts.append(draft)
+    )
     tab.http.post("typing", json={"ticket": "old", "text": "Stale"})
     tab.http.post("typing", json={"ticket": tab.parts["turn"]["ticket"], "text": "I skim a"})
     until(lambda: "I skim a" in drafts)

@@ -14,9 +14,9 @@ from web.harness import Tab, begin, client, is_free, passages, saved
 from duet import scenarios
 from duet.cli.serve import chooser
 from duet.home import settings
+from duet.session.plan import Plan, make_header
 from duet.story import library
 from duet.story.story import Story
-from duet.ui.plan import Plan, make_header
 
 MARKUP = '<img src=x onerror="alert(1)"></textarea><script>alert(1)</script>{{ 7 * 7 }}'
 

@@ -14,17 +14,17 @@ from duet.core.errors import Cancelled, DuetError
 from duet.core.text import counted, printable
 from duet.export import NotOurs
 from duet.llm.types import Model
+from duet.session.batch import cores, progress, search
+from duet.session.batch.runner import Runner, Tally
+from duet.session.batch.self_play import Batch
+from duet.session.plan import Plan, make_header
 from duet.story.records import Header
-from duet.ui.batch import cores, progress, search
-from duet.ui.batch.runner import Runner, Tally
-from duet.ui.batch.session import Batch
-from duet.ui.plan import Plan, make_header
 
 _SECONDS_BETWEEN_LINES = 10
 _AGAIN = "Every step is saved: run the same command again to go on."
 
 
-class Screen:
+class ProgressReport:
     def __init__(self, count: int) -> None:
         self._count = count
         self._line, self._shown = StatusLine(), ""
@@ -66,7 +66,7 @@ def run_batch(batch: Batch, plan: Plan, count: int, jobs: int | None) -> bool:
     batch = replace(batch, jobs=jobs or 1)
     if processes:
         batch = replace(batch, jobs=min(jobs or count, cores.available()))
-    elif batch.jobs > 1 and any(model.guided for model in models):
+    elif batch.jobs > 1 and not all(model.abilities.parallel_stories for model in models):
         # Sessions would push each other out of its one prompt cache.
         batch = replace(batch, jobs=1)
         notices.append("The built-in model plays one session at a time. --jobs needs a server.")
@@ -77,35 +77,35 @@ def run_batch(batch: Batch, plan: Plan, count: int, jobs: int | None) -> bool:
         print(printable(notice), file=sys.stderr)
     _ask_first(models)
 
-    screen = Screen(count)
-    runner = Runner(batch, screen)
+    report = ProgressReport(count)
+    runner = Runner(batch, report)
     try:
-        runner.run(islice(_headers(first, count, screen), count), processes and batch.jobs > 1)
+        runner.run(islice(_headers(first, count, report), count), processes and batch.jobs > 1)
     except KeyboardInterrupt:
-        screen.sum_up(runner.tally)
-        screen.say(f"Stopped. {_AGAIN}")
+        report.sum_up(runner.tally)
+        report.say(f"Stopped. {_AGAIN}")
         raise Cancelled from None
     tally = runner.tally
-    screen.sum_up(tally)
+    report.sum_up(tally)
     try:
         if index := runner.write_index():
-            screen.say(f"The index is {index}")
+            report.say(f"The index is {index}")
     except NotOurs as error:
-        screen.say(f"No index was written. {error}")
+        report.say(f"No index was written. {error}")
     if tally.stopped and tally.seen < count:
-        screen.say(tally.stopped)
+        report.say(tally.stopped)
     if tally.unfinished:
-        screen.say(_AGAIN)
+        report.say(_AGAIN)
     return tally.played + tally.kept == count
 
 
-def _headers(first: Header, count: int, screen: Screen) -> Iterator[Header]:
+def _headers(first: Header, count: int, report: ProgressReport) -> Iterator[Header]:
     if not first.scripted:
         yield from (first.model_copy(update={"seed": first.seed + n}) for n in range(count))
         return
     for found in search.teaching_games(first):
         turns = counted(found.turns or 0, "turn")
-        screen.say(f"Found seed {found.seed}: its dice show the main rules in {turns}.")
+        report.say(f"Found seed {found.seed}: its dice show the main rules in {turns}.")
         yield found
 
 

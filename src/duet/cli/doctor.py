@@ -18,8 +18,8 @@ def doctor(
     """Check that the chosen model works, and say what to fix. It makes two short calls."""
     from duet.cli.status import StatusLine
     from duet.llm.budget import describe
-    from duet.llm.checks import examine
     from duet.llm.choose import choose_model
+    from duet.llm.diagnosis import examine
     from duet.llm.server import ServerModel
     from duet.llm.types import Usage
 

@@ -51,9 +51,9 @@ def generate(
     from duet import export
     from duet.cli.batch import run_batch
     from duet.home import settings
-    from duet.players.preview import check_templates
-    from duet.ui.batch.session import Batch
-    from duet.ui.plan import Plan, parse_options
+    from duet.partner.preview import check_templates
+    from duet.session.batch.self_play import Batch
+    from duet.session.plan import Plan, parse_options
 
     style, format = style.lower(), format.lower()
     export.check(style, format)

@@ -14,11 +14,11 @@ from duet.core.text import listed
 if TYPE_CHECKING:
     from duet.llm.budget import Budget
     from duet.llm.types import Model
+    from duet.session.plan import Plan
+    from duet.session.session import Session
     from duet.story.records import ModelName
     from duet.story.story import Story
-    from duet.ui.plan import Plan
-    from duet.ui.table import Table
-    from duet.ui.terminal.desk import Desk
+    from duet.ui.terminal.terminal import Terminal
 
 
 def play(
@@ -54,10 +54,10 @@ def play(
     debug: options.DebugOption = False,
 ) -> None:
     """Play a new story."""
+    from duet.session.plan import Plan, parse_options
     from duet.story import library
     from duet.story.story import Story
-    from duet.ui.plan import Plan, parse_options
-    from duet.ui.terminal.visit import attended
+    from duet.ui.terminal.launch import attended
 
     plan = Plan(
         game=game,
@@ -71,13 +71,13 @@ def play(
         language=story_options.chosen_language(language),
         people=people,
         companions=companions,
-        human_host=gm,
+        human_gm=gm,
         typed_dice=real_dice,
     )
     flags = ModelFlags(model, base_url, context, budget, debug, seat_model)
-    desk = flags.desk()
-    with attended(desk):
-        _begin(desk, flags, plan)
+    terminal = flags.terminal()
+    with attended(terminal):
+        _begin(terminal, flags, plan)
 
 
 def resume(
@@ -91,26 +91,26 @@ def resume(
 ) -> None:
     """Go on with a story."""
     from duet.story import library
-    from duet.ui.terminal.visit import attended
+    from duet.ui.terminal.launch import attended
 
     flags = ModelFlags(model, base_url, context, budget, debug, seat_model)
-    desk = flags.desk()
-    with attended(desk):
-        _go_on(desk, flags, library.find(story))
+    terminal = flags.terminal()
+    with attended(terminal):
+        _go_on(terminal, flags, library.find(story))
 
 
 def front_door() -> None:
     """Offer the latest unfinished story, or start one."""
-    from duet.ui.plan import Plan
-    from duet.ui.terminal.visit import attended, offer_latest
+    from duet.session.plan import Plan
+    from duet.ui.terminal.launch import attended, offer_latest
 
     flags = ModelFlags()
-    desk = flags.desk()
-    with attended(desk):
-        if entry := offer_latest(desk):
-            _go_on(desk, flags, entry.log)
+    terminal = flags.terminal()
+    with attended(terminal):
+        if entry := offer_latest(terminal):
+            _go_on(terminal, flags, entry.log)
         else:
-            _begin(desk, flags, Plan(language=story_options.chosen_language(None)))
+            _begin(terminal, flags, Plan(language=story_options.chosen_language(None)))
 
 
 @dataclass
@@ -129,22 +129,22 @@ class ModelFlags:
 
         self.budget = chosen_budget(self.dollars)
 
-    def desk(self) -> "Desk":
-        from duet.ui.terminal.desk import Desk
-        from duet.ui.terminal.paper import Paper
+    def terminal(self) -> "Terminal":
+        from duet.ui.terminal.output import Output
+        from duet.ui.terminal.terminal import Terminal
 
-        return Desk(Paper(self.debug), self._switch)
+        return Terminal(Output(self.debug), self._switch)
 
     def models(self, kept: "dict[str, ModelName] | None" = None) -> "dict[str, Model]":
         return story_options.choose_models(
             self.model, self.base_url, self.context, self.budget, self.debug, self.seat_models, kept
         )
 
-    def _switch(self, spec: str, url: str | None, table: "Table") -> "Model | None":
+    def _switch(self, spec: str, url: str | None, session: "Session") -> "Model | None":
         """A bare name stays on the server that the story is using."""
         from duet.llm.choose import choose_model
 
-        now = table.partner.talk()
+        now = session.partner.conversation()
         kept = (now.model.name, now.model.base_url) if now else None
 
         def at(url: str | None) -> "Model | None":
@@ -159,12 +159,12 @@ class ModelFlags:
             return at(self.base_url)
 
 
-def _begin(desk: "Desk", flags: ModelFlags, plan: "Plan") -> None:
+def _begin(terminal: "Terminal", flags: ModelFlags, plan: "Plan") -> None:
     from duet.home import settings
+    from duet.session.plan import make_header
     from duet.story import library
     from duet.story.story import Story
-    from duet.ui.plan import make_header
-    from duet.ui.terminal.visit import visit
+    from duet.ui.terminal.launch import visit
 
     models = flags.models()
     _check_prompts(models)
@@ -174,13 +174,13 @@ def _begin(desk: "Desk", flags: ModelFlags, plan: "Plan") -> None:
     def create() -> "tuple[Story, list[str]]":
         return Story.create(library.new_path(header.title), header), notices
 
-    visit(desk, models, create, settings.load().keep_out)
+    visit(terminal, models, create, settings.load().keep_out)
 
 
-def _go_on(desk: "Desk", flags: ModelFlags, log: Path) -> None:
+def _go_on(terminal: "Terminal", flags: ModelFlags, log: Path) -> None:
     from duet.home import settings
     from duet.story.story import Story
-    from duet.ui.terminal.visit import visit
+    from duet.ui.terminal.launch import visit
 
     with Story.open(log) as story:
         models = flags.models(story.notes.models)
@@ -189,11 +189,11 @@ def _go_on(desk: "Desk", flags: ModelFlags, log: Path) -> None:
                 f"There is no seat {listed(unknown)}. The seats are {listed(story.header.seats)}."
             )
         _check_prompts(models)
-        visit(desk, models, lambda: (story, ()), settings.load().keep_out)
+        visit(terminal, models, lambda: (story, ()), settings.load().keep_out)
 
 
 def _check_prompts(models: "dict[str, Model]") -> None:
     if models:
-        from duet.players.preview import check_templates
+        from duet.partner.preview import check_templates
 
         check_templates()

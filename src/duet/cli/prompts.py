@@ -15,8 +15,8 @@ def list_prompts(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
     from duet.home import paths
-    from duet.llm import templates
-    from duet.players.preview import check_templates
+    from duet.partner import templates
+    from duet.partner.preview import check_templates
 
     folder, own, changed = paths.user_prompts(), templates.overridden(), templates.changed()
     for name in templates.names():
@@ -39,7 +39,7 @@ def copy(
     """Copy prompts to your folder, where they override Duet's. Yours are never overwritten."""
     from duet.home import paths
     from duet.home.files import write_whole
-    from duet.llm import templates
+    from duet.partner import templates
 
     copied = 0
     for each in templates.names() if name is None else _matches(name):
@@ -71,7 +71,7 @@ def show(
     """Show the whole request that a prompt is sent in. No model is called."""
     import json
 
-    from duet.players.preview import preview
+    from duet.partner.preview import preview
     from duet.story import library
 
     first, *others = _matches(name)
@@ -90,7 +90,7 @@ def show(
 
 def _matches(typed: str) -> list[str]:
     """The prompts with that whole name, that last part, or in that folder."""
-    from duet.llm import templates
+    from duet.partner import templates
 
     wanted = typed.strip().lower().replace("\\", "/").removesuffix(".md").strip("/")
     found = [name for name in templates.names() if wanted in (name, *name.split("/"))]

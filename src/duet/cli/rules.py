@@ -13,6 +13,6 @@ def rules(
 ) -> None:
     """Show a game's rules, with rulings and house rules apart."""
     from duet.games import DEFAULT_GAME, find_game
-    from duet.ui.rulebook import rules_text
+    from duet.session.rulebook import rules_text
 
     print(rules_text(find_game(game or DEFAULT_GAME), shutil.get_terminal_size().columns))

@@ -23,8 +23,8 @@ def list_scenarios() -> None:
 
     for game in GAMES:
         print(game)
-        for name, setting in bundled(game).items():
-            print(f"  {name:<12}{setting.title}: {setting.tone}")
+        for name, scenario in bundled(game).items():
+            print(f"  {name:<12}{scenario.title}: {scenario.tone}")
     print("\nPlay one with `duet play --scenario NAME`. The first of each game is its default.")
 
 

@@ -13,7 +13,7 @@ from duet.cli.story_options import choose_models
 if TYPE_CHECKING:
     from duet.llm.types import Model
     from duet.story.records import ModelName
-    from duet.ui.web.host import Chooser
+    from duet.ui.web.open_story import Chooser
 
 
 def serve(
@@ -33,15 +33,15 @@ def serve(
     debug: DebugOption = False,
 ) -> None:
     """Play in a web browser, with the cards and dice on the table."""
-    from duet.players.preview import check_templates
-    from duet.ui.web.host import Host
+    from duet.partner.preview import check_templates
+    from duet.ui.web.open_story import OpenStory
     from duet.ui.web.server import Server
 
     check_templates()
     choose = chooser(model, base_url, context, budget, debug)
     if model or base_url:
         choose("")  # A mistyped flag is reported here, where it was typed.
-    server = Server(Host(choose), port)
+    server = Server(OpenStory(choose), port)
     with contextlib.suppress(KeyboardInterrupt):
         print("Duet's table is ready. Open this link, and keep it to yourself:", file=sys.stderr)
         print(server.link, flush=True)

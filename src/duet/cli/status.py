@@ -4,7 +4,7 @@ import shutil
 import sys
 
 from duet.core.text import shorten
-from duet.llm.pace import Unwatched
+from duet.llm.waiting import Unwatched
 
 
 class StatusLine(Unwatched):

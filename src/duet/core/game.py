@@ -10,7 +10,7 @@ from duet.core.beat import Beat, prose
 from duet.core.board import Board
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
-from duet.core.setting import Character, Setting
+from duet.core.scenario import Character, Scenario
 from duet.core.text import listed
 
 S = TypeVar("S")
@@ -27,7 +27,7 @@ Need = Ask | Roll | Over
 @dataclass(frozen=True, slots=True)
 class Setup:
     seed: int
-    setting: Setting
+    scenario: Scenario
     seats: tuple[str, ...]
     options: Mapping[str, str] = field(default_factory=dict)
     turns: int | None = None
@@ -52,11 +52,11 @@ class Game(ABC, Generic[S]):
     blurb: ClassVar[str]
     """What playing it is like, in a line."""
     rules_version: ClassVar[int]
-    default_setting: ClassVar[str]
+    default_scenario: ClassVar[str]
     options: ClassVar[Mapping[str, str]]
     """Each option's name, and the values that it takes, in words."""
     lessons: ClassVar[Mapping[str, Lesson]]
-    host_seat: ClassVar[str | None] = None
+    gm_seat: ClassVar[str | None] = None
     """The seat that runs the game, where there is one."""
     player_seats: ClassVar[tuple[str, ...]]
     least_players: ClassVar[int]
@@ -100,7 +100,7 @@ class Game(ABC, Generic[S]):
         players = max(players, self.least_players)
         if players > len(self.player_seats):
             raise UsageError(f"{self.title} seats at most {len(self.player_seats)} players.")
-        return ((self.host_seat,) if self.host_seat else ()) + self.player_seats[:players]
+        return ((self.gm_seat,) if self.gm_seat else ()) + self.player_seats[:players]
 
     def option(self, setup: Setup, name: str, values: tuple[str, ...]) -> str:
         """An option's value. The first of `values` is the default."""

@@ -15,7 +15,7 @@ STYLES = ("full", "story", "teaching")
 FORMATS = ("md", "html", "epub", "json")
 """Each is also its file's suffix."""
 
-_WRITERS = {"md": "markdown", "html": "page", "epub": "epub", "json": "play_by_play"}
+_WRITERS = {"md": "markdown", "html": "web_page", "epub": "epub", "json": "play_by_play"}
 
 
 class NotOurs(DuetError):

@@ -11,8 +11,8 @@ from markupsafe import Markup, escape
 
 from duet.core.text import one_line
 from duet.export import emphasis
-from duet.export.front import front
-from duet.export.parts import Event, Part, Section, Table
+from duet.export.front_matter import front
+from duet.export.parts import BoardView, Event, Part, Section
 from duet.story.story import Story
 
 _COLOURS = 6
@@ -77,7 +77,7 @@ def _colours(parts: Iterable[Part]) -> dict[str, int]:
     for part in parts:
         if isinstance(part, Event | Section):
             suits += (suit for _, suit in part.cards)
-        elif isinstance(part, Table):
+        elif isinstance(part, BoardView):
             suits += (item.suit for group in part.groups for item in group.items if item.suit)
     return {suit: at % _COLOURS for at, suit in enumerate(dict.fromkeys(suits))}
 

@@ -8,9 +8,10 @@ from functools import lru_cache
 from duet.core.board import Group, Item
 from duet.core.text import one_line
 from duet.export import emphasis
-from duet.export.front import front
+from duet.export.front_matter import front
 from duet.export.parts import (
     Aside,
+    BoardView,
     Chapter,
     Event,
     Part,
@@ -19,7 +20,6 @@ from duet.export.parts import (
     Remark,
     Rule,
     Section,
-    Table,
 )
 from duet.export.styles import parts_of
 from duet.story.story import Story
@@ -94,7 +94,7 @@ def _block(part: Part) -> str:
         case Prose():
             byline = f" ({plain(part.byline)})" if part.byline else ""
             return _spoken(f"**{plain(part.voice)}**{byline}" if part.voice else "", part.text)
-        case Table():
+        case BoardView():
             return "\n".join((f"> The table: {plain(part.status)}", *map(_group, part.groups)))
         case Section():
             return f"### {plain(part.text)}"

@@ -47,7 +47,7 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class BoardView:
     """The board, or as much of it as has changed."""
 
     status: str
@@ -68,4 +68,4 @@ class Remark:
     text: str
 
 
-Part = Chapter | Section | Pause | Prose | Aside | Event | Table | Rule | Remark
+Part = Chapter | Section | Pause | Prose | Aside | Event | BoardView | Rule | Remark

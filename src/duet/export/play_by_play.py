@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from duet.core.beat import PROSE, Beat
-from duet.export.front import front, model_name
+from duet.export.front_matter import front, model_name
 from duet.story import reading
 from duet.story.story import Story
 
@@ -24,7 +24,7 @@ def render(story: Story, style: str) -> bytes:
         "options": header.options,
         "finished": story.finished,
         "title": story.notes.title,
-        "premise": header.setting.premise,
+        "premise": header.scenario.premise,
         "turns": header.turns,
         "language": header.language,
         "house_rules": top.house_rules,

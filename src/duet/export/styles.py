@@ -6,9 +6,10 @@ from duet.core.ask import Ask
 from duet.core.beat import PROSE, Beat
 from duet.core.board import Group
 from duet.core.text import counted, listed
-from duet.export.front import PERSON, model_name, seat_name
+from duet.export.front_matter import PERSON, model_name, seat_name
 from duet.export.parts import (
     Aside,
+    BoardView,
     Chapter,
     Event,
     Part,
@@ -17,7 +18,6 @@ from duet.export.parts import (
     Remark,
     Rule,
     Section,
-    Table,
 )
 from duet.story import reading
 from duet.story.story import Node, Story
@@ -67,7 +67,7 @@ class Record:
                 if aside.reply:
                     yield Aside(aside.reply, "Partner")
 
-    def _table(self, node: Node) -> Iterator[Table]:
+    def _table(self, node: Node) -> Iterator[BoardView]:
         board = self._story.game.board(node.state)
         by_kind: dict[str, list[Group]] = {}
         for group in board.groups:
@@ -75,7 +75,7 @@ class Record:
         changed = tuple(g for g in board.groups if by_kind[g.kind] != self._shown.get(g.kind))
         self._shown = by_kind
         if changed:
-            yield Table(board.status, changed)
+            yield BoardView(board.status, changed)
 
 
 def begins_turn(node: Node) -> bool:

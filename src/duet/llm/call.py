@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import tenacity
 
 from duet.core.errors import Cancelled
-from duet.llm import clean, dialect, failures, markup, pace, tokens
+from duet.llm import clean, dialect, failures, markup, tokens, waiting
 from duet.llm.failures import Passing, RateLimited, Rejected, TooLong, Unreachable
 from duet.llm.reply import Reply
 from duet.llm.types import ContextOverflow, ModelError, NoAnswer, NotInForm, Request, Usage, Watcher
@@ -123,20 +123,20 @@ class Call:
         if isinstance(self._last_fault, RateLimited):
             self._model.gate.close_for(seconds)
         else:
-            pace.count_down(seconds, str(self._last_fault), self._watcher, self._cancel)
+            waiting.count_down(seconds, str(self._last_fault), self._watcher, self._cancel)
 
     def _attempt(self) -> str:
         model, request = self._model, self._request
         if self._cancel.is_set():
             raise Cancelled
-        wire = model.connect(self._watcher, self._cancel)
+        transport = model.connect(self._watcher, self._cancel)
         limiting = f"{model.endpoint.provider.title} is limiting requests."
         model.gate.wait(limiting, self._watcher, self._cancel)
         lessons = model.lessons | self._guesses
         self._sent = model.body(request, lessons)
         most_letters = (model.reply_limit(request, lessons) + 256) * _MOST_LETTERS_A_TOKEN
         reply = Reply()
-        prose = clean.Prose(request.voice, request.leave_alone, self._watcher)
+        prose = clean.Prose(request.speaker, request.other_speakers, self._watcher)
         started = time.monotonic()
 
         def on_progress() -> bool:
@@ -149,7 +149,7 @@ class Call:
                 self._say("")
                 prose.show(reply.text)
                 # Elsewhere the label may yet turn out to lie in reasoning that has no opening tag.
-                if prose.is_cut and model.guided:
+                if prose.is_cut and not model.abilities.reasoning:
                     reply.finish = "stop"
                     return False
             return True
@@ -160,7 +160,7 @@ class Call:
             model.budget.hold(worst, self._cancel)
         try:
             try:
-                wire.chat(self._sent, reply, model.patience, self._cancel, on_progress)
+                transport.chat(self._sent, reply, model.patience, self._cancel, on_progress)
             finally:
                 self._account(reply, worst)
                 self._say("")
@@ -179,7 +179,7 @@ class Call:
         capped = reply.finish in _CAPPED
         raw = self._model.endpoint.redact(reply.text)
         reasoned = reply.reasoning or reply.reasoned_unseen or markup.has_reasoning(raw)
-        if capped and (reasoned or not raw.strip()) and not self._model.guided:
+        if capped and (reasoned or not raw.strip()) and self._model.abilities.reasoning:
             if dialect.ALWAYS_REASONS not in lessons or not raw.strip():
                 raise _Unusable("The model spent its whole reply thinking.", dialect.ALWAYS_REASONS)
         elif not raw.strip():
@@ -192,7 +192,7 @@ class Call:
         if clean.is_refusal(text):
             raise failures.refusal_in(text)
         if self._request.schema is not None:
-            lesson = "" if capped or self._model.guided else dialect.IGNORES_SCHEMA
+            lesson = "" if capped or self._model.abilities.grammar else dialect.IGNORES_SCHEMA
             raise _Unusable("The model did not answer in the form that was asked for.", lesson)
         if not text:
             raise _Unusable("The model wrote nothing that could be used.")

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from duet.core.errors import Cancelled
 from duet.home.settings import LEAST_CONTEXT
-from duet.llm import address, dialect, facts, failures, pace, tokens
+from duet.llm import address, dialect, failures, server_info, tokens, waiting
 from duet.llm.budget import Budget, Price
 from duet.llm.endpoint import Endpoint
 from duet.llm.reply import Reply
 from duet.llm.types import Message, Model, ModelError, OverBudget, Request, Usage, Watcher
 
 if TYPE_CHECKING:
-    from duet.llm.wire import Wire
+    from duet.llm.transport import Transport
 
 _ROOM_TO_REASON = 4096
 
@@ -41,9 +41,9 @@ class ServerModel(Model):
         self.endpoint = endpoint
         self.free = endpoint.free and address.is_loopback(endpoint.url)
         self.description = f"{endpoint.model}, at {endpoint.provider.title}"
-        self.patience = pace.HOSTED if endpoint.provider.hosted else pace.SELF_RUN
+        self.patience = waiting.HOSTED if endpoint.provider.hosted else waiting.SELF_RUN
         self.budget = None if endpoint.free else budget
-        self.gate = pace.Gate()
+        self.gate = waiting.Gate()
         self.lessons: frozenset[str] = frozenset()
         self.has_answered = False
         self._given_context = context
@@ -52,8 +52,8 @@ class ServerModel(Model):
         self._debug = debug
         self._found_key = found_key
         self._undercount = 1.0
-        self._facts: facts.Facts | None = None
-        self._wire: Wire | None = None
+        self._info: server_info.ServerInfo | None = None
+        self._transport: Transport | None = None
         self._lock = RLock()
 
     def context(self) -> int:
@@ -88,32 +88,32 @@ class ServerModel(Model):
     def warm(self, request: Request, cancel: Event) -> None:
         if self.free and not cancel.is_set():
             with contextlib.suppress(Cancelled, ModelError, *failures.HANDLED):
-                wire = self.connect(pace.Unwatched(), cancel)
+                transport = self.connect(waiting.Unwatched(), cancel)
                 lessons = self.lessons - {dialect.ALWAYS_REASONS}
                 body = self.body(replace(request, max_tokens=1), lessons)
-                wire.chat(body, Reply(), self.patience, cancel, lambda: True)
+                transport.chat(body, Reply(), self.patience, cancel, lambda: True)
 
     def close(self) -> None:
-        if wire := self._wire:
-            self._wire = None
-            wire.close()
+        if transport := self._transport:
+            self._transport = None
+            transport.close()
 
-    def connect(self, watcher: Watcher, cancel: Event) -> "Wire":
-        from duet.llm.wire import Wire
+    def connect(self, watcher: Watcher, cancel: Event) -> "Transport":
+        from duet.llm.transport import Transport
 
         with self._lock:
-            if self._wire is None or self._wire.endpoint != self.endpoint:
+            if self._transport is None or self._transport.endpoint != self.endpoint:
                 try:
-                    self._wire = Wire(self.endpoint, self._debug)
+                    self._transport = Transport(self.endpoint, self._debug)
                 except (ValueError, ImportError, OSError):
                     raise ModelError(
                         "Duet cannot use this computer's network settings. Check HTTPS_PROXY, "
                         "ALL_PROXY and SSL_CERT_FILE, or unset them."
                     ) from None
-            return self._wire
+            return self._transport
 
     def body(self, request: Request, lessons: Set[str]) -> dialect.Body:
-        provider, known = self.endpoint.provider, self._facts
+        provider, known = self.endpoint.provider, self._info
         if known and known.provider and not provider.hosted:
             provider = known.provider
         request = replace(request, max_tokens=self.reply_limit(request, lessons))
@@ -130,7 +130,7 @@ class ServerModel(Model):
             self.lessons |= lessons
 
     def price(self) -> Price | None:
-        return self._price or (self._facts.price if self._facts else None)
+        return self._price or (self._info.price if self._info else None)
 
     def worst_cost(self, request: Request, lessons: Set[str]) -> float:
         price = self._price or self._ask().price
@@ -151,9 +151,9 @@ class ServerModel(Model):
         if reply.tokens_in and request.schema is None:
             found = reply.tokens_in / self._count(request.messages)
             self._undercount = max(self._undercount, min(found * 1.03, 3) if found > 1 else 1)
-        if self._facts and self._facts.until_loaded:
-            self._facts = None
-            self._facts = replace(self._ask(), until_loaded=False)
+        if self._info and self._info.until_loaded:
+            self._info = None
+            self._info = replace(self._ask(), until_loaded=False)
 
     def overflowed(self, request: Request, told: int | None) -> None:
         """Lower the context until this request no longer seems to fit."""
@@ -167,9 +167,9 @@ class ServerModel(Model):
     def _tokens(self, text: str) -> int:
         return tokens.estimate(text)
 
-    def _ask(self) -> facts.Facts:
+    def _ask(self) -> server_info.ServerInfo:
         with self._lock:
-            if self._facts is None:
-                wire = self.connect(pace.Unwatched(), Event())
-                self._facts = facts.ask(self.endpoint, wire.page)
-            return self._facts
+            if self._info is None:
+                transport = self.connect(waiting.Unwatched(), Event())
+                self._info = server_info.ask(self.endpoint, transport.page)
+            return self._info

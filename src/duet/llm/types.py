@@ -8,9 +8,6 @@ from typing import Any, Literal, Protocol
 
 from duet.core.errors import DuetError
 
-STORY_SLOT, JUDGING_SLOT, TELLING_SLOT = range(3)
-"""A call made apart from the story has a cache of its own, so as not to evict the story's."""
-
 
 class ModelError(DuetError):
     """A call failed for good. The message names the cause and the cure, and holds no key."""
@@ -58,17 +55,17 @@ class Request:
     schema: Mapping[str, Any] | None = field(default=None, hash=False)
     """Asks for JSON. The reply is then the bare object, still to be validated."""
     grammar: str | None = None
-    """GBNF. Sent only where `Model.guided` is true, and then in place of the schema."""
+    """GBNF. Sent only to a model that takes one, and then in place of the schema."""
     avoid: tuple[str, ...] = ()
-    """Words to keep out of the reply, where `Model.guided` is true."""
+    """Words to keep out of the reply, where the model takes a word bias."""
     favour: tuple[str, ...] = ()
     """Words to make likelier, likewise."""
-    slot: int = STORY_SLOT
+    slot: int = 0
     """The prompt cache to use, where the server has several."""
     seed: int | None = None
-    voice: str = ""
+    speaker: str = ""
     """The name whose label is removed from the start of prose."""
-    leave_alone: tuple[str, ...] = ()
+    other_speakers: tuple[str, ...] = ()
     """Prose is cut where it starts a labelled line for one of these."""
 
 
@@ -105,6 +102,35 @@ class Watcher(Protocol):
         """A passing line, such as a countdown or a download's progress. Empty clears it."""
 
 
+@dataclass(frozen=True, slots=True)
+class Abilities:
+    """What a model can do. The defaults are those of a large model on a server."""
+
+    grammar: bool = False
+    """It can be held to a GBNF grammar."""
+    word_bias: bool = False
+    """Words can be barred or made likelier."""
+    long_instructions: bool = True
+    """It follows several instructions at once. One that cannot is called small."""
+    other_languages: bool = True
+    """It writes well in languages besides English."""
+    reasoning: bool = True
+    """It may reason before it answers."""
+    parallel_stories: bool = True
+    """Several stories can use it at once, without spoiling each other's cache."""
+
+
+SMALL = Abilities(
+    grammar=True,
+    word_bias=True,
+    long_instructions=False,
+    other_languages=False,
+    reasoning=False,
+    parallel_stories=False,
+)
+"""Those of a small built-in model."""
+
+
 class Model(ABC):
     """Safe to share between threads. Making one does no I/O."""
 
@@ -116,9 +142,7 @@ class Model(ABC):
     """For the first screen, such as `SmolLM2 1.7B, on this computer`."""
     free: bool = False
     """It runs on this computer, so work done ahead of need costs nothing."""
-    guided: bool = False
-    """It is small, and takes grammars: the engine supplies more of the structure."""
-    english_only: bool = False
+    abilities = Abilities()
 
     @abstractmethod
     def context(self) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from duet.core.errors import DuetError
-from duet.core.setting import Lore
+from duet.core.scenario import Lore
 from duet.core.text import counted, listed, one_line, shorten
 from duet.home.textfile import decode_text
 from duet.scenarios.pictures import embedded_card, is_picture

@@ -3,7 +3,7 @@
 import re
 
 from duet.core.errors import DuetError
-from duet.core.setting import Character, Lore, Setting
+from duet.core.scenario import Character, Lore, Scenario
 from duet.core.text import counted, gist, one_line, shorten
 from duet.scenarios.cards import Card
 from duet.scenarios.people import character_id, guess_pronoun
@@ -17,19 +17,19 @@ _SHORTEST_PART = 40
 
 
 def cast_card(
-    setting: Setting, card: Card, *, user_name: str | None, room: int
-) -> tuple[Setting, str, list[str]]:
+    scenario: Scenario, card: Card, *, user_name: str | None, room: int
+) -> tuple[Scenario, str, list[str]]:
     """The setting with the card in it, the character's id, and what to tell the player.
 
     All of the card that is in every prompt fits in `room` characters.
     """
-    first, *others = setting.characters
+    first, *others = scenario.characters
     if card.name.casefold() == first.name.casefold():
         raise DuetError(
             f"{card.source} and the setting's first character are both called {first.name}. "
             "Rename one of them, or choose another scenario."
         )
-    duo = setting.game == STILL_MOMENT
+    duo = scenario.game == STILL_MOMENT
     others = [] if duo else [who for who in others if who.name.casefold() != card.name.casefold()]
     # In a quest the player has yet to pick a hero, unless there is one only, or one who returns.
     known = duo or first.past or not others
@@ -49,10 +49,10 @@ def cast_card(
         voice=voice,
     )
     if duo:
-        setting = with_second(setting, character)
-    update = {"characters": (setting.characters[0], character, *others)}
-    setting = setting.model_copy(update={**update, "lore": (*setting.lore, *lore)})
-    return setting, character.id, [*fitting.notices, *card.left_out]
+        scenario = with_second(scenario, character)
+    update = {"characters": (scenario.characters[0], character, *others)}
+    scenario = scenario.model_copy(update={**update, "lore": (*scenario.lore, *lore)})
+    return scenario, character.id, [*fitting.notices, *card.left_out]
 
 
 def _spoken_line(card: Card) -> str:

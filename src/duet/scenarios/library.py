@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from duet.core.errors import UsageError
-from duet.core.setting import Setting
+from duet.core.scenario import Scenario
 from duet.core.text import listed, shorten
 from duet.games import find_game
 from duet.home.textfile import read_text
@@ -13,12 +13,12 @@ from duet.scenarios.reader import FOLDER, GAMES, parse
 from duet.scenarios.syntax import MAX_BYTES
 
 
-def bundled(game_id: str) -> dict[str, Setting]:
+def bundled(game_id: str) -> dict[str, Scenario]:
     """The game's own settings by name, the default first."""
     return {name: _bundled(game_id, name) for name in _names(game_id)}
 
 
-def load(game_id: str, name_or_path: str) -> Setting:
+def load(game_id: str, name_or_path: str) -> Scenario:
     """A bundled name wins over a file of that name, which `./` before it still reaches."""
     name = name_or_path.strip().lower()
     if name in _names(game_id):
@@ -55,7 +55,7 @@ def starter_text(game_id: str) -> str:
 
 @cache
 def _names(game_id: str) -> tuple[str, ...]:
-    default = find_game(game_id).default_setting
+    default = find_game(game_id).default_scenario
     files = (file.name for file in (FOLDER / game_id).iterdir())
     names = (name.removesuffix(".toml") for name in files if name.endswith(".toml"))
     return tuple(sorted(names, key=lambda name: (name != default, name)))
@@ -66,5 +66,5 @@ def _bundled_text(game_id: str, name: str) -> str:
 
 
 @cache
-def _bundled(game_id: str, name: str) -> Setting:
+def _bundled(game_id: str, name: str) -> Scenario:
     return parse(_bundled_text(game_id, name), name, game_id)

@@ -6,14 +6,14 @@ from pathlib import PurePath
 from typing import get_args
 
 from duet.core.errors import UsageError
-from duet.core.setting import (
+from duet.core.scenario import (
     Character,
     ComplicationKind,
     DreamWords,
     Lore,
     Obstacle,
+    Scenario,
     Scene,
-    Setting,
 )
 from duet.core.text import gist, one_line, shorten
 from duet.games.one_page.party import MOST_GEAR
@@ -33,21 +33,21 @@ MAX_LIST = 50
 MAX_TABLES = 12
 
 
-def parse(text: str, source_name: str, game_id: str | None = None) -> Setting:
+def parse(text: str, source_name: str, game_id: str | None = None) -> Scenario:
     """The setting in a scenario's text. With `game_id`, a file for another game is refused."""
     return parse_with_notes(text, source_name, game_id)[0]
 
 
 def parse_with_notes(
     text: str, source_name: str, game_id: str | None = None
-) -> tuple[Setting, list[str]]:
+) -> tuple[Scenario, list[str]]:
     """The setting, and a sentence for each field that was not used."""
     top = Table(parse_toml(text, source_name), source_name)
     likely = ONE_PAGE if top.get("scenes", "scene") else game_id or STILL_MOMENT
     game = top.choice("game", among=GAMES, default=likely)
     if game_id and game != game_id:
         raise UsageError(f"{source_name} is a setting for {game}. Use it with `duet play {game}`.")
-    shared = Setting(
+    shared = Scenario(
         game=game,
         title=top.line("title", most=MAX_TITLE) or shorten(PurePath(source_name).stem, MAX_TITLE),
         premise=top.line("premise", most=MAX_PASSAGE, needed="Two strangers miss the last train."),
@@ -58,11 +58,11 @@ def parse_with_notes(
         sparks=top.lines("sparks", most=MAX_PHRASE, count=MAX_LIST),
         lore=tuple(map(_lore, top.tables("lore", each="lore", count=200, main="text"))),
     )
-    setting = _still_moment(top, shared) if game == STILL_MOMENT else _one_page(top, shared)
-    return setting, top.unread()
+    scenario = _still_moment(top, shared) if game == STILL_MOMENT else _one_page(top, shared)
+    return scenario, top.unread()
 
 
-def from_premise(game_id: str, premise: str) -> Setting:
+def from_premise(game_id: str, premise: str) -> Scenario:
     """A quest for a premise that the player typed."""
     if game_id != ONE_PAGE:
         raise UsageError(
@@ -82,12 +82,12 @@ def from_premise(game_id: str, premise: str) -> Setting:
 
 
 @cache
-def any_quest() -> Setting:
+def any_quest() -> Scenario:
     """Heroes, scenes and sparks that suit any premise."""
     return parse((FOLDER / "any-quest.toml").read_text("utf-8"), "any-quest.toml")
 
 
-def _still_moment(top: Table, shared: Setting) -> Setting:
+def _still_moment(top: Table, shared: Scenario) -> Scenario:
     if len(shared.characters) != 2:
         raise top.fault(
             f"{STILL_MOMENT} needs two characters, and this has {len(shared.characters)}. "
@@ -97,13 +97,13 @@ def _still_moment(top: Table, shared: Setting) -> Setting:
     dreams = tuple(map(_dream, tables))
     _distinct(top, [dream.id for dream in dreams], "Dreams", "Take one out.")
     last_day = top.line("last_day", most=MAX_TITLE) or shared.last_day
-    setting = shared.model_copy(update={"dreams": dreams, "last_day": last_day})
-    titles = [words.title for words in dream_words(setting).values()]
+    scenario = shared.model_copy(update={"dreams": dreams, "last_day": last_day})
+    titles = [words.title for words in dream_words(scenario).values()]
     _distinct(top, titles, "Dreams", "Give each its own title.")
-    return setting
+    return scenario
 
 
-def _one_page(top: Table, shared: Setting) -> Setting:
+def _one_page(top: Table, shared: Scenario) -> Scenario:
     tables = top.tables("scenes", "scene", each="scene", count=MAX_TABLES, main="title")
     return shared.model_copy(
         update={

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from duet.core.setting import Character, Setting
+from duet.core.scenario import Character, Scenario
 
 # Scripts from here up put no spaces between words, so a name may touch its neighbours.
 _LETTER = r"[^\W\u2e80-\U0010ffff]"
@@ -18,9 +18,9 @@ _AFTER_AN_OBJECT = re.compile(
 _NOT_PROSE = ("game", "id", "pronoun", "name")
 
 
-def with_second(setting: Setting, newcomer: Character) -> Setting:
+def with_second(scenario: Scenario, newcomer: Character) -> Scenario:
     """The newcomer's name stands wherever the old name, or a pronoun that follows it, stood."""
-    first, old = setting.characters
+    first, old = scenario.characters
     names = "|".join(map(re.escape, _names(old, first)))
     # A pronoun that the two share could mean either of them.
     differs = old.pronoun not in (first.pronoun, newcomer.pronoun)
@@ -40,8 +40,8 @@ def with_second(setting: Setting, newcomer: Character) -> Setting:
             return tuple(map(walked, value))
         return rewritten(value) if isinstance(value, str) else value
 
-    alone = setting.model_copy(update={"characters": (first,)})
-    rest = Setting.model_validate(walked(alone.model_dump()))
+    alone = scenario.model_copy(update={"characters": (first,)})
+    rest = Scenario.model_validate(walked(alone.model_dump()))
     return rest.model_copy(update={"characters": (*rest.characters, newcomer)})
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from duet.core.setting import Character, Lore, Setting
+from duet.core.scenario import Character, Lore, Scenario
 from duet.core.text import counted, listed, shorten
 from duet.scenarios.cards import Card, card_bytes, read_card
 from duet.scenarios.casting import cast_card
@@ -21,9 +21,9 @@ def report(name_or_path: str) -> list[str]:
     path = Path(os.path.expanduser(name_or_path))  # noqa: PTH111 (Path's own may raise.)
     if _is_card(path):
         return list(_card_lines(read_card(card_bytes(path), name_or_path)))
-    setting, notes = parse_with_notes(scenario_text(name_or_path), name_or_path)
-    verdict = f"This {setting.game} setting is ready to play."
-    return [*_setting_lines(setting), *(f"Note: {note}" for note in notes), verdict]
+    scenario, notes = parse_with_notes(scenario_text(name_or_path), name_or_path)
+    verdict = f"This {scenario.game} setting is ready to play."
+    return [*_setting_lines(scenario), *(f"Note: {note}" for note in notes), verdict]
 
 
 def _is_card(path: Path) -> bool:
@@ -52,34 +52,34 @@ def _lore_lines(lore: tuple[Lore, ...]) -> Iterator[str]:
         yield f"Lore ({shorten(', '.join(entry.keys), 60) or 'always'}): {shorten(entry.text, 100)}"
 
 
-def _setting_lines(setting: Setting) -> Iterator[str]:
+def _setting_lines(scenario: Scenario) -> Iterator[str]:
     yield from _shown(
-        title=setting.title,
-        premise=setting.premise,
-        place=setting.place,
-        tone=setting.tone,
-        limits=" ".join(setting.limits),
-        sparks=counted(len(setting.sparks), "spark") if setting.sparks else "",
-        last_day=setting.last_day if setting.game == STILL_MOMENT else "",
+        title=scenario.title,
+        premise=scenario.premise,
+        place=scenario.place,
+        tone=scenario.tone,
+        limits=" ".join(scenario.limits),
+        sparks=counted(len(scenario.sparks), "spark") if scenario.sparks else "",
+        last_day=scenario.last_day if scenario.game == STILL_MOMENT else "",
     )
-    for who in setting.characters:
+    for who in scenario.characters:
         yield from _character_lines(who)
-    for dream in setting.dreams:
+    for dream in scenario.dreams:
         yield f"Dream {dream.id}: {dream.title or '(its usual title)'}"
         yield from _shown("  ", reach=dream.reach, gained=dream.gained, missed=dream.missed)
-    for number, scene in enumerate(setting.scenes, 1):
+    for number, scene in enumerate(scenario.scenes, 1):
         yield f"Scene {number}: {scene.title} ({'as written' if scene.fixed else 'set by the GM'})"
         costs = listed(f"{c.name} ({c.kind} {c.cost})" for c in scene.complications)
         yield from _shown("  ", idea=scene.idea, goal=scene.goal, foe=scene.foe, in_the_way=costs)
-    yield from _lore_lines(setting.lore)
+    yield from _lore_lines(scenario.lore)
 
 
 def _card_lines(card: Card) -> Iterator[str]:
     stand_ins = Character(id="you", name="[your character]"), Character(id="other", name="other")
-    empty = Setting(game=STILL_MOMENT, title="", premise="", characters=stand_ins)
-    setting, _, notices = cast_card(empty, card, user_name=None, room=_AMPLE_ROOM)
-    yield from _character_lines(setting.characters[1])
-    yield from _lore_lines(setting.lore)
+    empty = Scenario(game=STILL_MOMENT, title="", premise="", characters=stand_ins)
+    scenario, _, notices = cast_card(empty, card, user_name=None, room=_AMPLE_ROOM)
+    yield from _character_lines(scenario.characters[1])
+    yield from _lore_lines(scenario.lore)
     if card.creator_notes:
         yield f"Creator's notes, which no model sees: {shorten(card.creator_notes, 600)}"
     yield from (f"Note: {notice}" for notice in notices)

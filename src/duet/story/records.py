@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter
 
 from duet.core.game import Setup
-from duet.core.setting import Setting
+from duet.core.scenario import Scenario
 
 FORMAT = 1
 ROOT = 0
@@ -19,7 +19,7 @@ Chooser = Literal["human", "model", "bot", "default", "dice", "typed"]
 
 
 class Line(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, serialize_by_alias=True)
 
 
 class ModelName(Line):
@@ -42,10 +42,12 @@ class Header(Line):
     typed_dice: bool = False
     scripted: bool = False
     """The bot makes every choice, and a model gives only words and names."""
-    setting: Setting
+    scenario: Scenario = Field(
+        validation_alias=AliasChoices("scenario", "setting"), serialization_alias="setting"
+    )
 
     def setup(self) -> Setup:
-        return Setup(self.seed, self.setting, tuple(self.seats), self.options, self.turns)
+        return Setup(self.seed, self.scenario, tuple(self.seats), self.options, self.turns)
 
 
 class Step(Line):

@@ -1,7 +1,7 @@
 """A character from an earlier story, with what they remember of it."""
 
 from duet.core.errors import UsageError
-from duet.core.setting import Character
+from duet.core.scenario import Character
 from duet.core.text import gist, shorten
 from duet.story import reading
 from duet.story.story import Story
@@ -17,7 +17,7 @@ def returning_hero(story: Story) -> Character:
     texts = (reading.text_of(story, node) for node in reversed(story.passages))
     parts = (
         f"{hero.name} lived through “{story.notes.title}”.",
-        gist(story.header.setting.premise, 160),
+        gist(story.header.scenario.premise, 160),
         *(fact.text for fact in story.facts()),
         gist(summary.text, 250) if summary else "",
         gist(next(filter(None, texts), ""), 300),

@@ -201,7 +201,7 @@ class Story:
 
     def _first_node(self) -> Node:
         try:
-            seats = self.game.seats(len(self.header.seats) - bool(self.game.host_seat))
+            seats = self.game.seats(len(self.header.seats) - bool(self.game.gm_seat))
             if set(seats) != self.header.seats.keys():
                 raise DuetError("its seats are not this game's.")
             state = self.game.start(replace(self.header.setup(), seats=seats))

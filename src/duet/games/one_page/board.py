@@ -11,7 +11,7 @@ def board(state: State) -> Board:
     sheets = tuple(group for hero in state.heroes for group in _sheet(hero))
     if state.phase in ("epilogue", "over"):
         return Board("Epilogue", f"after {counted(state.actions, 'action')}", sheets)
-    scene = f"Scene {len(state.results) + 1} of {len(state.setup.setting.scenes)}"
+    scene = f"Scene {len(state.results) + 1} of {len(state.setup.scenario.scenes)}"
     if not state.complications:
         return Board(scene, "about to begin", sheets)
     numbers = {c.id: number for number, c in enumerate(state.standing, 1)}

@@ -6,7 +6,7 @@ from duet.core.ask import Answer, Ask, Choice, Pick, Rows, Text
 from duet.core.beat import Beat
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
-from duet.core.setting import Character
+from duet.core.scenario import Character
 from duet.core.text import gist, listed
 from duet.games.one_page import scenes
 from duet.games.one_page.state import ATTRIBUTES, Hero, State, Step, dice_for
@@ -25,7 +25,7 @@ def _is_taken(state: State, name: str) -> bool:
 
 def _ready(state: State) -> list[Character]:
     """The ready-made heroes still free, this seat's own first."""
-    cast, at = state.setup.setting.characters, len(state.heroes)
+    cast, at = state.setup.scenario.characters, len(state.heroes)
     return [who for who in cast[at:] + cast[:at] if not _is_taken(state, who.name)]
 
 

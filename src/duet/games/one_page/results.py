@@ -142,7 +142,7 @@ def _is_known(state: State, name: str) -> bool:
 
 
 def ask_complication(state: State) -> Ask:
-    sparks = shuffled(state.setup.setting.sparks, state.setup.seed, "trouble", state.actions)
+    sparks = shuffled(state.setup.scenario.sparks, state.setup.seed, "trouble", state.actions)
     spare = (f"more trouble {number}" for number in range(1, len(state.complications) + 2))
     names = (shorten(name, 60) for name in (*sparks, *spare))
     default = next(name for name in names if name and not _is_known(state, name))

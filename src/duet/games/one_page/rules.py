@@ -8,7 +8,7 @@ from duet.core.ask import Answer
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Game, Need, Over, Setup
-from duet.core.setting import Character
+from duet.core.scenario import Character
 from duet.games.one_page import deeds, party, results, scenes
 from duet.games.one_page.board import board
 from duet.games.one_page.lessons import LESSONS
@@ -43,15 +43,15 @@ class OnePage(Game[State]):
     credit = "One Page Game: Phase 2 is from the Dustpan Games blog, 2020."
     blurb = "An adventure with a GM. Say what you do, and one die decides."
     rules_version = 1
-    default_setting = "dragon"
+    default_scenario = "dragon"
     options: ClassVar = {"roll": "single (one die an action) or pool (all the attribute has left)"}
     lessons = LESSONS
-    host_seat = GM
+    gm_seat = GM
     player_seats = ("p1", "p2", "p3", "p4", "p5", "p6")
     least_players = 1
 
     def start(self, setup: Setup) -> State:
-        if not setup.setting.scenes:
+        if not setup.scenario.scenes:
             raise UsageError(f"{self.title} needs a setting with at least one scene.")
         pool = self.option(setup, "roll", ("single", "pool")) == "pool"
         return State(setup, pool, ending=setup.turns == 0)

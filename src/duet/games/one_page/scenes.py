@@ -7,7 +7,7 @@ from duet.core.ask import Answer, Ask, Choice, Passage, Pick, Rows, Text
 from duet.core.beat import Beat, chapter
 from duet.core.dice import draw_from
 from duet.core.errors import IllegalAnswer
-from duet.core.setting import Obstacle
+from duet.core.scenario import Obstacle
 from duet.core.text import counted, listed
 from duet.games.one_page.state import GM, KINDS, Complication, State, Step
 
@@ -32,7 +32,7 @@ def facts(state: State, **more: Any) -> dict[str, Any]:
     return {
         "scene": state.scene,
         "number": len(state.results) + 1,
-        "finale": len(state.results) + 1 >= len(state.setup.setting.scenes),
+        "finale": len(state.results) + 1 >= len(state.setup.scenario.scenes),
         "before": state.results[-1] if state.results else "",
         "goal": state.goal,
         "party": [hero.character for hero in state.heroes],
@@ -51,7 +51,7 @@ def _budget(state: State) -> int:
 
 
 def begin_next(state: State, beats: list[Beat]) -> Step:
-    if len(state.results) == len(state.setup.setting.scenes):
+    if len(state.results) == len(state.setup.scenario.scenes):
         return end(state, "rules", beats)
     if state.ending:
         return end(state, "agreed", beats)
@@ -61,7 +61,7 @@ def begin_next(state: State, beats: list[Beat]) -> Step:
 
 
 def ask_setup(state: State) -> Ask:
-    budget, sparks = _budget(state), state.setup.setting.sparks
+    budget, sparks = _budget(state), state.setup.scenario.sparks
     columns = (
         Text("name", "Name"),
         Pick("kind", "Type", tuple(Choice(kind, kind.title()) for kind in KINDS), KINDS[0]),
@@ -159,7 +159,7 @@ def end(state: State, reason: str, beats: list[Beat]) -> Step:
 
 
 def ask_epilogue(state: State) -> Ask:
-    complete = len(state.results) == len(state.setup.setting.scenes)
+    complete = len(state.results) == len(state.setup.scenario.scenes)
     result = state.results[-1] if complete else "unfinished"
     passage, known = narration(state, "epilogue"), facts(state, result=result)
     return Ask(GM, "epilogue", "epilogue", "Tell how it all ends.", passage=passage, facts=known)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from duet.core.beat import Beat
 from duet.core.game import Setup
-from duet.core.setting import Character, Scene
+from duet.core.scenario import Character, Scene
 
 Phase = Literal[
     "attributes", "hero", "character", "setup", "scene", "deed", "call", "talk", "confirm", "roll",
@@ -125,7 +125,7 @@ class State:
 
     @property
     def scene(self) -> Scene:
-        scenes = self.setup.setting.scenes
+        scenes = self.setup.scenario.scenes
         return scenes[min(len(self.results), len(scenes) - 1)]
 
     @property

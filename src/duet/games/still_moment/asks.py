@@ -8,7 +8,7 @@ from typing import Any
 from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
 from duet.core.dice import Roll, shuffled
 from duet.core.game import Need, Over
-from duet.core.setting import Character
+from duet.core.scenario import Character
 from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, rescue_odds, roll_odds
 from duet.games.still_moment.state import SEATS, State
 
@@ -72,7 +72,7 @@ def _numbers(state: State) -> Ask:
 
 
 def _turn(state: State) -> Ask:
-    cast, usual = state.setup.setting.characters, state.playing[state.seat]
+    cast, usual = state.setup.scenario.characters, state.playing[state.seat]
     kept = f"In this story you keep {cast[usual].name}." if state.kept else ""
     people = tuple(
         Choice(who.id, who.name, weight=7 if at == usual else 1, barred="" if at == usual else kept)
@@ -105,12 +105,12 @@ def _out_of_the_row(dream: str, title: str) -> Choice:
 
 
 def _scene(state: State) -> Ask:
-    actor, setting = state.actor, state.setup.setting
+    actor, scenario = state.actor, state.setup.scenario
     facts = _facts(
         state,
         new_day=state.new_day,
-        last_day=setting.last_day if state.last_day else "",
-        spark=_in_rotation(state, setting.sparks, "spark", state.turn),
+        last_day=scenario.last_day if state.last_day else "",
+        spark=_in_rotation(state, scenario.sparks, "spark", state.turn),
         topic=_in_rotation(state, actor.topics, "topic", state.turn // 2),
     )
     question = f"What does {actor.name} do or say?"
@@ -173,7 +173,7 @@ def _card(state: State) -> Ask:
 def _resolution(state: State) -> Ask:
     attempt = state.trying
     # A setting that rewords a result has made it another card, as far as prompts go.
-    own = (d for d in state.setup.setting.dreams if d.gained or d.missed)
+    own = (d for d in state.setup.scenario.dreams if d.gained or d.missed)
     card = "" if any(words.id == attempt.dream for words in own) else attempt.dream
     facts = _facts(state, positive=attempt.positive, abandoned=attempt.abandoned, card=card)
     how = "It works" if attempt.positive else "It does not land"
@@ -196,7 +196,7 @@ def _exit(state: State) -> Ask:
 
 
 def _refill(state: State) -> Ask:
-    cast = state.setup.setting.characters
+    cast = state.setup.scenario.characters
     most = max(len(state.hand(0)), len(state.hand(1)))
     choices = tuple(
         Choice(
@@ -221,7 +221,7 @@ def _offer(state: State) -> Ask:
         Choice("accept", "One more turn each, then the epilogue", aliases=("y", "yes")),
         Choice("decline", "Play on until three Dreams are left", aliases=("n", "no")),
     )
-    question = f"Every Dream has left the row once. {state.setup.setting.last_day}: is it now?"
+    question = f"Every Dream has left the row once. {state.setup.scenario.last_day}: is it now?"
     pick = Pick("ending", "The answer", choices, "accept", numbered=True)
     return _ask(state, "offer", question, fields=(pick,), for_table=True)
 

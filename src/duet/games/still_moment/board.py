@@ -19,7 +19,7 @@ def board(state: State) -> Board:
             ),
             "" if state.hand(place) else "nothing",
         )
-        for place, who in enumerate(state.setup.setting.characters)
+        for place, who in enumerate(state.setup.scenario.characters)
     )
     wait = state.abandonment_wait
     note = f"back in {counted(wait, 'turn')}" if wait else "ready"

@@ -1,6 +1,6 @@
 """The nine Dream cards, and their odds."""
 
-from duet.core.setting import DreamWords, Setting
+from duet.core.scenario import DreamWords, Scenario
 
 NATURES = ("will", "hope", "fear")
 TARGET = 6
@@ -82,10 +82,10 @@ NATURE_OF = {card.id: nature for nature, cards in _CARDS.items() for card in car
 DREAMS = tuple(NATURE_OF)
 
 
-def dream_words(setting: Setting) -> dict[str, DreamWords]:
+def dream_words(scenario: Scenario) -> dict[str, DreamWords]:
     """The cards as this setting words them."""
     words = {card.id: card for cards in _CARDS.values() for card in cards}
-    for own in setting.dreams:
+    for own in scenario.dreams:
         if own.id in words:
             given = {key: text for key, text in own.model_dump().items() if text}
             words[own.id] = words[own.id].model_copy(update=given)

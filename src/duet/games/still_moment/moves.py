@@ -31,8 +31,8 @@ def _numbers(state: State, answer: Answer) -> Step:
 
 
 def _turn(state: State, answer: Answer) -> Step:
-    setting, dream = state.setup.setting, answer["dream"]
-    place = [who.id for who in setting.characters].index(answer["character"])
+    scenario, dream = state.setup.scenario, answer["dream"]
+    place = [who.id for who in scenario.characters].index(answer["character"])
     swapped = place != state.playing[state.seat]
     state = replace(
         state,
@@ -43,7 +43,7 @@ def _turn(state: State, answer: Answer) -> Step:
     beats = []
     if state.new_day:
         first_of_last_day = state.last_day and state.turn + 1 == state.last_turn
-        beats.append(chapter(setting.last_day if first_of_last_day else f"Day {state.day}"))
+        beats.append(chapter(scenario.last_day if first_of_last_day else f"Day {state.day}"))
     beats.append(
         Beat(
             "turn",
@@ -163,7 +163,7 @@ def _close_scene(state: State, answer: Answer) -> Step:
 
 def _refill(state: State, answer: Answer) -> Step:
     card = next(card for card in state.held if card.dream == answer["dream"])
-    holder = state.setup.setting.characters[card.holder]
+    holder = state.setup.scenario.characters[card.holder]
     beat = Beat(
         "refill",
         {"character": holder.id, "dream": card.dream},

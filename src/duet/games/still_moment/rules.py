@@ -6,7 +6,7 @@ from duet.core.ask import Answer
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Game, Need, Setup
-from duet.core.setting import Character
+from duet.core.scenario import Character
 from duet.games.still_moment import moves
 from duet.games.still_moment.asks import NEEDS
 from duet.games.still_moment.board import board
@@ -21,7 +21,7 @@ class StillMoment(Game[State]):
     credit = "A Still Moment in Nature is a tabletop game whose author our copy does not name."
     blurb = "Two people meet in a quiet place. No GM, and nothing to win."
     rules_version = 1
-    default_setting = "pond"
+    default_scenario = "pond"
     options: ClassVar = {
         "keep": "a character's name: player A always plays that one",
         "first": "a or b: the player who begins",
@@ -31,13 +31,13 @@ class StillMoment(Game[State]):
     least_players = 2
 
     def start(self, setup: Setup) -> State:
-        ids = tuple(who.id for who in setup.setting.characters)
+        ids = tuple(who.id for who in setup.scenario.characters)
         if len(set(ids)) != 2 or len(ids) != 2:
             raise UsageError(f"{self.title} needs a setting with exactly two characters.")
         keep = self.option(setup, "keep", ("none", *ids))
         return State(
             setup,
-            dream_words(setup.setting),
+            dream_words(setup.scenario),
             seat=SEATS.index(self.option(setup, "first", SEATS)),
             playing=(1, 0) if keep == ids[1] else (0, 1),
             kept=keep != "none",
@@ -51,7 +51,7 @@ class StillMoment(Game[State]):
         return board(state)
 
     def cast(self, state: State) -> tuple[Character, ...]:
-        return state.setup.setting.characters
+        return state.setup.scenario.characters
 
     def house_rules(self, setup: Setup) -> tuple[str, ...]:
         used = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from duet.core.game import Setup
-from duet.core.setting import Character, DreamWords
+from duet.core.scenario import Character, DreamWords
 from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES
 
 Phase = Literal[
@@ -68,11 +68,11 @@ class State:
 
     @property
     def actor(self) -> Character:
-        return self.setup.setting.characters[self.playing[self.seat]]
+        return self.setup.scenario.characters[self.playing[self.seat]]
 
     @property
     def other(self) -> Character:
-        return self.setup.setting.characters[1 - self.playing[self.seat]]
+        return self.setup.scenario.characters[1 - self.playing[self.seat]]
 
     @property
     def trying(self) -> Attempt:

@@ -10,7 +10,7 @@ from threading import Event, Lock
 from typing import TYPE_CHECKING
 
 from duet.core.errors import Cancelled, UsageError
-from duet.llm import dialect, pace
+from duet.llm import dialect, waiting
 from duet.llm.builtin import caches, catalogue
 from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, Entry, Tuning
 from duet.llm.builtin.runtime import Runtime
@@ -18,10 +18,10 @@ from duet.llm.builtin.tokenizer import Tokenizer
 from duet.llm.endpoint import Endpoint
 from duet.llm.providers import NO_THINKING, Provider
 from duet.llm.server import ServerModel
-from duet.llm.types import STORY_SLOT, ModelError, Request, Usage, Watcher
+from duet.llm.types import Abilities, ModelError, Request, Usage, Watcher
 
 if TYPE_CHECKING:
-    from duet.llm.wire import Wire
+    from duet.llm.transport import Transport
 
 # Against a small model's habit of repeating itself. Sent for prose only, and mild: pressed
 # harder, it misspells a phrase rather than leave it out.
@@ -47,7 +47,7 @@ _RUNTIME = Provider(
 
 
 class BuiltinModel(ServerModel):
-    """`guided`, `english_only` and `description` change if the first choice cannot be had."""
+    """`abilities` and `description` change if the first choice cannot be had."""
 
     def __init__(self, spec: str, context: int | None = None, *, debug: bool = False) -> None:
         self._runtime = Runtime()
@@ -90,14 +90,14 @@ class BuiltinModel(ServerModel):
     def warm(self, request: Request, cancel: Event) -> None:
         if not self._needs_download() and not cancel.is_set():
             with contextlib.suppress(Cancelled, ModelError):
-                self.prepare(pace.Unwatched(), cancel)
+                self.prepare(waiting.Unwatched(), cancel)
                 with self._holding(self._slot_for(request), cancel):
                     super().warm(request, cancel)
 
     def save_cache(self, key: str, finished: bool = False) -> None:
         largest = self.context() * (self._entry or catalogue.MODEST).cache_per_token
         # A slot that has not been used holds less than its saved cache does.
-        slots = self._slots_used - {STORY_SLOT} if finished else self._slots_used
+        slots = self._slots_used - {0} if finished else self._slots_used
         for slot in sorted(slots) if self._runtime.address else ():
             if self._slots[slot].acquire(timeout=2):
                 try:
@@ -116,7 +116,7 @@ class BuiltinModel(ServerModel):
         self._runtime.stop()
         super().close()
 
-    def connect(self, watcher: Watcher, cancel: Event) -> "Wire":
+    def connect(self, watcher: Watcher, cancel: Event) -> "Transport":
         if self._closed.is_set():
             raise Cancelled
         url = self._runtime.address or self._load(watcher, cancel)
@@ -125,13 +125,13 @@ class BuiltinModel(ServerModel):
 
     def body(self, request: Request, lessons: Set[str]) -> dialect.Body:
         extras: dialect.Body = {"id_slot": self._slot_for(request)}
-        if self.guided and request.voice:
+        if not self.abilities.long_instructions and request.speaker:
             extras |= PROSE_SAMPLING
-        if self.guided and (request.avoid or request.favour):
+        if self.abilities.word_bias and (request.avoid or request.favour):
             bias = dict.fromkeys(self._starts(request.favour), _FAVOUR)
             bias |= dict.fromkeys(self._starts(request.avoid), False)
             extras["logit_bias"] = [[f" {start}", weight] for start, weight in bias.items()]
-        if self.guided and request.grammar:
+        if self.abilities.grammar and request.grammar:
             extras["grammar"] = request.grammar
             request = replace(request, schema=None)
         return super().body(request, lessons) | extras
@@ -151,7 +151,7 @@ class BuiltinModel(ServerModel):
         watcher.status("Loading the model…")
         try:
             self._runtime.start(self._path, size, self._tuning)
-            import duet.llm.wire  # noqa: F401  # Slow, so done while the model loads.
+            import duet.llm.transport  # noqa: F401  # Slow, so done while the model loads.
 
             return self._runtime.load(self._path, size, self._tuning, cancel)
         finally:
@@ -162,7 +162,7 @@ class BuiltinModel(ServerModel):
 
     @contextlib.contextmanager
     def _holding(self, slot: int, cancel: Event) -> Iterator[None]:
-        pace.acquire(self._slots[slot], cancel)
+        waiting.acquire(self._slots[slot], cancel)
         try:
             if key := self._caches_to_restore.pop(slot, None):
                 with contextlib.suppress(OSError):
@@ -174,8 +174,10 @@ class BuiltinModel(ServerModel):
             self._slots[slot].release()
 
     def _tell_slot(self, slot: int, action: str, file: str) -> object:
-        wire = self._wire
-        return wire and wire.page(f"/slots/{slot}?action={action}", {"filename": file}, 30)
+        transport = self._transport
+        return transport and transport.page(
+            f"/slots/{slot}?action={action}", {"filename": file}, 30
+        )
 
     def _starts(self, words: Iterable[str]) -> list[str]:
         """The tokens that begin these words, but for those that begin too many others."""
@@ -197,7 +199,8 @@ class BuiltinModel(ServerModel):
     def _become(self, entry: Entry) -> None:
         self._entry, self._path, self._tuning = entry, entry.path, entry.tuning
         self.description = f"{entry.title}, on this computer"
-        self.guided = self.english_only = entry.small
+        small = entry.small
+        self.abilities = Abilities(small, small, not small, not small, not small, not small)
 
     def _needs_download(self) -> bool:
         return self._entry is not None and not self._entry.is_downloaded

@@ -12,8 +12,8 @@ from duet.core.text import shorten
 from duet.llm.builtin import caches, machine
 from duet.llm.builtin.catalogue import Tuning
 from duet.llm.builtin.child import Child
-from duet.llm.pace import POLL
 from duet.llm.types import ModelError
+from duet.llm.waiting import POLL
 
 
 class Runtime:

@@ -7,27 +7,27 @@ from duet.core.text import one_line
 from duet.story import reading
 from duet.story.story import Story
 from duet.ui.terminal.answers import key_of, moves_of
-from duet.ui.terminal.paper import Paper
+from duet.ui.terminal.output import Output
 
 _KEY = "bold yellow"
 
 
-def list_all(paper: Paper, picks: Sequence[Pick], story: Story | None = None) -> None:
+def list_all(output: Output, picks: Sequence[Pick], story: Story | None = None) -> None:
     for pick in picks:
-        _list(paper, picks, pick, story)
+        _list(output, picks, pick, story)
 
 
-def offer(paper: Paper, picks: Sequence[Pick], story: Story, on_board: Collection[str]) -> None:
+def offer(output: Output, picks: Sequence[Pick], story: Story, on_board: Collection[str]) -> None:
     """The choices that the board does not show. Many picks at once get a line of keys."""
     if len(picks) > 2:
-        keys = [paper.paint(brief, "dim") for pick in picks if (brief := _in_brief(picks, pick))]
-        lead, between = paper.paint("  Or: ", "dim"), paper.paint(" · ", "dim")
-        paper.flow(lead, [*keys, paper.paint("? more", "dim")], between)
+        keys = [output.paint(brief, "dim") for pick in picks if (brief := _in_brief(picks, pick))]
+        lead, between = output.paint("  Or: ", "dim"), output.paint(" · ", "dim")
+        output.flow(lead, [*keys, output.paint("? more", "dim")], between)
         return
     for pick in picks:
         speak_for_themselves = all(c.id in on_board or c.id.isdecimal() for c in pick.open)
         if len(pick.open) > 1 and not speak_for_themselves:
-            _list(paper, picks, pick, story)
+            _list(output, picks, pick, story)
 
 
 def other_moves(ask: Ask) -> list[Choice]:
@@ -36,9 +36,11 @@ def other_moves(ask: Ask) -> list[Choice]:
     return [move for move in moves_of(ask) if not move.barred and move.id not in usual]
 
 
-def offer_moves(paper: Paper, moves: Sequence[Choice]) -> None:
-    cells = [f"{paper.paint(f'/{m.id}', 'yellow')} {paper.paint(_named(m), 'dim')}" for m in moves]
-    paper.flow("  ", cells, "   ")
+def offer_moves(output: Output, moves: Sequence[Choice]) -> None:
+    cells = [
+        f"{output.paint(f'/{m.id}', 'yellow')} {output.paint(_named(m), 'dim')}" for m in moves
+    ]
+    output.flow("  ", cells, "   ")
 
 
 def default_of(picks: Sequence[Pick]) -> str:
@@ -58,22 +60,22 @@ def _named(choice: Choice) -> str:
     return one_line(f"{choice.label}: {choice.note}" if choice.note else choice.label)
 
 
-def _list(paper: Paper, picks: Sequence[Pick], pick: Pick, story: Story | None) -> None:
+def _list(output: Output, picks: Sequence[Pick], pick: Pick, story: Story | None) -> None:
     cells, notes = [], []
     for choice in pick.open:
         key = key_of(picks, pick, choice)
-        cells.append(f"{paper.paint(key, _KEY)} {one_line(choice.label)}")
+        cells.append(f"{output.paint(key, _KEY)} {one_line(choice.label)}")
         recalled = reading.recalled(story, choice.recalls) if story else ""
         notes.append(one_line(f"won when: {recalled}" if recalled else choice.note))
     if max(map(len, notes)) < 24:
         noted = zip(cells, notes, strict=True)
-        paper.flow(
-            "  ", [f"{c} {paper.paint(f'({n})', 'dim')}" if n else c for c, n in noted], "   "
+        output.flow(
+            "  ", [f"{c} {output.paint(f'({n})', 'dim')}" if n else c for c, n in noted], "   "
         )
         return
     for cell, note in zip(cells, notes, strict=True):
-        paper.flow("  ", [cell])
-        paper.say(note, "dim", "    ")
+        output.flow("  ", [cell])
+        output.say(note, "dim", "    ")
 
 
 def _in_brief(picks: Sequence[Pick], pick: Pick) -> str:

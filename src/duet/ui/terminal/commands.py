@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from duet.core.errors import IllegalAnswer
 from duet.core.text import listed, shorten
-from duet.ui.terminal import keeping, looking, revising
-from duet.ui.terminal.desk import Desk
+from duet.ui.terminal import edit_commands, file_commands, show_commands
+from duet.ui.terminal.terminal import Terminal
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,17 +15,17 @@ class Command:
     name: str
     takes: str
     about: str
-    act: Callable[[Desk, str], None]
+    act: Callable[[Terminal, str], None]
 
 
-def _help(desk: Desk, _: str) -> None:
-    paper = desk.paper
+def _help(terminal: Terminal, _: str) -> None:
+    output = terminal.output
     for title, group in GROUPS.items():
-        paper.say(title, "bold")
+        output.say(title, "bold")
         for command in group:
             usage = f"{command.name} {command.takes}"
-            paper.flow(f"  {paper.paint(f'{usage:<18}', 'yellow')}", [command.about])
-    paper.say(_KEYS if paper.smart else _KEYS.partition(" Tab")[0], "dim")
+            output.flow(f"  {output.paint(f'{usage:<18}', 'yellow')}", [command.about])
+    output.say(_KEYS if output.smart else _KEYS.partition(" Tab")[0], "dim")
 
 
 _KEYS = (
@@ -35,35 +35,39 @@ _KEYS = (
 )
 GROUPS = {
     "Look": (
-        Command("/board", "", "The whole board", looking.board),
-        Command("/why", "", "The last result, by the rules", looking.why),
-        Command("/idea", "", "Three things to try", looking.ideas),
-        Command("/recap", "", "The story so far", looking.recap),
-        Command("/rules", "", "All the rules", looking.rules),
+        Command("/board", "", "The whole board", show_commands.board),
+        Command("/why", "", "The last result, by the rules", show_commands.why),
+        Command("/idea", "", "Three things to try", show_commands.ideas),
+        Command("/recap", "", "The story so far", show_commands.recap),
+        Command("/rules", "", "All the rules", show_commands.rules),
         Command("/help", "", "This list", _help),
     ),
     "Change": (
-        Command("/undo", "", "Go back to your last answer", revising.undo),
-        Command("/redo", "", "Go forward again", revising.redo),
-        Command("/retell", "[HINT]", "Have the last passage told again", revising.retell),
-        Command("/tellings", "[N]", "List its versions, or choose one", revising.tellings),
-        Command("/edit", "[N|list]", "Change the last passage, or another", revising.edit),
-        Command("/branches", "[N]", "List roads not taken, or take one", revising.roads),
-        Command("/veil", "[SUBJECT]", "Withdraw the last passage for good", revising.veil),
+        Command("/undo", "", "Go back to your last answer", edit_commands.undo),
+        Command("/redo", "", "Go forward again", edit_commands.redo),
+        Command("/retell", "[HINT]", "Have the last passage told again", edit_commands.retell),
+        Command("/tellings", "[N]", "List its versions, or choose one", edit_commands.tellings),
+        Command("/edit", "[N|list]", "Change the last passage, or another", edit_commands.edit),
+        Command("/branches", "[N]", "List roads not taken, or take one", edit_commands.roads),
+        Command("/veil", "[SUBJECT]", "Withdraw the last passage for good", edit_commands.veil),
     ),
     "Steer": (
-        Command("/ooc", "TEXT", "Talk to your partner out of character", revising.out_of_character),
-        Command("/fact", "[TEXT]", "Pin a fact, or list them", revising.fact),
-        Command("/limit", "[SUBJECT]", "Keep a subject out, or list them", revising.limit),
-        Command("/summary", "[edit]", "Read or correct your partner's notes", revising.summary),
-        Command("/model", "[SPEC]", "See who is playing, or switch", keeping.model),
+        Command(
+            "/ooc", "TEXT", "Talk to your partner out of character", edit_commands.out_of_character
+        ),
+        Command("/fact", "[TEXT]", "Pin a fact, or list them", edit_commands.fact),
+        Command("/limit", "[SUBJECT]", "Keep a subject out, or list them", edit_commands.limit),
+        Command(
+            "/summary", "[edit]", "Read or correct your partner's notes", edit_commands.summary
+        ),
+        Command("/model", "[SPEC]", "See who is playing, or switch", file_commands.model),
     ),
     "Keep": (
-        Command("/export", "[FORMAT]", "Save as md, html, epub or json", keeping.export),
-        Command("/rename", "TITLE", "Give the story a title", keeping.rename),
-        Command("/cost", "", "Calls, tokens and money", looking.cost),
-        Command("/end", "", "Bring the story to its ending", keeping.end),
-        Command("/quit", "", "Save and leave", keeping.leave),
+        Command("/export", "[FORMAT]", "Save as md, html, epub or json", file_commands.export),
+        Command("/rename", "TITLE", "Give the story a title", file_commands.rename),
+        Command("/cost", "", "Calls, tokens and money", show_commands.cost),
+        Command("/end", "", "Bring the story to its ending", file_commands.end),
+        Command("/quit", "", "Save and leave", file_commands.leave),
     ),
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
@@ -83,11 +87,11 @@ def menu() -> dict[str, str]:
     return {name: command.about for name, command in COMMANDS.items()}
 
 
-def run(desk: Desk, line: str) -> None:
+def run(terminal: Terminal, line: str) -> None:
     name, *words = line.split(maxsplit=1)
     name = _OTHER_NAMES.get(name.casefold(), name.casefold())
     if command := COMMANDS.get(name):
-        command.act(desk, "".join(words))
+        command.act(terminal, "".join(words))
         return
     near = [known for known in COMMANDS if known.startswith(name)]
     near = near or difflib.get_close_matches(name[:20], COMMANDS, 1, 0.7)

@@ -11,7 +11,7 @@ from duet.core.ask import PASSAGE_LIMIT
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import one_line
 from duet.ui.terminal.interrupts import Interrupts, Leave
-from duet.ui.terminal.paper import Paper
+from duet.ui.terminal.output import Output
 
 if TYPE_CHECKING:
     from duet.ui.terminal.line_editor import LineEditor
@@ -33,55 +33,55 @@ class Prompt:
 
 
 class Keyboard:
-    def __init__(self, paper: Paper, interrupts: Interrupts) -> None:
-        self._paper, self._interrupts = paper, interrupts
+    def __init__(self, output: Output, interrupts: Interrupts) -> None:
+        self._output, self._interrupts = output, interrupts
         self._editor: LineEditor | None = None
-        self.echoed_at = paper.mark()
+        self.echoed_at = output.mark()
         if isinstance(sys.stdin, io.TextIOWrapper):
             with contextlib.suppress(ValueError, OSError):
                 sys.stdin.reconfigure(newline=None)  # A line may end as on any system.
 
     def read(self, prompt: Prompt) -> str:
         """One answer, which stays on the screen. Raises Leave at the end of input."""
-        self._paper.status("")
+        self._output.status("")
         with self._interrupts.prompting():
-            line = self._edit(prompt) if self._paper.smart else self._read_line(prompt)
+            line = self._edit(prompt) if self._output.smart else self._read_line(prompt)
         if self._interrupts.leaving:
             raise Leave
         return line
 
     def confirm(self, question: str, yes: str) -> bool:
-        self._paper.say(f"{question} [Y/n]", "bold")
+        self._output.say(f"{question} [Y/n]", "bold")
         while True:
             word = self.read(Prompt(yes)).strip().casefold().rstrip(".!")
             if word in ("/quit", "/exit", "quit", "q"):
                 raise Leave
             if word in ("", "y", "yes", "n", "no"):
                 return not word.startswith("n")
-            self._paper.say("Answer y or n, or /quit to leave.", "yellow")
+            self._output.say("Answer y or n, or /quit to leave.", "yellow")
 
     def _edit(self, prompt: Prompt) -> str:
         from duet.ui.terminal.line_editor import LineEditor
 
-        self._editor = self._editor or LineEditor(self._paper.coloured)
-        self.echoed_at = self._paper.mark()
+        self._editor = self._editor or LineEditor(self._output.coloured)
+        self.echoed_at = self._output.mark()
         try:
             line = self._editor.read(ARROW, prompt)
         except (EOFError, KeyboardInterrupt, OSError, Leave):
-            self._paper.say(self._editor.draft, "dim", "Not sent: ", "  ")
+            self._output.say(self._editor.draft, "dim", "Not sent: ", "  ")
             raise Leave from None
         # The editor breaks lines in mid-word, so its own copy is erased and this one stays.
         if line.strip():
-            self._paper.say(line.strip(), "cyan", ARROW)
+            self._output.say(line.strip(), "cyan", ARROW)
         else:
-            self._paper.say(f"Enter: {prompt.default}", "dim", ARROW)
+            self._output.say(f"Enter: {prompt.default}", "dim", ARROW)
         return line
 
     def _read_line(self, prompt: Prompt) -> str:
-        paper = self._paper
-        paper.say(f"[Enter: {one_line(prompt.default)}]", first="  ", rest="   ")
-        if paper.at_terminal:
-            paper.write(ARROW)
+        output = self._output
+        output.say(f"[Enter: {one_line(prompt.default)}]", first="  ", rest="   ")
+        if output.at_terminal:
+            output.write(ARROW)
         prompt.on_change("")
         try:
             line = sys.stdin.readline(_LONGEST_LINE) if sys.stdin else ""
@@ -95,10 +95,10 @@ class Keyboard:
                 f"That line has more than {PASSAGE_LIMIT:,} characters. Send it in parts."
             )
         line = line.removeprefix("\ufeff").rstrip("\r\n")
-        if paper.at_terminal:
-            paper.count(f"{line}\n")
+        if output.at_terminal:
+            output.count(f"{line}\n")
         else:
-            paper.say(line.strip() or "(Enter)", first=ARROW)
+            output.say(line.strip() or "(Enter)", first=ARROW)
         return line
 
 

@@ -7,11 +7,11 @@ from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Pick, Rows, Text
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer
 from duet.core.text import listed, one_line
+from duet.session.session import Session
 from duet.story import reading
-from duet.ui.table import Table
 from duet.ui.terminal import answers, boards, choices
 from duet.ui.terminal.keyboard import Keyboard, Prompt
-from duet.ui.terminal.screen import Screen
+from duet.ui.terminal.story_view import StoryView
 
 T = TypeVar("T")
 _DONE = "done"
@@ -24,8 +24,8 @@ class Answered(Exception):
         self.answer = answer
 
 
-def seat_name(table: Table, seat: str) -> str:
-    if seat == table.story.game.host_seat:
+def seat_name(session: Session, seat: str) -> str:
+    if seat == session.story.game.gm_seat:
         return seat.upper()
     return f"Player {seat[1:] if seat[1:].isdecimal() else seat.upper()}"
 
@@ -33,12 +33,12 @@ def seat_name(table: Table, seat: str) -> str:
 class Questions:
     def __init__(
         self,
-        screen: Screen,
+        view: StoryView,
         keyboard: Keyboard,
         commands: Mapping[str, str],
         run_command: Callable[[str], None],
     ) -> None:
-        self._table, self._screen, self._paper = screen.table, screen, screen.paper
+        self._session, self._view, self._output = view.session, view, view.output
         self._keyboard, self._commands, self._run_command = keyboard, commands, run_command
         self._board: Board | None = None
         self._moves: dict[str, list[Choice]] = {}
@@ -49,10 +49,10 @@ class Questions:
         self._board = None
 
     def put(self, ask: Ask) -> Answer:
-        self._screen.settle()
+        self._view.settle()
         on_board = self._draw_board(ask) if ask.shows_board else set()
-        self._paper.gap()
-        self._screen.asking(ask)
+        self._output.gap()
+        self._view.asking(ask)
         picks = [field for field in ask.fields if isinstance(field, Pick)]
         try:
             if ask.passage:
@@ -61,7 +61,7 @@ class Questions:
                 return self._picks(picks, self._question(ask), on_board, ask)
             if len(ask.fields) == 1 and isinstance(only := ask.fields[0], Text):
                 return {only.name: self._text(only, self._question(ask), "bold")}
-            self._paper.say(self._question(ask), "bold")
+            self._output.say(self._question(ask), "bold")
             return {field.name: self._field(field) for field in ask.fields}
         except Answered as answered:
             return answered.answer
@@ -77,42 +77,42 @@ class Questions:
             if line.strip():
                 raise IllegalAnswer("Only a command fits here. /help lists them.")
 
-        self._read(lambda: self._paper.say(words, "dim"), default, only_enter)
+        self._read(lambda: self._output.say(words, "dim"), default, only_enter)
 
     def _draw_board(self, ask: Ask) -> set[str]:
-        story = self._table.story
+        story = self._session.story
         before, board = self._board, story.game.board(story.head.state)
         if before and before.progress == board.progress:
-            boards.draw_changes(self._paper, board, before)
+            boards.draw_changes(self._output, board, before)
         else:
-            boards.draw(self._paper, board, self._whose(ask) or "your move")
+            boards.draw(self._output, board, self._whose(ask) or "your move")
         self._board = board
         return {item.id for group in board.groups for item in group.items if item.number}
 
     def _whose(self, ask: Ask) -> str:
-        table = self._table
+        session = self._session
         if ask.for_table:
-            return "Everyone" if len(table.people) > 1 else ""
-        alone = table.people == {ask.seat} and ask.seat != table.story.game.host_seat
-        return "" if alone else seat_name(table, ask.seat)
+            return "Everyone" if len(session.people) > 1 else ""
+        alone = session.people == {ask.seat} and ask.seat != session.story.game.gm_seat
+        return "" if alone else seat_name(session, ask.seat)
 
     def _question(self, ask: Ask) -> str:
         whose = self._whose(ask)
         return f"{whose} · {ask.question}" if whose else ask.question
 
     def _passage(self, ask: Ask) -> Answer:
-        moves, table = choices.other_moves(ask), self._table
+        moves, session = choices.other_moves(ask), self._session
 
         def show() -> None:
-            self._paper.say(self._question(ask), "bold")
-            if line := reading.recalled(table.story, ask.recalls):
-                self._paper.say(f"You might call back to: {line}", "dim", "  ")
+            self._output.say(self._question(ask), "bold")
+            if line := reading.recalled(session.story, ask.recalls):
+                self._output.say(f"You might call back to: {line}", "dim", "  ")
             # One plain move that is always there need not be offered every time.
             if moves and (moves[1:] or moves[0].note or moves != self._moves.get(ask.kind)):
-                choices.offer_moves(self._paper, moves)
+                choices.offer_moves(self._output, moves)
             self._moves[ask.kind] = moves
 
-        default = "your partner writes it" if table.models else "skip it"
+        default = "your partner writes it" if session.models else "skip it"
         if (usual := ask.defaults().get(MOVE, WRITE)) != WRITE:
             move = next(move for move in answers.moves_of(ask) if move.id == usual)
             default = f"{move.label} ({move.note})" if move.note else move.label
@@ -125,19 +125,19 @@ class Questions:
         on_board: set[str] | None = None,
         ask: Ask | None = None,
     ) -> Answer:
-        paper, story = self._paper, self._table.story
+        output, story = self._output, self._session.story
 
         def show() -> None:
-            paper.say(question, "bold" if ask else "")
-            choices.offer(paper, picks, story, on_board or ())
+            output.say(question, "bold" if ask else "")
+            choices.offer(output, picks, story, on_board or ())
 
         def parse(line: str) -> Answer:
             try:
                 if line.strip() != "?":
                     return answers.read_picks(picks, line)
             except answers.NoSuchChoice as refusal:
-                paper.say(str(refusal), "yellow")
-            choices.list_all(paper, picks, story)
+                output.say(str(refusal), "yellow")
+            choices.list_all(output, picks, story)
             raise IllegalAnswer("")
 
         return self._read(show, choices.default_of(picks), parse, ask)
@@ -153,7 +153,7 @@ class Questions:
 
     def _text(self, field: Text, question: str, style: str = "") -> str:
         return self._read(
-            lambda: self._paper.say(question, style),
+            lambda: self._output.say(question, style),
             field.default,
             lambda line: field.check(line.strip() or field.default),
         )
@@ -184,7 +184,7 @@ class Questions:
         stop = f", or {_DONE}" if ready and count >= field.least else ""
         label = f"{field.label}, {count + 1} of up to {field.most}{stop}:"
         default = ", ".join(map(str, ready.values())) if ready else "no more"
-        return self._read(lambda: self._paper.say(label), default, parse)
+        return self._read(lambda: self._output.say(label), default, parse)
 
     def _read(
         self,
@@ -200,23 +200,23 @@ class Questions:
 
         def typing(draft: str) -> None:
             if not draft or (writing and not _is_command(draft)):
-                self._table.idle(draft)
+                self._session.idle(draft)
 
         show()
         while True:
             draft, self.draft = (self.draft, "") if writing else ("", self.draft)
             try:
                 line = self._keyboard.read(Prompt(default, draft, commands, typing))
-                self._screen.typed_at = self._keyboard.echoed_at
+                self._view.typed_at = self._keyboard.echoed_at
                 if not _is_command(line):
                     return parse(line.strip()[1:] if line.lstrip().startswith("//") else line)
                 if ask and (move := answers.named_move(ask, one_line(line)[1:].casefold())):
                     raise Answered(move)
                 self._run_command(line.strip())
-                self._paper.gap()
+                self._output.gap()
                 show()
             except IllegalAnswer as refusal:
-                self._paper.say(str(refusal), "yellow")
+                self._output.say(str(refusal), "yellow")
 
 
 def _is_command(line: str) -> bool:

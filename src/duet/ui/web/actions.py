@@ -6,9 +6,9 @@ from pydantic import BaseModel
 
 from duet.core.errors import UsageError
 from duet.core.text import shorten
-from duet.ui import controls
-from duet.ui.web.host import Chooser
-from duet.ui.web.sitting import Sitting
+from duet.session import controls
+from duet.ui.web.open_story import Chooser
+from duet.ui.web.story_worker import StoryWorker
 
 _MAY_CALL_A_MODEL = ("answer", "retell", "veil", "aside", "ideas")
 
@@ -21,53 +21,53 @@ class Action(BaseModel):
     answer: dict[str, Any] = {}
 
 
-def perform(sitting: Sitting, action: Action, choose: Chooser) -> None:
-    table, text, number = sitting.table, action.text, action.number
+def perform(worker: StoryWorker, action: Action, choose: Chooser) -> None:
+    session, text, number = worker.session, action.text, action.number
     if action.do in _MAY_CALL_A_MODEL:
-        sitting.check_agreed()
+        worker.check_agreed()
     match action.do:
         case "answer":
-            table.submit(table.head, action.answer)
+            session.submit(session.head, action.answer)
         case "end":
-            table.end()
-            table.screen.notice("Agreed. A turn that has begun is finished, then the story ends.")
+            session.end()
+            session.view.notice("Agreed. A turn that has begun is finished, then the story ends.")
         case "again":
-            sitting.try_again()
+            worker.try_again()
         case "take-over":
-            sitting.take_over()
+            worker.take_over()
         case "agree":
-            sitting.agree()
+            worker.agree()
         case "model" if text.strip():
-            sitting.use_models(choose(text))
+            worker.use_models(choose(text))
         case "model":
             raise UsageError("Name a model, such as local.")
         case "undo":
-            table.screen.notice(controls.undo(table))
+            session.view.notice(controls.undo(session))
         case "redo":
-            controls.redo(table)
+            controls.redo(session)
         case "branch":
-            controls.switch(table, number)
+            controls.switch(session, number)
         case "retell":
-            controls.retell(table, text)
+            controls.retell(session, text)
         case "telling":
-            controls.choose_telling(table, number)
+            controls.choose_telling(session, number)
         case "edit":
-            controls.edit(table, text, number)
+            controls.edit(session, text, number)
         case "veil":
-            if controls.veil(table, text):
-                sitting.stage.catch_up()  # The words go at once, not when the new ones are ready.
-                controls.retell(table)
+            if controls.veil(session, text):
+                worker.view.catch_up()  # The words go at once, not when the new ones are ready.
+                controls.retell(session)
         case "keep-out" | "allow":
-            controls.keep_out(table, text, allow=action.do == "allow")
+            controls.keep_out(session, text, allow=action.do == "allow")
         case "pin":
-            controls.pin(table, text)
+            controls.pin(session, text)
         case "unpin":
-            controls.unpin(table, number)
+            controls.unpin(session, number)
         case "aside":
-            controls.out_of_character(table, text)
+            controls.out_of_character(session, text)
         case "ideas":
-            sitting.stage.show_ideas(*controls.ideas(table))
+            worker.view.show_ideas(*controls.ideas(session))
         case "summary":
-            controls.correct_summary(table, text)
+            controls.correct_summary(session, text)
         case _:
             raise UsageError(f"There is no action {shorten(action.do, 40)!r}.")

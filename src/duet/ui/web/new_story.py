@@ -4,14 +4,14 @@ from pydantic import Base64Bytes, BaseModel, Field
 
 from duet import scenarios
 from duet.core.errors import UsageError
-from duet.core.setting import Setting
+from duet.core.scenario import Scenario
 from duet.games import DEFAULT_GAME, find_game
 from duet.home import settings
 from duet.home.textfile import decode_text
 from duet.scenarios.syntax import MAX_BYTES
+from duet.session.plan import Plan, parse_options
 from duet.story.story import Story
-from duet.ui.plan import Plan, parse_options
-from duet.ui.web.host import log_of
+from duet.ui.web.open_story import log_of
 
 
 class Upload(BaseModel):
@@ -50,17 +50,17 @@ class NewStory(BaseModel):
             language=settings.load().language or "",
             people=self.people,
             companions=self.companions,
-            human_host=self.human_host,
+            human_gm=self.human_host,
             typed_dice=self.typed_dice,
         )
 
-    def _setting(self) -> Setting:
+    def _setting(self) -> Scenario:
         if file := self.scenario:
             if len(file.content) > MAX_BYTES:
                 raise UsageError(f"{file.name} is too large to be a setting. Choose another file.")
             return scenarios.parse(decode_text(file.content, file.name), file.name)
         game = find_game(self.game)
-        setting = scenarios.bundled(game.id).get(self.setting or game.default_setting)
+        setting = scenarios.bundled(game.id).get(self.setting or game.default_scenario)
         if setting is None:
             raise UsageError("Choose a setting, or describe your own in a line.")
         return setting

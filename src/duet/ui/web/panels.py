@@ -4,41 +4,49 @@ from collections.abc import Callable
 
 from duet import export
 from duet.core.errors import UsageError
+from duet.session import controls
+from duet.session.rulebook import HEADINGS
+from duet.session.session import Session
 from duet.story import branches, reading
-from duet.ui import controls
-from duet.ui.rulebook import HEADINGS
-from duet.ui.table import Table
 from duet.ui.web import views
 
 
-def _edit(table: Table, step: int | None) -> tuple[object, ...]:
-    node = controls.passage(table, step)
-    return node.step.id, reading.text_of(table.story, node)
+def _edit(session: Session, step: int | None) -> tuple[object, ...]:
+    node = controls.passage(session, step)
+    return node.step.id, reading.text_of(session.story, node)
 
 
-def _last_words(table: Table) -> str:
-    return reading.text_of(table.story, controls.passage(table))
+def _last_words(session: Session) -> str:
+    return reading.text_of(session.story, controls.passage(session))
 
 
-_ARGUMENTS: dict[str, Callable[[Table, int | None], tuple[object, ...]]] = {
+_ARGUMENTS: dict[str, Callable[[Session, int | None], tuple[object, ...]]] = {
     "edit": _edit,
-    "retell": lambda table, _: (controls.tellings(table), _last_words(table), bool(table.models)),
-    "veil": lambda table, _: (_last_words(table),),
-    "facts": lambda table, _: (table.story.facts(), table.story.notes.limits, table.keep_out),
-    "branches": lambda table, _: (branches.roads(table.story),),
-    "aside": lambda table, _: (),
-    "why": lambda table, _: (table.story, *controls.why(table)),
-    "recap": lambda table, _: (table.story, controls.recap(table)),
-    "model": lambda table, _: (table, controls.cost(table)),
-    "end": lambda table, _: (),
-    "rules": lambda table, _: (table.story.game, HEADINGS),
-    "download": lambda table, _: (export.STYLES, export.FORMATS),
+    "retell": lambda session, _: (
+        controls.tellings(session),
+        _last_words(session),
+        bool(session.models),
+    ),
+    "veil": lambda session, _: (_last_words(session),),
+    "facts": lambda session, _: (
+        session.story.facts(),
+        session.story.notes.limits,
+        session.keep_out,
+    ),
+    "branches": lambda session, _: (branches.roads(session.story),),
+    "aside": lambda session, _: (),
+    "why": lambda session, _: (session.story, *controls.why(session)),
+    "recap": lambda session, _: (session.story, controls.recap(session)),
+    "model": lambda session, _: (session, controls.cost(session)),
+    "end": lambda session, _: (),
+    "rules": lambda session, _: (session.story.game, HEADINGS),
+    "download": lambda session, _: (export.STYLES, export.FORMATS),
 }
 UNCHANGING = ("rules", "download")
 """These can be drawn while the story's own thread is at work."""
 
 
-def draw(table: Table, name: str, step: int | None = None) -> str:
+def draw(session: Session, name: str, step: int | None = None) -> str:
     if name not in _ARGUMENTS:
         raise UsageError("There is no such panel.")
-    return views.part("panels", name, *_ARGUMENTS[name](table, step))
+    return views.part("panels", name, *_ARGUMENTS[name](session, step))

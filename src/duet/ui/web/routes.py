@@ -27,9 +27,9 @@ from duet.story.loop import Stale
 from duet.story.records import EVERY_SEAT
 from duet.story.story import Story
 from duet.ui.web import actions, feed, panels, views
-from duet.ui.web.host import PUT_AWAY, Host, NoSuchStory, Unconfirmed, log_of
 from duet.ui.web.new_story import NewStory
-from duet.ui.web.sitting import Busy, Closed, Sitting, in_words
+from duet.ui.web.open_story import PUT_AWAY, NoSuchStory, OpenStory, Unconfirmed, log_of
+from duet.ui.web.story_worker import Busy, Closed, StoryWorker, in_words
 
 M = TypeVar("M", bound=BaseModel)
 Handler = Callable[[Request], Awaitable[Response]]
@@ -46,7 +46,7 @@ class Words(BaseModel):
 
 
 class Routes:
-    def __init__(self, host: Host, root: str) -> None:
+    def __init__(self, host: OpenStory, root: str) -> None:
         self._host, self._root = host, root
 
     async def library(self, request: Request) -> Response:
@@ -83,34 +83,32 @@ class Routes:
     async def events(self, request: Request) -> Response:
         """Only watches. If it opened the story, two tabs would take the table from each other."""
         try:
-            stream = self._sitting(request).events("whole" in request.query_params)
+            stream = self._story_worker(request).events("whole" in request.query_params)
         except Closed:
             return Response(feed.closed(PUT_AWAY), media_type="text/event-stream")
         return StreamingResponse(stream, media_type="text/event-stream")
 
     async def act(self, request: Request) -> Response:
-        action, sitting = await _body(request, actions.Action), self._sitting(request)
-        done = sitting.act(
-            action.ticket, lambda: actions.perform(sitting, action, self._host.choose)
-        )
+        action, worker = await _body(request, actions.Action), self._story_worker(request)
+        done = worker.act(action.ticket, lambda: actions.perform(worker, action, self._host.choose))
         await asyncio.wrap_future(done)
         return JSONResponse({})
 
     async def typing(self, request: Request) -> Response:
         draft = await _body(request, Words)
-        self._sitting(request).typing(draft.ticket, draft.text)
+        self._story_worker(request).typing(draft.ticket, draft.text)
         return JSONResponse({})
 
     async def stop(self, request: Request) -> Response:
-        self._sitting(request).stop()
+        self._story_worker(request).stop()
         return JSONResponse({})
 
     async def panel(self, request: Request) -> Response:
-        sitting, name = self._sitting(request), request.path_params["panel"]
+        worker, name = self._story_worker(request), request.path_params["panel"]
         if name in panels.UNCHANGING:
-            return HTMLResponse(panels.draw(sitting.table, name))
-        drawn = sitting.look(
-            lambda: panels.draw(sitting.table, name, request.path_params.get("step"))
+            return HTMLResponse(panels.draw(worker.session, name))
+        drawn = worker.look(
+            lambda: panels.draw(worker.session, name, request.path_params.get("step"))
         )
         return HTMLResponse(await asyncio.wrap_future(drawn))
 
@@ -133,8 +131,8 @@ class Routes:
         await asyncio.to_thread(lambda: library.remove(self._host.release(name)))
         return JSONResponse({})
 
-    def _sitting(self, request: Request) -> Sitting:
-        return self._host.sitting(request.path_params["name"])
+    def _story_worker(self, request: Request) -> StoryWorker:
+        return self._host.worker(request.path_params["name"])
 
     def _library(self) -> str:
         try:
@@ -153,7 +151,7 @@ class Routes:
         )
 
 
-def make_app(host: Host, root: str) -> Starlette:
+def make_app(host: OpenStory, root: str) -> Starlette:
     routes = Routes(host, root)
     get: dict[str, Handler] = {
         "/": routes.library,

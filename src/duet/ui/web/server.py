@@ -9,7 +9,7 @@ import uvicorn
 
 from duet.core.errors import DuetError
 from duet.ui.web.guard import Guard
-from duet.ui.web.host import Host
+from duet.ui.web.open_story import OpenStory
 from duet.ui.web.routes import make_app
 
 USUAL_PORT = 8642
@@ -18,7 +18,7 @@ USUAL_PORT = 8642
 class Server(uvicorn.Server):
     """With no `port`, it takes the usual one, or else any that is free."""
 
-    def __init__(self, host: Host, port: int | None = None) -> None:
+    def __init__(self, host: OpenStory, port: int | None = None) -> None:
         self._host, self._socket = host, _listen(port)
         port, secret = self._socket.getsockname()[1], secrets.token_urlsafe(18)
         self.link = f"http://127.0.0.1:{port}/{secret}/"

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from duet.core.game import Lesson
 from duet.core.text import gist, printable
 from duet.export import emphasis
-from duet.export.front import seat_name
+from duet.export.front_matter import seat_name
 from duet.story import reading
 from duet.story.story import Node, Story
 

@@ -1,0 +1,285 @@
+"""A story as a model sees it: one conversation, in which each prompt extends the last."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from duet.core.ask import Ask
+from duet.core.dice import shuffled
+from duet.core.scenario import Character, Lore
+from duet.core.text import has_words, printable, stems
+from duet.llm.types import Message, Model
+from duet.partner import templates
+from duet.partner.templates import Prompt
+from duet.story import reading
+from duet.story.records import Summary
+from duet.story.story import Node, Story, ask_of
+
+LONGEST_PROMPT = 16_000
+"""In tokens. Past this, a summary serves as well as the words, and costs far less."""
+SAID = "\ue001"
+"""Marks where a template wants a person's passage."""
+_STANDING_ASIDES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """The conversation after some step."""
+
+    messages: tuple[Message, ...]
+    tokens: int
+    news: tuple[str, ...] = ()
+    """What has happened since the model last wrote."""
+    said: str = ""
+    """A person's passage, if it is the latest thing."""
+    latest: str = ""
+    """The last passage, as it was written."""
+    heard: str = ""
+    """The latest passages, in which facts may come up."""
+    lately: str = ""
+    """The model's last passage and all since, in which lore may come up."""
+    lore: frozenset[str] = frozenset()
+    board: str = ""
+    length: int = 30
+    """About how many words a person has been writing."""
+    last: Mapping[str, str] = field(default_factory=dict)
+    """The latest passage of each kind."""
+
+
+class Conversation:
+    def __init__(self, story: Story, model: Model, keep_out: Sequence[str] = ()) -> None:
+        self.story, self.model, self._keep_out = story, model, keep_out
+        self._threads: list[Thread] = []
+        self._made_for: object = None
+        self._imagined_cast: tuple[Character, ...] = ()
+
+    def with_cast(self, cast: tuple[Character, ...]) -> "Conversation":
+        """The conversation as it will be once these characters have joined."""
+        if cast == self._cast():
+            return self
+        imagined = Conversation(self.story, self.model, self._keep_out)
+        imagined._imagined_cast = cast
+        return imagined
+
+    def keep_out(self) -> list[str]:
+        return [*self._keep_out, *self.story.notes.limits]
+
+    @property
+    def small(self) -> bool:
+        return not self.model.abilities.long_instructions
+
+    def room(self) -> int:
+        """Tokens for a prompt and its reply."""
+        return min(self.model.context(), LONGEST_PROMPT)
+
+    def summary_at(self, depth: int) -> tuple[Summary | None, int]:
+        """The summary that a prompt at this depth starts from, and the depth that it covers."""
+        for summary in reversed(self.story.notes.summaries):
+            covered = self.story.depth(summary.through)
+            if covered is not None and covered <= depth:
+                return summary, covered
+        return None, 0
+
+    def threads(self, depth: int) -> list[Thread]:
+        """The thread at each step from the summary on. It stops early if it outgrows the room."""
+        story, (summary, start) = self.story, self.summary_at(depth)
+        made_for = (story.revision, summary, self._cast(), self.room(), self.small)
+        if made_for != self._made_for:
+            self._threads, self._made_for = [self._opening(summary, start)], made_for
+        threads = self._threads
+        while start + len(threads) <= depth and threads[-1].tokens <= self.room():
+            at = start + len(threads)
+            threads.append(self.extend(threads[-1], story.branch[at], at))
+        return threads[: depth - start + 1]
+
+    def extend(self, thread: Thread, node: Node, depth: int) -> Thread:
+        """The thread after one more step, which may be an imagined one."""
+        story = self.story
+        text = self._clip(reading.text_of(story, node)) if node.has_passage else ""
+        if text and node.step.model:
+            thread = self._answered(thread, node, text, depth - 1)
+        elif node.has_passage and (text or not node.step.model):
+            thread = self._told(thread, node, text, depth - 1)
+        if node.has_passage:
+            thread = replace(thread, last={**thread.last, ask_of(node).kind: text})
+        return self.with_notes(thread, [node])
+
+    def with_notes(self, thread: Thread, nodes: Sequence[Node]) -> Thread:
+        """The thread, with what was pinned or said out of character after these steps."""
+        story, steps = self.story, [node.step.id for node in nodes]
+        facts = [fact.text for fact in story.facts() if fact.at in steps]
+        said = [aside.text for at in steps for aside in story.notes.asides.get(at, ())]
+        # The latest that fit: a fold cannot split one step's talk.
+        asides = self._within_budget(said[::-1])[::-1]
+        if facts or asides:
+            notes = self.render("common/notes", facts=facts, asides=asides, lore=[], asked=False)
+            thread = self._with_news(thread, notes.text)
+        return thread
+
+    def instruction(self, thread: Thread, ask: Ask, depth: int, **more: Any) -> Prompt:
+        """The template for an Ask that follows `story.branch[depth]`."""
+        recalls = ask.recalls if ask.recalls is not None else len(self.story.passages)
+        variables = {
+            **ask.facts,
+            "ask": ask,
+            "said": SAID if thread.said else "",
+            "heard": thread.heard,
+            "length": thread.length,
+            "last": thread.last,
+            "recalled": self._clip(reading.recalled(self.story, recalls, 160)),
+            **more,
+        }
+        return self.render(f"{self.story.game.id}/{ask.kind}", **variables)
+
+    def asking(self, thread: Thread, instruction: str, depth: int, state: Any = None) -> Thread:
+        """The thread with one more user turn, which holds the news and then `instruction`."""
+        board = self._board(state) if state is not None and not self.small else thread.board
+        lore = self._lore_that_comes_up(thread)
+        reminder = ""
+        if (facts := self._facts_that_come_up(thread, depth)) or lore:
+            asked = bool(self.answer_from_facts(thread, depth))
+            notes = self.render("common/notes", facts=facts, lore=lore, asides=[], asked=asked)
+            reminder = notes.text
+        said = "\n".join(filter(None, (thread.said, reminder)))
+        # With the instruction first, only a person's last few words are left to read after Enter.
+        parts = (instruction.replace(SAID, said),) if SAID in instruction else (said, instruction)
+        lines = (*thread.news, board if board != thread.board else "", *parts)
+        turn = Message("user", "\n\n".join(filter(None, lines)))
+        messages = (*thread.messages, turn)
+        tokens = thread.tokens + self._cost(
+            instruction, reminder, board if board != thread.board else ""
+        )
+        return Thread(
+            messages,
+            tokens,
+            lore=thread.lore.union(lore),
+            board=board,
+            length=thread.length,
+            last=thread.last,
+        )
+
+    def answer_from_facts(self, thread: Thread, depth: int) -> tuple[str, ...]:
+        """If a person has just asked about a pinned fact, the words that it adds to theirs."""
+        questions = " ".join(re.findall(r"[^.!?]{0,200}\?", thread.latest))
+        best = self._facts_that_come_up(replace(thread, heard=questions), depth)[:1]
+        known = stems(" ".join([questions, *(who.name for who in self._cast())]))
+        words = re.findall(r"\w+", " ".join(best))
+        return tuple(word for word in words if stems(word) - known)
+
+    def standing(self, thread: Thread) -> str:
+        """What holds even where the story is not sent: limits, facts, remarks and lore."""
+        always = self._standing_at(len(self.story.branch) - 1)
+        always["lore"] += self._lore_that_comes_up(replace(thread, lore=frozenset()))
+        return self.render("common/standing", summary="", **always).text
+
+    def render(self, name: str, /, **variables: Any) -> Prompt:
+        story = self.story
+        common = {
+            "setting": story.header.scenario,
+            "cast": self._cast(),
+            "language": story.header.language,
+            "small": self.small,
+        }
+        return templates.render(name, common | variables)
+
+    def _opening(self, summary: Summary | None, depth: int) -> Thread:
+        story, so_far = self.story, summary.text if summary else ""
+        system = self.render(f"{story.game.id}/system", summary=so_far, **self._standing_at(depth))
+        message = Message("system", system.text)
+        earlier = (node for node in story.branch[: depth + 1] if node.has_passage)
+        last = {ask_of(node).kind: node for node in earlier}
+        texts = {kind: self._clip(reading.text_of(story, node)) for kind, node in last.items()}
+        return Thread((message,), self.model.count((message,)), last=texts)
+
+    def _standing_at(self, depth: int) -> dict[str, Any]:
+        story, header = self.story, self.story.header
+        self_play, lore = "human" not in header.seats.values(), header.scenario.lore
+        earlier = (node.step.id for node in story.branch[: depth + 1])
+        asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
+        return {
+            "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
+            "asides": [self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
+            "lore": self._within_budget([entry.text for entry in lore if not entry.keys]),
+            "keep_out": self.keep_out(),
+            "board": story.game.board(story.branch[depth].state),
+            "temperaments": lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
+        }
+
+    def _answered(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
+        prompt = self.instruction(thread, ask_of(node), depth)
+        if prompt.settings.get("apart"):
+            # It was written without the story, which hears of it as of a person's passage.
+            told = self._with_news(self._told(thread, node, text, depth), "")
+            return replace(told, heard=text, lately=text, length=thread.length)
+        thread = self.asking(thread, prompt.text, depth, self.story.branch[depth].state)
+        messages = (*thread.messages, Message("assistant", text))
+        tokens = thread.tokens + self._cost(text)
+        return replace(
+            thread, messages=messages, tokens=tokens, heard=text, lately=text, latest=text
+        )
+
+    def _told(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
+        ask = ask_of(node)
+        line = self.render(f"{self.story.game.id}/told", **ask.facts, ask=ask, text=text).text
+        words = max(len(text.split()), len(text) // 8)
+        return replace(
+            self._with_news(thread, ""),
+            said=line,
+            tokens=thread.tokens + self._cost(line),
+            latest=text,
+            heard=text if not thread.said else f"{thread.heard[-400:]} {text}",
+            lately=f"{thread.lately[-4000:]}\n{text}",
+            length=min(max((thread.length + words) // 2, 20), 120) if text else thread.length,
+        )
+
+    def _with_news(self, thread: Thread, line: str) -> Thread:
+        news = tuple(filter(None, (*thread.news, thread.said, line)))
+        return replace(thread, news=news, said="", tokens=thread.tokens + self._cost(line))
+
+    def _facts_that_come_up(self, thread: Thread, depth: int) -> list[str]:
+        """A small model forgets what it read long ago, so a fact is said again when it matters."""
+        story = self.story
+        pinned = [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth]
+        if not pinned or not thread.said:
+            return []
+        names = stems(" ".join(who.name for who in self._cast()))
+        heard = stems(thread.heard) - names
+        shared = {text: len(heard & stems(text)) for text in pinned}
+        return sorted(filter(shared.get, pinned), key=lambda text: -shared[text])[:2]
+
+    def _lore_that_comes_up(self, thread: Thread) -> list[str]:
+        def comes_up(entry: Lore) -> bool:
+            fold = str if entry.case_sensitive else str.casefold
+            return any(has_words(fold(thread.lately), fold(key)) for key in entry.keys)
+
+        entries = (entry for entry in self.story.header.scenario.lore if comes_up(entry))
+        return self._within_budget([entry.text for entry in entries], but_not=thread.lore)
+
+    def _within_budget(self, offered: list[str], but_not: Collection[str] = ()) -> list[str]:
+        texts: list[str] = []
+        for text in (self._clip(each, 12) for each in offered):
+            if text not in but_not and self._cost(*texts, text) <= self.room() // 8:
+                texts.append(text)
+        return texts
+
+    def _cast(self) -> tuple[Character, ...]:
+        return self._imagined_cast or self.story.game.cast(self.story.head.state)
+
+    def _board(self, state: Any) -> str:
+        return self.render("common/board", board=self.story.game.board(state)).text
+
+    def _cost(self, *texts: str) -> int:
+        messages = [Message("user", text) for text in texts if text]
+        return self.model.count(messages) - self.model.count(()) if messages else 0
+
+    def _clip(self, text: str, share: int = 6) -> str:
+        """A long text's two ends, in one `share`th of the room. The story keeps all of it."""
+        limit, text = self.room() // share, printable(text).replace(SAID, "")
+        keep, clipped = min(len(text), limit * 5), text
+        while True:
+            if keep < len(text):
+                clipped = f"{text[: keep // 2]} […] {text[len(text) - keep // 2 :]}"
+            if keep * 4 <= limit or self._cost(clipped) <= limit:
+                return clipped
+            keep = keep * 3 // 4

@@ -1,0 +1,124 @@
+"""An Ask's fields as a form that a model can fill, and the filled form as an answer."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from duet.core.ask import Answer, Ask, Field, Pick, Rows, Text
+from duet.core.errors import IllegalAnswer
+from duet.partner import grammar
+from duet.partner.templates import Prompt
+
+# A small model runs on after it has given the name: `starving wolf at the near end and`.
+_RUNNING_ON = re.compile(
+    r" (?:and|or|but|that|which|who|with|without|while|before|because|after|as|when|due"
+    r"|is|are|at|on|in|to|from|across|near"
+    r"|of (?:the|a|his|her|their)|\w+ing (?:the|a|at|on|in|to))\b.*"
+)
+_MOST_WORDS_IN_A_NAME = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    read: Callable[[str], Answer]
+    """Raises IllegalAnswer. What it returns has still to pass the game's rules."""
+    max_tokens: int
+    schema: dict[str, Any] | None = None
+    grammar: str | None = None
+
+
+def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
+    """With `words_only`, the Ask's defaults stand for every choice."""
+    if small and (menu := prompt.settings.get("menu")):
+        return Form(lambda reply: _from_menu(ask, menu, reply), 8, grammar=grammar.one_of(menu))
+    if small and (labels := prompt.settings.get("blanks")):
+        rules = grammar.blanks(labels, prompt.settings.get("most_words", 5))
+        return Form(lambda reply: _from_blanks(ask, labels, reply), 24 * len(labels), grammar=rules)
+    rows = sum(field.most for field in ask.fields if isinstance(field, Rows))
+
+    def read(reply: str) -> Answer:
+        given = _json_object(reply)
+        picks = (field.name for field in ask.fields if isinstance(field, Pick))
+        answer = ask.check(given | {name: "none" for name in picks if given.get(name, "") is None})
+        return _with_words(ask, _words_of(ask, answer)) if words_only else answer
+
+    return Form(read, 120 + 40 * rows, schema=_object(ask.fields))
+
+
+def _object(fields: tuple[Field, ...]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": {field.name: _property(field) for field in fields},
+        "required": [field.name for field in fields],
+        "additionalProperties": False,
+    }
+
+
+def _property(field: Field) -> dict[str, Any]:
+    if isinstance(field, Pick):
+        return {"type": "string", "enum": [choice.id for choice in field.open]}
+    if isinstance(field, Text):
+        return {"type": "string", "description": f"At most {field.limit} characters."}
+    return {"type": "array", "items": _object(field.columns)}
+
+
+def _json_object(reply: str) -> Answer:
+    try:
+        # Ids are strings, but a model without a schema may well write 2, or null for "none".
+        fields = json.loads(reply, parse_int=str, object_hook=_tidy)
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise IllegalAnswer("That was not one JSON object.")
+    return fields
+
+
+def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in fields.items()}
+
+
+def _from_menu(ask: Ask, menu: dict[str, Answer], reply: str) -> Answer:
+    if reply.strip() not in menu:
+        raise IllegalAnswer(f"Answer with one of: {', '.join(menu)}.")
+    return ask.defaults() | menu[reply.strip()]
+
+
+def _from_blanks(ask: Ask, labels: list[str], reply: str) -> Answer:
+    words = []
+    for label, line in zip(labels, reply.strip().split("\n"), strict=False):
+        phrase = line.removeprefix(label).strip(" .")
+        # A label that ends in a word, such as `Danger: the`, leads into a name. So does a lone one.
+        if not label.endswith(":") or len(labels) == 1:
+            phrase = " ".join(_RUNNING_ON.sub("", phrase).split()[:_MOST_WORDS_IN_A_NAME])
+            phrase = re.sub(r"( (of|the|a|an|for|by))+$", "", phrase)
+        words.append(phrase)
+    return _with_words(ask, words)
+
+
+def _words_of(ask: Ask, answer: Answer) -> list[str]:
+    """The values of the Text fields, in order."""
+    words = []
+    for field in ask.fields:
+        if isinstance(field, Text):
+            words.append(answer[field.name])
+        elif isinstance(field, Rows):
+            texts = [column.name for column in field.columns if isinstance(column, Text)]
+            words += [row[name] for row in answer[field.name] for name in texts]
+    return words
+
+
+def _with_words(ask: Ask, words: list[str]) -> Answer:
+    """The Ask's defaults, with these words in place of their own."""
+    answer, wanted = ask.defaults(), len(_words_of(ask, ask.defaults()))
+    if len(words) < wanted:
+        raise IllegalAnswer(f"That gives {len(words)} names, and {wanted} are needed.")
+    given = iter(words)
+    for field in ask.fields:
+        if isinstance(field, Text):
+            answer[field.name] = next(given)
+        elif isinstance(field, Rows):
+            texts = [column.name for column in field.columns if isinstance(column, Text)]
+            answer[field.name] = [row | {n: next(given) for n in texts} for row in field.default]
+    return answer

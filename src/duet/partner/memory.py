@@ -1,0 +1,65 @@
+"""When older play is folded into a summary, and how much of it."""
+
+from dataclasses import dataclass
+
+from duet.llm.types import ModelError, Request
+from duet.partner import requests
+from duet.partner.conversation import Conversation
+from duet.partner.requests import Place
+
+KEPT_PASSAGES = 3
+"""The latest passages stay word for word."""
+IDLE_SHARE = 0.62
+"""Of the room. Past it, a model that is free folds while it has nothing else to do."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    request: Request
+    through: int
+    """The last step that the summary covers."""
+
+
+class TooSmall(ModelError):
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__(
+            f"The scenario, the pinned facts and one reply do not fit in this model's "
+            f"{conversation.room():,} tokens. "
+            "Remove a fact, or resume with a larger --context or model."
+        )
+
+
+def fits(conversation: Conversation, request: Request) -> bool:
+    return conversation.model.count(request.messages) + request.max_tokens <= conversation.room()
+
+
+def place_at(conversation: Conversation, depth: int) -> Place | None:
+    """None if the story up to there has outgrown the room."""
+    threads, start = conversation.threads(depth), conversation.summary_at(depth)[1]
+    if start + len(threads) <= depth:
+        return None
+    return Place(threads[-1], depth, conversation.story.branch[depth].state)
+
+
+def is_nearly_full(conversation: Conversation, depth: int) -> bool:
+    threads = conversation.threads(depth)
+    # A large setting leaves less to fold, and folding too often would defeat the cache.
+    grown = threads[-1].tokens - threads[0].tokens
+    return (
+        threads[-1].tokens > conversation.room() * IDLE_SHARE and grown > conversation.room() // 4
+    )
+
+
+def next_fold(conversation: Conversation, depth: int) -> Fold | None:
+    """The largest fold whose own request fits, or None if there is nothing to fold."""
+    story, threads = conversation.story, conversation.threads(depth)
+    start = conversation.summary_at(depth)[1]
+    passages = [at for at in range(start + 1, depth + 1) if story.branch[at].has_passage]
+    for through in reversed(passages[:-KEPT_PASSAGES] or passages):
+        if through - start >= len(threads) or threads[through - start].tokens > conversation.room():
+            continue
+        at = Place(threads[through - start], through, story.branch[through].state)
+        request = requests.for_aside(conversation, at, "summary", room=conversation.room())
+        if fits(conversation, request):
+            return Fold(request, story.branch[through].step.id)
+    return None

@@ -1,0 +1,192 @@
+"""The prompts, tried in an imagined game of sample text, with no model and no saving."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from duet import scenarios
+from duet.core.ask import Answer, Ask, Pick
+from duet.core.dice import Roll
+from duet.core.errors import IllegalAnswer, UsageError
+from duet.core.game import Over
+from duet.core.scenario import Lore
+from duet.games import DEFAULT_GAME, GAMES
+from duet.llm import tokens
+from duet.llm.types import SMALL, Abilities, Message, Model, Request, Usage, Watcher
+from duet.partner import prompt_checks, templates
+from duet.partner.conversation import LONGEST_PROMPT, Conversation
+from duet.partner.partner import Partner
+from duet.partner.templates import Prompt
+from duet.story import log
+from duet.story.records import EVERY_SEAT, Aside, Fact, Head, Header, Limit, Record, Summary
+from duet.story.story import Story
+
+_SAMPLE = "(A sample passage stands here.)"
+_MOST_STEPS = 150
+_FACES = (8, 1, 3, 10, 5, 2, 9, 6)
+
+
+def check_templates() -> None:
+    """Raise BrokenTemplate for the first of the user's own prompts that would fail in play."""
+    changed = templates.changed()
+    templates.check_syntax(changed)
+    folders = {name.partition("/")[0] for name in changed}
+    for game in GAMES:
+        if folders & {game, "common"}:
+            usual, other = _sample_story(game), _sample_story(game, "French", people=0)
+            for story, small in ((usual, True), (other, False)):
+                for _ in _Rehearsal(story, small).calls():
+                    pass
+
+
+def preview(name: str, story: Path | None = None, small: bool = False) -> Request:
+    """The first request that holds a template: in a story from where it stands, or in a sample."""
+    game = name.partition("/")[0]
+    if story:
+        imagined: Story = _Imagined(story, log.read(story))
+        if game not in ("common", imagined.game.id):
+            raise UsageError(f"{imagined.name} is a story of {imagined.game.id}, not of {game}.")
+    else:
+        imagined = _sample_story(game if game in GAMES else DEFAULT_GAME)
+    # A story that is past the last use of a prompt is tried again from earlier on.
+    for start in (*imagined.passages[-1:], imagined.branch[0], None):
+        for used, request in _Rehearsal(imagined, small).calls():
+            if name in used:
+                return request
+        if start:
+            imagined.move_head(Head(to=start.step.parent, why="branch"))
+    size, flag = ("small", "without") if small else ("large", "with")
+    where = " in this story" if story else ""
+    raise UsageError(f"{name} is not sent to a {size} model{where}. Try it {flag} --small.")
+
+
+class _Imagined(Story):
+    def _save(self, record: Record, precious: bool) -> None:
+        self._take(record)
+
+
+def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
+    game = GAMES[game_id]
+    humans = game.player_seats[:people]
+    scenario = scenarios.load(game.id, game.default_scenario)
+    # A small model is not asked to set a scene that is written out, so the first is left open.
+    scenes = [scene.model_copy(update={"foe": ""}) for scene in scenario.scenes[:1]]
+    scenes += scenario.scenes[1:]
+    lore = (Lore(text="(Sample lore.)"), Lore(keys=("sample",), text="(Sample lore, keyed.)"))
+    header = Header(
+        game=game.id,
+        rules=game.rules_version,
+        title=scenario.title,
+        seed=1,
+        seats={seat: "human" if seat in humans else "partner" for seat in game.seats()},
+        language=language,
+        turns=8,
+        scenario=scenario.model_copy(update={"lore": lore, "scenes": tuple(scenes)}),
+    )
+    story = _Imagined(Path("sample"), log.Contents(header, [], 0, b"", []))
+    story.note(Fact(at=0, text="(A sample fact.)"))
+    story.note(Limit(text="(a sample subject)"))
+    return story
+
+
+class _StandIn(Model):
+    """Keeps what it is sent. It repeats itself and fills no form, so each is asked for again."""
+
+    name = description = "sample"
+
+    def __init__(self, small: bool) -> None:
+        self.abilities, self.reply = SMALL if small else Abilities(), _SAMPLE
+        self.used: set[str] = set()
+        self.sent: list[tuple[set[str], Request]] = []
+
+    def context(self) -> int:
+        return 4096 if self.abilities == SMALL else LONGEST_PROMPT
+
+    def count(self, messages: Sequence[Message]) -> int:
+        return sum(tokens.estimate(each.content) + tokens.MESSAGE_OVERHEAD for each in messages)
+
+    def complete(
+        self, request: Request, watcher: Watcher, cancel: Event, spend: Callable[[Usage], None]
+    ) -> str:
+        self.sent.append((self.used, request))
+        self.used = set()
+        return self.reply
+
+
+class _Checked(Conversation):
+    model: _StandIn
+
+    def render(self, name: str, /, **variables: Any) -> Prompt:
+        prompt = super().render(name, **variables)
+        prompt_checks.check(name, prompt, variables.get("ask"), self.model)
+        if prompt.text:
+            self.model.used |= {name, *prompt.includes}
+        return prompt
+
+
+class _Rehearsal(Partner):
+    """Plays on with varied moves and dice, and has each prompt made on the way."""
+
+    def __init__(self, story: Story, small: bool) -> None:
+        super().__init__(story, {})
+        self._model = _StandIn(small)
+        self._checked = _Checked(story, self._model)
+        self._met = Counter[str]()
+
+    def conversation(self, seat: str = EVERY_SEAT) -> Conversation:
+        return self._checked
+
+    def calls(self) -> Iterator[tuple[set[str], Request]]:
+        """Each request, with the names of the templates that are new in it."""
+        story, passages = self.story, 0
+        for _ in range(_MOST_STEPS):
+            need = story.head.need
+            if isinstance(need, Over):
+                return
+            if isinstance(need, Roll):
+                turn = self._count(need.purpose)
+                face = min(_FACES[turn % len(_FACES)], need.sides)
+                story.play({"faces": [face] * need.count}, "dice")
+                continue
+            if self.takes_a_model(need, self._model):
+                self._model.reply = "."
+                self.answer(need, None)
+                self._model.reply = _SAMPLE
+            if need.passage:
+                self.write(need, len(story.branch) - 1)
+                if passages % 8 == 0:
+                    self._step_outside(need.passage.voice, need, fold=passages > 0)
+                passages += 1
+            yield from self._model.sent
+            self._model.sent.clear()
+            self._move(need)
+
+    def _step_outside(self, name: str, ask: Ask, fold: bool) -> None:
+        self.aside("idea", "", name=name, known=ask.facts)
+        self.aside("ooc", "", text="(A sample question?)")
+        self.aside("summary", "", room=self._checked.room())
+        if fold:
+            self.story.note(Summary(through=self.story.head.step.id, text="(A sample summary.)"))
+        self.story.note(Aside(at=self.story.head.step.id, text="(A sample remark.)"))
+
+    def _move(self, ask: Ask) -> None:
+        """Every other answer tries another choice. Two passages in three are a person's."""
+        turn, answer = self._count(ask.kind), ask.defaults()
+        varied: Answer = {
+            field.name: field.open[turn // 2 % len(field.open)].id
+            for field in ask.fields
+            if isinstance(field, Pick) and turn % 2
+        }
+        by_model = turn % 3 == 2
+        words = {"text": _SAMPLE, "cued": by_model}
+        for tried in (answer | varied, answer):
+            with contextlib.suppress(IllegalAnswer):
+                self.story.play(tried | words, "bot", self._model.name if by_model else "")
+                return
+
+    def _count(self, kind: str) -> int:
+        self._met[kind] += 1
+        return self._met[kind] - 1

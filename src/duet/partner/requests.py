@@ -1,0 +1,128 @@
+"""The request for each kind of call."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from duet.core.ask import Ask
+from duet.core.text import is_english
+from duet.llm.types import Message, Request
+from duet.partner import grammar
+from duet.partner.conversation import SAID, Conversation, Thread
+from duet.partner.forms import Form, form_for
+from duet.partner.templates import Prompt
+
+STORY_SLOT, JUDGING_SLOT, TELLING_SLOT = range(3)
+"""A call made apart from the story has a cache of its own, so as not to evict the story's."""
+_FAITHFUL = 0.3
+"""The temperature at which a small model is asked about a pinned fact, lest it invent another."""
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where in a story a call is made."""
+
+    thread: Thread
+    depth: int
+    state: Any
+
+
+def for_passage(conversation: Conversation, at: Place, ask: Ask, hint: str = "") -> Request:
+    assert ask.passage is not None
+    prompt = conversation.instruction(at.thread, ask, at.depth)
+    text = prompt.text
+    if hint:
+        text += "\n" + conversation.render("common/retell", hint=hint).text
+    words = prompt.settings.get("words", at.thread.length)
+    messages, slot = _messages(conversation, at, ask, replace(prompt, text=text))
+    temperature = prompt.settings.get("temperature", 0.8)
+    answer = conversation.answer_from_facts(at.thread, at.depth) if conversation.small else ()
+    if answer:
+        temperature = min(temperature, _FAITHFUL)
+    return Request(
+        messages,
+        max_tokens=min(100 + 3 * int(words), conversation.room() // 5),
+        temperature=temperature,
+        grammar=_prose_grammar(conversation, prompt),
+        avoid=_words_to_avoid(conversation, prompt),
+        favour=answer,
+        slot=slot,
+        speaker=ask.passage.voice,
+        other_speakers=ask.passage.leave_alone,
+    )
+
+
+def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request, Form]:
+    words_only = conversation.story.header.scripted
+    latest = at.thread.latest
+    prompt = conversation.instruction(
+        at.thread, ask, at.depth, latest=latest, words_only=words_only
+    )
+    form = form_for(ask, prompt, conversation.model.abilities.grammar, words_only)
+    messages, slot = _messages(conversation, at, ask, prompt)
+    request = Request(
+        messages,
+        max_tokens=min(form.max_tokens, conversation.room() // 4),
+        temperature=0.0 if ask.needs == "judgement" else prompt.settings.get("temperature", 0.8),
+        schema=form.schema,
+        grammar=form.grammar,
+        avoid=_words_to_avoid(conversation, prompt),
+        slot=slot,
+    )
+    return request, form
+
+
+def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: Any) -> Request:
+    """A summary, ideas or an answer out of character. None of them stays in the history."""
+    prompt = conversation.render(f"common/{name}", **variables)
+    labels = prompt.settings.get("blanks") if conversation.model.abilities.grammar else None
+    return Request(
+        conversation.asking(at.thread, prompt.text, at.depth).messages,
+        max_tokens=min(2 * int(prompt.settings.get("words", 80)), conversation.room() // 6),
+        temperature=prompt.settings.get("temperature", 0.7),
+        grammar=grammar.blanks(labels, 16) if labels else _prose_grammar(conversation, prompt),
+        avoid=_words_to_avoid(conversation, prompt),
+    )
+
+
+def _messages(
+    conversation: Conversation, at: Place, ask: Ask, prompt: Prompt
+) -> tuple[tuple[Message, ...], int]:
+    """And the slot for them."""
+    if not prompt.settings.get("apart"):
+        return conversation.asking(at.thread, prompt.text, at.depth, at.state).messages, STORY_SLOT
+    text = prompt.text.replace(SAID, at.thread.latest)
+    if ask.needs == "judgement":
+        return _by_example(conversation, prompt, text), JUDGING_SLOT
+    return _by_example(
+        conversation, prompt, f"{conversation.standing(at.thread)}\n{text}".strip()
+    ), TELLING_SLOT
+
+
+def _by_example(conversation: Conversation, prompt: Prompt, text: str) -> tuple[Message, ...]:
+    """Examples that do not fit are left out, as no fold could make room for them."""
+    messages, last = [Message("system", prompt.settings["apart"].strip())], Message("user", text)
+    for question, answer in prompt.settings.get("examples", {}).items():
+        example = Message("user", question), Message("assistant", answer)
+        if conversation.model.count([*messages, *example, last]) <= conversation.room() * 3 // 4:
+            messages += example
+    return (*messages, last)
+
+
+def _words_to_avoid(conversation: Conversation, prompt: Prompt) -> tuple[str, ...]:
+    """A small model that is told to keep a subject out is the likelier to name it."""
+    if not conversation.model.abilities.word_bias:
+        return ()
+    subjects = (subject.lower() for subject in conversation.keep_out() if subject.isalpha())
+    forms = (form for word in subjects for form in (word, word.removesuffix("s"), f"{word}s"))
+    return (*prompt.settings.get("avoid", ()), *forms)
+
+
+def _prose_grammar(conversation: Conversation, prompt: Prompt) -> str | None:
+    shape = prompt.settings.get("shape")
+    if (
+        conversation.model.abilities.grammar
+        and is_english(conversation.story.header.language)
+        and shape
+    ):
+        return grammar.prose(shape)
+    return None

@@ -1,0 +1,129 @@
+"""The calls that will come if every person takes the default. The dice are known."""
+
+import contextlib
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeGuard
+
+from duet.core.ask import MOVE, WRITE, Answer, Ask
+from duet.core.dice import Roll
+from duet.core.errors import IllegalAnswer
+from duet.core.game import Over
+from duet.llm.types import Model, Request
+from duet.partner import memory, requests
+from duet.partner.conversation import Conversation
+from duet.partner.partner import Partner
+from duet.partner.requests import JUDGING_SLOT, STORY_SLOT
+from duet.story.loop import is_for_people
+from duet.story.records import Step
+from duet.story.story import Node
+
+_UNKNOWN = "\ue000"
+"""Stands where a person's words are still to come. Nothing after it can be read ahead."""
+_STEPS_AHEAD = 24
+
+
+@dataclass(frozen=True, slots=True)
+class UpcomingCall:
+    model: Model
+    request: Request
+    whole: bool
+    """All of the prompt is known, so the reply can be begun too."""
+
+
+def upcoming_calls(partner: Partner, draft: str) -> list[UpcomingCall]:
+    """The most pressing first. `draft` is what the person has typed so far."""
+    asked, calls = partner.story.head.need, list(_in_play(partner, draft))
+    if not draft and isinstance(asked, Ask) and asked.wants_passage(asked.defaults()):
+        # Until a word is typed, Enter may hand the passage over.
+        handed_over = _by_the_partner(partner, asked, [], asked.defaults())
+        return [*handed_over, *(each for each in calls if each.request.slot != STORY_SLOT)]
+    if draft and calls and all(each.request.slot != STORY_SLOT for each in calls):
+        calls += _story_so_far(partner)
+    return calls
+
+
+def _story_so_far(partner: Partner) -> Iterator[UpcomingCall]:
+    """Calls that are made apart leave the story unread, and the person's words may yet need it."""
+    conversation = partner.conversation()
+    if _is_free(conversation) and (
+        at := memory.place_at(conversation, len(partner.story.branch) - 1)
+    ):
+        request = Request(conversation.asking(at.thread, _UNKNOWN, at.depth).messages, 1)
+        if memory.fits(conversation, request):
+            yield UpcomingCall(conversation.model, _known_part(request), whole=False)
+
+
+def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
+    story, imagined = partner.story, list[Node]()
+    for _ in range(_STEPS_AHEAD):
+        node = imagined[-1] if imagined else story.head
+        need = node.need
+        if isinstance(need, Over):
+            return
+        if isinstance(need, Roll):
+            answer: Answer | None = {"faces": need.faces(story.header.seed)}
+        elif is_for_people(need, partner.people):
+            answer = need.defaults()
+            if draft and need.passage and MOVE in answer:
+                answer[MOVE] = WRITE
+            answer["text"], draft = (draft if need.passage else "") + _UNKNOWN, ""
+        else:
+            answer = yield from _by_the_partner(partner, need, imagined, partner.by_the_bot(need))
+        if answer is None:
+            return
+        step = Step(id=-1, parent=-1, by="bot", answer=answer)
+        try:
+            imagined.append(story.imagine(node, step))
+        except IllegalAnswer:
+            return
+
+
+def _by_the_partner(
+    partner: Partner, ask: Ask, imagined: list[Node], answer: Answer
+) -> Generator[UpcomingCall, None, Answer | None]:
+    """Returns the answer to go on with, or None where nothing further can be known."""
+    conversation = partner.conversation(ask.seat)
+    if not _is_free(conversation):
+        return None
+    if imagined:
+        conversation = conversation.with_cast(partner.story.game.cast(imagined[-1].state))
+    fills_in = partner.takes_a_model(ask, conversation.model)
+    if not fills_in and not ask.wants_passage(answer):
+        return answer
+    at = memory.place_at(conversation, len(partner.story.branch) - 1)
+    if at is None:
+        return None
+    for node in imagined:
+        at = requests.Place(
+            conversation.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state
+        )
+    if not fills_in:
+        request, form = requests.for_passage(conversation, at, ask), None
+    else:
+        request, form = requests.for_fields(conversation, at, partner.as_offered(ask))
+    if not memory.fits(conversation, request):
+        return None
+    known = _known_part(request)
+    yield UpcomingCall(conversation.model, known, whole=known is request)
+    prefetched = partner.prefetched.get(request)
+    if form and prefetched and prefetched.reply:
+        with contextlib.suppress(IllegalAnswer):
+            return form.read(prefetched.reply)
+    return answer if request.slot == JUDGING_SLOT else None
+
+
+def _is_free(conversation: Conversation | None) -> TypeGuard[Conversation]:
+    return (
+        conversation is not None
+        and conversation.model.free
+        and not conversation.model.download_notice()
+    )
+
+
+def _known_part(request: Request) -> Request:
+    *earlier, last = request.messages
+    known, unknown, _ = last.content.partition(_UNKNOWN)
+    if not unknown:
+        return request
+    return Request((*earlier, replace(last, content=known.rstrip() or ".")), 1, slot=request.slot)

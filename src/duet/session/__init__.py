@@ -1,0 +1,1 @@
+"""The application: all that the terminal, the page and `generate` do, apart from drawing."""

@@ -1,0 +1,187 @@
+"""One sitting at one story. The terminal and the browser are both thin callers of this."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from threading import Event, RLock
+from typing import Protocol
+
+from duet.core.ask import Answer, Ask
+from duet.core.errors import DuetError, IllegalAnswer
+from duet.core.game import Lesson, Over
+from duet.export.live import LiveTranscript
+from duet.llm.types import Model
+from duet.partner.partner import Listener, Partner
+from duet.partner.prefetch import Prefetcher
+from duet.session.plan import names_of
+from duet.story import loop
+from duet.story.records import EVERY_SEAT, Models
+from duet.story.story import Node, Story
+
+
+class View(Listener, Protocol):
+    """Hears of play as it happens, on the thread that called the Table.
+
+    A model's passage comes as `writing`, then `words` (perhaps `withdraw` and more `words`, or
+    `writing` again), then `played`. If an error is raised instead, those words were not kept.
+    """
+
+    def played(self, node: Node) -> None:
+        """A step is on disk. `duet.story.reading.beats_of` gives what to show."""
+
+    def notice(self, text: str) -> None:
+        """Something that the player should know, outside the story."""
+
+
+class Session:
+    """Owns the story and the models, and closes them. An error changes nothing in the story."""
+
+    def __init__(
+        self,
+        story: Story,
+        models: Mapping[str, Model],
+        view: View,
+        keep_out: Sequence[str] = (),
+    ) -> None:
+        self.story, self.view, self.keep_out = story, view, keep_out
+        self.cancel = Event()
+        """Set it, from any thread or a signal handler, to stop the work in hand."""
+        self._lock = RLock()
+        self._transcript = LiveTranscript(story)
+        self._transcript_failed = False
+        self._taught = {rule for node in story.branch for rule in _rules_in(node)}
+        self._seat(models)
+        for model in self.models.values():
+            model.restore_cache(str(story.path.absolute()))
+
+    @property
+    def head(self) -> int:
+        """Names the question now asked. `submit` takes it back, and refuses an old one."""
+        return self.story.head.step.id
+
+    @property
+    def transcript(self) -> Path:
+        return self._transcript.path
+
+    def advance(self) -> Ask | Over:
+        """Play on until a person must answer. Raises ModelError, DiskError or Cancelled."""
+        with self.working():
+            # An undo stops at the person's question, even one that they took over from the partner.
+            if self.story.redo_to and self.people and isinstance(self.story.head.need, Ask):
+                return self.story.head.need
+            try:
+                return loop.advance(
+                    self.story, self.people, self.partner, self._played, self.cancel
+                )
+            except loop.NeedsPerson:
+                self.view.notice("The model gave no valid answer, so this one is yours to decide.")
+                return self.take_over()
+
+    def take_over(self) -> Ask:
+        """The question that the partner was answering, for a person to `submit` instead."""
+        need = self.story.head.need
+        if not isinstance(need, Ask):
+            raise IllegalAnswer("There is nothing to write just now.")
+        return need
+
+    def submit(self, head: int, answer: Answer) -> None:
+        """Fields left out take their defaults. An empty `text` hands the passage to the partner."""
+        with self.working():
+            self._played(loop.submit(self.story, head, answer, self.partner))
+
+    def end(self) -> None:
+        """Agree to end the story. A turn that has begun is finished first."""
+        with self.working():
+            self._played(self.story.play(None, "human"))
+
+    def idle(self, draft: str = "") -> None:
+        """Call when a question is shown, and whenever its draft changes. Never waits."""
+        if self.models:
+            self.prefetcher.think(draft)
+
+    def untaught(self, rules: Iterable[str]) -> list[Lesson]:
+        """The lessons among an Ask's `rule` or a Beat's `rules` that matter for the first time."""
+        new = [rule for rule in dict.fromkeys(rules) if rule and rule not in self._taught]
+        self._taught.update(new)
+        return [self.story.game.lessons[rule] for rule in new]
+
+    def who_plays(self, seat: str) -> str:
+        conversation = self.partner.conversation(seat)
+        return (
+            "you" if seat in self.people or conversation is None else conversation.model.description
+        )
+
+    def use_models(self, models: Mapping[str, Model]) -> None:
+        """Switch in mid-story. Models that are no longer used are closed."""
+        with self.working():
+            if unknown := models.keys() - {*self.story.header.seats, EVERY_SEAT}:
+                raise IllegalAnswer(f"This story has no seat {', '.join(unknown)}.")
+            before = list(self.models.values())
+            self.prefetcher.close()
+            self.partner.save_spending()
+            self._seat(models)
+            for model in before:
+                if model not in models.values():
+                    model.close()
+
+    @contextlib.contextmanager
+    def working(self) -> Iterator[None]:
+        """Held while the story is changed. The transcript is brought up to date afterwards."""
+        with self._lock:
+            self.cancel.clear()
+            revision = self.story.revision
+            try:
+                yield
+            finally:
+                if revision != self.story.revision:
+                    # Work ahead may hold withdrawn words, and a retry would send them again.
+                    self.prefetcher.give_way()
+                    self.partner.keep_prefetched(())
+                self._update_transcript()
+
+    def close(self) -> None:
+        self.cancel.set()  # Another thread may hold the lock through a long reply.
+        self.prefetcher.close()
+        with self._lock:
+            try:
+                with contextlib.suppress(DuetError):
+                    self.partner.save_spending()
+                self._update_transcript()
+                for model in self.models.values():
+                    model.save_cache(str(self.story.path.absolute()), self.story.finished)
+            finally:
+                self.story.close()
+                for model in self.models.values():
+                    model.close()
+
+    def _seat(self, models: Mapping[str, Model]) -> None:
+        story = self.story
+        if names_of(models) != story.notes.models:
+            story.note(Models(models=names_of(models)))
+        self.models = dict(models)
+        seats = story.header.seats
+        self.people = frozenset(s for s in seats if seats[s] == "human" or not models)
+        self.partner = Partner(story, models, self.people, self.keep_out, self.view, self.cancel)
+        self.prefetcher = Prefetcher(self.partner, self._lock)
+
+    def _played(self, node: Node) -> None:
+        self._update_transcript()
+        self.view.played(node)
+
+    def _update_transcript(self) -> None:
+        try:
+            if remark := self._transcript.update():
+                self.view.notice(remark)
+            self._transcript_failed = False
+        except DuetError as error:
+            # The log is the story, and the transcript can be made again from it.
+            if not self._transcript_failed:
+                self.view.notice(f"The story is saved, but not its transcript. {error}")
+            self._transcript_failed = True
+
+
+def _rules_in(node: Node) -> Iterator[str]:
+    if isinstance(node.asked, Ask):
+        yield node.asked.rule
+    for beat in node.beats:
+        yield from beat.rules

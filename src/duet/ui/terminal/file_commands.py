@@ -1,0 +1,87 @@
+"""Commands about the sitting itself: the model, the files, and ending."""
+
+from pathlib import Path
+
+from duet import export as exports
+from duet.core.errors import IllegalAnswer
+from duet.core.text import listed, one_line
+from duet.story import library
+from duet.story.records import EVERY_SEAT, Title
+from duet.ui.terminal import show_commands
+from duet.ui.terminal.interrupts import Leave
+from duet.ui.terminal.terminal import Terminal
+
+
+def leave(terminal: Terminal, _: str) -> None:
+    raise Leave
+
+
+def end(terminal: Terminal, _: str) -> None:
+    if terminal.session.story.finished:
+        raise IllegalAnswer("The story is over already.")
+    terminal.session.end()
+    if not terminal.session.story.head.beats:
+        terminal.output.say("The story will end once this turn is finished. /undo takes that back.")
+
+
+def model(terminal: Terminal, words: str) -> None:
+    session = terminal.session
+    if not words:
+        show_commands.players(terminal)
+        seats = listed(session.story.header.seats)
+        terminal.output.say(f"/model SPEC switches, and /model SEAT=SPEC one of {seats}.", "dim")
+        return
+    seat, _, spec = words.partition("=") if "=" in words.split()[0] else (EVERY_SEAT, "", words)
+    name, _, last = spec.strip().rpartition(" ")
+    name, url = (name, last) if name and "://" in last else (spec, None)
+    if not name.strip():
+        raise IllegalAnswer("Name a model, such as /model local or /model gm=ollama/qwen3:4b.")
+    chosen = terminal.choose_model(name.strip(), url, session)
+    if chosen is None and seat != EVERY_SEAT:
+        raise IllegalAnswer("One seat cannot go without a model. For all, type /model none.")
+    others = {} if seat == EVERY_SEAT else session.models
+    try:
+        if chosen is None or terminal.agree_to([chosen]):
+            session.use_models(others | ({seat.lower(): chosen} if chosen else {}))
+    finally:
+        if chosen and chosen not in session.models.values():
+            chosen.close()
+    show_commands.players(terminal)
+
+
+def export(terminal: Terminal, words: str) -> None:
+    style, format = "story", ""
+    while (word := words.partition(" ")[0].lower()) in (*exports.STYLES, *exports.FORMATS):
+        style, format = (word, format) if word in exports.STYLES else (style, word)
+        words = words[len(word) :].strip()
+    try:
+        path = Path(words.strip("\"'")).expanduser() if words else None
+        if path and not path.suffix and not path.is_dir():
+            raise IllegalAnswer(
+                f"/export takes a style ({listed(exports.STYLES, 'or')}), a format "
+                f"({listed(exports.FORMATS, 'or')}) and a file such as story.html, in that order."
+            )
+        suffix = path.suffix[1:].lower() if path else ""
+        format = format or (suffix if suffix in exports.FORMATS else "md")
+        with terminal.session.working():
+            saved = exports.save(terminal.session.story, style, format, path)
+    except exports.NotOurs:
+        raise IllegalAnswer(
+            "That file holds work that is not Duet's, so it was left alone. Name another file."
+        ) from None
+    except (OSError, RuntimeError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise IllegalAnswer(f"Could not write there: {cause}. Name another file.") from error
+    terminal.output.write(terminal.output.paint(f"Written: {saved.absolute()}\n"))
+
+
+def rename(terminal: Terminal, words: str) -> None:
+    title = one_line(words)
+    if not 0 < len(title) <= library.TITLE_LIMIT:
+        raise IllegalAnswer(
+            f"Give a title of up to {library.TITLE_LIMIT} characters after /rename."
+        )
+    with terminal.session.working():
+        terminal.session.story.note(Title(text=title))
+    terminal.new_title = title
+    terminal.output.say(f"The story is now called “{title}”.")

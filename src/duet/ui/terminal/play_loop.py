@@ -1,0 +1,110 @@
+"""The loop of questions and answers, and what happens when something fails."""
+
+from duet.core.ask import Ask, Choice, Pick
+from duet.core.errors import Cancelled, DuetError, IllegalAnswer, UsageError
+from duet.core.game import Over
+from duet.export import NotOurs
+from duet.llm.types import ModelError, OverBudget
+from duet.ui.terminal import boards, commands
+from duet.ui.terminal.interrupts import Leave
+from duet.ui.terminal.questions import Questions
+from duet.ui.terminal.terminal import Terminal
+
+_AFTER_A_FAILURE = Pick(
+    "next",
+    "What now? The dice stay as they fell, and /model switches the model.",
+    (
+        Choice("again", "Try again", aliases=("t", "r", "retry")),
+        Choice("write", "Write it yourself", aliases=("w",)),
+        Choice("leave", "Save and leave", aliases=("q", "quit")),
+    ),
+    "again",
+    numbered=True,
+)
+_YOURS_AGAIN = "Enter tries again. Or write it yourself, switch with /model, or /quit."
+
+
+class _Moved(Exception):
+    """A command has changed which question is next."""
+
+
+class PlayLoop:
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal, self._session, self._output = terminal, terminal.session, terminal.output
+        self._questions = Questions(
+            terminal.view, terminal.keyboard, commands.menu(), self._command
+        )
+
+    def play(self) -> None:
+        """Until the story is over. Raises Leave, or an error that nobody is there to mend."""
+        while True:
+            try:
+                need = self._advance()
+                if isinstance(need, Over):
+                    self._the_end()
+                    return
+                self._answer(need)
+            except _Moved:
+                self._questions.forget_board()
+
+    def _advance(self) -> Ask | Over:
+        while not self._terminal.interrupts.leaving:
+            try:
+                return self._session.advance()
+            except (DuetError, Cancelled) as error:
+                self._report(error)
+            if not isinstance(self._session.story.head.need, Ask):
+                self._questions.wait("The dice stay as they fell.", "try again")
+                continue
+            wanted = self._questions.choose(_AFTER_A_FAILURE)
+            if wanted == "write":
+                return self._session.take_over()
+            if wanted == "leave":
+                break
+        raise Leave
+
+    def _answer(self, ask: Ask) -> None:
+        head = self._session.head
+        while head == self._session.head:
+            answer = self._questions.put(ask)
+            try:
+                self._session.submit(head, answer)
+            except (DuetError, Cancelled) as error:
+                self._report(error)
+                if isinstance(error, ModelError):
+                    self._output.say(_YOURS_AGAIN, "dim")
+                text = answer.get("text", "")
+                self._questions.draft = f"/{text}" if text.startswith("/") else text
+
+    def _the_end(self) -> None:
+        self._terminal.view.settle()
+        self._output.gap()
+        boards.heading(self._output, "The end", line="═")
+        if self._output.at_terminal:
+            self._questions.wait("You can still /retell, /edit, /undo or /export.", "leave")
+
+    def _command(self, line: str) -> None:
+        session = self._session
+        before = (session.head, session.partner)
+        try:
+            commands.run(self._terminal, line)
+        except (DuetError, Cancelled) as error:
+            self._report(error)
+        self._terminal.view.settle()
+        if before != (session.head, session.partner):
+            raise _Moved
+
+    def _report(self, error: DuetError | Cancelled) -> None:
+        """Returns if play can go on."""
+        self._terminal.view.settle()
+        if isinstance(error, Cancelled):
+            if self._terminal.interrupts.leaving or not self._output.at_terminal:
+                raise Leave
+            self._output.say("Stopped. Ctrl-C again saves and leaves.", "yellow")
+        elif isinstance(error, IllegalAnswer | UsageError | NotOurs):
+            self._output.say(str(error), "yellow")
+        elif isinstance(error, OverBudget) or not self._output.at_terminal:
+            raise error
+        else:
+            self._output.gap()
+            self._output.say(str(error), "red")

@@ -1,0 +1,150 @@
+"""Play as it happens: streamed passages, dice, headings and first-time rules."""
+
+from collections.abc import Iterable
+
+from duet.core.ask import Ask
+from duet.core.beat import PROSE, Beat
+from duet.core.game import Lesson
+from duet.core.text import one_line
+from duet.session.session import Session
+from duet.story import reading
+from duet.story.story import Node
+from duet.ui.terminal import boards
+from duet.ui.terminal.output import Mark, Output, tell_stderr
+from duet.ui.terminal.wrapping import Wrapper
+
+_PIPS = "⚀⚁⚂⚃⚄⚅"
+_LESSONS_AT_A_TIME = 3
+
+
+class StoryView:
+    session: Session
+    """Set once the Table, which needs a screen, has been made."""
+
+    def __init__(self, output: Output) -> None:
+        self.output = output
+        self.typed_at = output.mark()
+        """Where the person's last answer is."""
+        self.before_a_call: list[str] = []
+        """Said on standard error when a model is first needed."""
+        self._voice, self._streamed = "", ""
+        self._stream: Wrapper | None = None
+        self._stream_at = output.mark()
+        self._shown_at: dict[int, Mark] = {}
+        self._lessons_left = _LESSONS_AT_A_TIME
+
+    def writing(self, ask: Ask) -> None:
+        self.withdraw()
+        self._voice = one_line(ask.passage.voice) if ask.passage else ""
+        self.output.gap()
+        self.status("")
+
+    def words(self, text: str) -> None:
+        if self._stream is None:
+            self._stream_at = self._label(self._voice)
+            self._stream = Wrapper(self.output.width, "  ")
+        self._streamed += text
+        self.output.write(self._stream.feed(text))
+
+    def withdraw(self) -> None:
+        if self._end_stream() and not self.output.erase(self._stream_at):
+            self.output.say("(That was not kept.)", "dim", "  ")
+            self.output.gap()
+
+    def status(self, message: str, share: float | None = None) -> None:
+        while self.before_a_call:
+            tell_stderr(self.before_a_call.pop(0))
+        waiting = f"{self._voice}…" if self._voice and self._stream is None else ""
+        self.output.status(message or waiting, share)
+
+    def settle(self) -> None:
+        """No call is in hand. Words that never reached the story are taken back."""
+        self.withdraw()
+        self._voice = ""
+        self.output.status("")
+
+    def played(self, node: Node) -> None:
+        typed = node.step.by == "human" and not node.step.model
+        for beat in reading.beats_of(self.session.story, node):
+            if beat.type == PROSE and typed:
+                self._shown_at[node.step.id] = self.typed_at
+            else:
+                self.show(beat)
+            # A rule that has to wait is taught the next time that it matters.
+            for rule in beat.rules:
+                if self._lessons_left > 0:
+                    self._lessons_left -= self.teach(self.session.untaught([rule]))
+
+    def asking(self, ask: Ask) -> None:
+        self._lessons_left = _LESSONS_AT_A_TIME
+        self.teach(self.session.untaught([ask.rule]))
+
+    def teach(self, lessons: Iterable[Lesson]) -> int:
+        texts = [lesson.text for lesson in lessons]
+        for text in texts:
+            self.output.say(text, "dim", "  ┆ ", "  ┆ ")
+        return len(texts)
+
+    def notice(self, text: str) -> None:
+        self._end_line()
+        self.output.say(text, "yellow")
+
+    def show(self, beat: Beat) -> None:
+        output = self.output
+        if beat.type == PROSE:
+            self._passage(beat)
+        elif beat.heading == "chapter":
+            output.gap()
+            boards.heading(output, beat.text, line="═")
+        elif beat.heading:
+            output.gap()
+            output.say(beat.text, "bold")
+        elif beat.faces:
+            drawn = beat.sides == len(_PIPS) and output.smart
+            faces = (_PIPS[face - 1] if drawn else f"[{face}]" for face in beat.faces)
+            output.say(f"{' '.join(faces)}  {beat.text}", "bold", "  ", "    ")
+        elif beat.type == "outcome":
+            good = beat.data.get("positive") or beat.data.get("success")
+            output.say(beat.text, "bold green" if good else "bold red", "  ", "    ")
+        else:
+            output.say(beat.text, "", "  ", "    ")
+
+    def show_passage(self, node: Node) -> None:
+        """A passage as it now stands, unless it has just been streamed."""
+        for beat in reading.beats_of(self.session.story, node):
+            if beat.type == PROSE:
+                self._passage(beat)
+
+    def wipe(self, node: Node) -> bool:
+        """Clear a passage, and all after it, from as much of the screen as can be reached."""
+        if mark := self._shown_at.get(node.step.id):
+            self.output.erase(mark, in_part=True)
+            self._shown_at = {s: m for s, m in self._shown_at.items() if m.row < mark.row}
+        return mark is not None and self.output.redraws
+
+    def _passage(self, beat: Beat) -> None:
+        if self._stream and one_line(self._streamed) == one_line(beat.text):
+            self._end_stream()
+            start = self._stream_at
+        else:
+            self.withdraw()
+            start = self._label(beat.data["voice"])
+            self.output.say(beat.text, first="  ")
+        self._voice = ""
+        self._shown_at.setdefault(beat.data["step"], start)
+        self.output.gap()
+
+    def _label(self, voice: str) -> Mark:
+        self.output.gap()
+        start = self.output.mark()
+        self.output.say(voice, "bold magenta")
+        return start
+
+    def _end_line(self) -> None:
+        if self._stream:
+            self.output.write(self._stream.finish())
+
+    def _end_stream(self) -> bool:
+        self._end_line()
+        streaming, self._stream, self._streamed = self._stream is not None, None, ""
+        return streaming

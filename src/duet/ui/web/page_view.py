@@ -1,0 +1,129 @@
+"""The Table's screen: draws what happens, for every page that is watching."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from duet.core.ask import Ask
+from duet.core.game import Lesson
+from duet.core.text import printable
+from duet.session.session import Session
+from duet.story import reading
+from duet.story.story import Node
+from duet.ui.web import views
+from duet.ui.web.feed import LATEST_LEAVES, Feed
+from duet.ui.web.question import Question, lay_out
+
+
+class PageView:
+    session: Session
+    """Set as soon as the Table, which needs its screen, has been made."""
+
+    def __init__(self, notices: Sequence[str] = ()) -> None:
+        self.feed = Feed()
+        self.waiting = False
+        """A model is at work, and the page offers only to stop it."""
+        self._voice = ""
+        self._notices = list(notices)
+        self._drawn_revision: int | None = None
+        self._first_drawn = sys.maxsize
+        # The Table gives each lesson once, so they are kept by step for drawing again.
+        self._beat_lessons: dict[int, dict[int, list[Lesson]]] = {}
+        self._ask_lessons: dict[int, list[Lesson]] = {}
+
+    def writing(self, ask: Ask) -> None:
+        self._voice = ask.passage.voice if ask.passage else ""
+        self.withdraw()
+        self._wait()
+
+    def words(self, text: str) -> None:
+        self.feed.words(printable(text))
+
+    def withdraw(self) -> None:
+        self.feed.show("live", self._voice)
+
+    def status(self, message: str, share: float | None = None) -> None:
+        if message:
+            self._wait()
+        self.feed.show("status", {"message": message, "share": share and round(share, 3)})
+
+    def played(self, node: Node) -> None:
+        story = self.session.story
+        self._beat_lessons[node.step.id] = {
+            at: self.session.untaught(beat.rules)
+            for at, beat in enumerate(reading.beats_of(story, node))
+        }
+        self.feed.leaves(len(story.branch) - 1, [self._leaf(node)])
+        self._end_passage()
+        self.waiting = False
+
+    def notice(self, text: str) -> None:
+        self._notices.append(text)
+        self.show_notices()
+
+    def show_notices(self) -> None:
+        self.feed.show("notices", views.part("panels", "notices", self._notices))
+
+    def clear_notices(self) -> None:
+        self._notices.clear()
+        self.show_notices()
+
+    def show_ideas(self, source: str, ideas: list[str]) -> None:
+        self.feed.show("notices", views.part("panels", "ideas", source, ideas))
+
+    def catch_up(self) -> None:
+        """Draw the story again, if what was already told has changed."""
+        story = self.session.story
+        self.feed.show("front", views.part("book", "front", self.session))
+        if self._drawn_revision != story.revision:
+            self._drawn_revision = story.revision
+            self._draw_from(max(len(story.branch) - LATEST_LEAVES, 0))
+        self._end_passage()
+
+    def draw_whole(self) -> None:
+        self._draw_from(0)
+
+    def ask(self, ask: Ask, ticket: str) -> None:
+        story, head = self.session.story, self.session.head
+        if head not in self._ask_lessons:
+            self._ask_lessons[head] = self.session.untaught([ask.rule])
+        question = lay_out(ask, story.game.board(story.head.state))
+        html = views.part("question", "question", self.session, question, self._ask_lessons[head])
+        self._offer(html, ticket, question)
+
+    def offer(self, macro: str, ticket: str, *arguments: Any) -> None:
+        """Something other than a question, in the question's place."""
+        self._offer(views.part("question", macro, *arguments), ticket)
+
+    def _offer(self, html: str, ticket: str, question: Question | None = None) -> None:
+        story = self.session.story
+        board = story.game.board(story.head.state)
+        self.waiting = not ticket
+        shown = {
+            "html": html,
+            "ticket": ticket,
+            "head": self.session.head,
+            "board": views.part("board", "board", story, board, question.cards if question else {}),
+            "progress": board.progress,
+            "status": board.status,
+            "unfolds": bool(question and question.ask.shows_board),
+            "tools": views.part("question", "tools", self.session) if ticket else "",
+        }
+        self.feed.show("turn", shown)
+
+    def _draw_from(self, first: int) -> None:
+        """Earlier steps are left blank, unless a page may already hold them."""
+        first = self._first_drawn = min(first, self._first_drawn)
+        self.feed.leaves(0, [""] * first + list(map(self._leaf, self.session.story.branch[first:])))
+
+    def _wait(self) -> None:
+        if not self.waiting:
+            self.offer("waiting", "")
+
+    def _end_passage(self) -> None:
+        if self._voice:
+            self._voice = ""
+            self.withdraw()
+
+    def _leaf(self, node: Node) -> str:
+        return views.leaf(self.session.story, node, self._beat_lessons.get(node.step.id, {}))

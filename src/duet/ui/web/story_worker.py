@@ -1,0 +1,226 @@
+"""One open story. Everything that touches it runs, in order, on its own thread."""
+
+import contextlib
+import os
+import secrets
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from threading import Lock
+from typing import TypeVar
+
+from duet.core.ask import Ask
+from duet.core.errors import Cancelled, DuetError
+from duet.core.game import Over
+from duet.llm.types import Model, ModelError
+from duet.session.session import Session
+from duet.story.loop import Stale
+from duet.story.story import Story
+from duet.ui.web.page_view import PageView
+
+T = TypeVar("T")
+Job = Callable[[], object]
+
+
+class Busy(DuetError):
+    def __init__(self) -> None:
+        super().__init__("Your partner is still at work. Wait a moment, or press Stop.")
+
+
+class Closed(DuetError):
+    def __init__(self) -> None:
+        super().__init__("This story has been put away. Reload the page to go on with it.")
+
+
+@dataclass(frozen=True, slots=True)
+class Halt:
+    """Play waits here until the player says how to go on."""
+
+    head: int
+    failure: str
+    """Empty if the player stopped it."""
+    again: Job | None = None
+
+
+def unagreed(models: Iterable[Model], agreed: set[str]) -> list[str]:
+    """The downloads and the spending that the player has not yet said yes to."""
+    notices = (text for m in models for text in (m.spend_notice(), m.download_notice()))
+    return [text for text in dict.fromkeys(notices) if text and text not in agreed]
+
+
+def in_words(error: Exception) -> str:
+    if isinstance(error, DuetError):
+        return str(error)
+    if os.environ.get("DUET_TRACEBACK"):
+        traceback.print_exception(error)
+    return (
+        f"Duet met a fault of its own ({type(error).__name__}). Every finished step is saved. "
+        "To report it, run `duet serve` again with DUET_TRACEBACK=1."
+    )
+
+
+class StoryWorker:
+    def __init__(
+        self,
+        story: Story,
+        models: Mapping[str, Model],
+        keep_out: Sequence[str],
+        agreed: set[str],
+        notices: Sequence[str] = (),
+    ) -> None:
+        self.view = PageView(notices)
+        self.session = self.view.session = Session(story, models, self.view, keep_out)
+        self.name, self._agreed = story.name, agreed
+        self._worker = ThreadPoolExecutor(1, "story")
+        self._gate, self._nonce = Lock(), secrets.token_hex(4)
+        self._ticket = ""
+        """Names what the pages show. One action may use it; it is empty while that runs."""
+        self._closing = False
+        self._halt: Halt | None = None
+        self._asked: tuple[int, Ask] | None = None
+        self.view.show_notices()
+        self._worker.submit(self._go_on)
+
+    def act(self, ticket: str, job: Job) -> Future[None]:
+        """Done when `job` is. Play goes on after that, and the pages hear of it."""
+        done: Future[None] = Future()
+        done.set_running_or_notify_cancel()  # A dropped connection must not cancel it.
+        with self._gate:
+            if not ticket or ticket != self._ticket:
+                raise Busy if self.view.waiting else Stale
+            self._submit(lambda: self._run(job, done))
+            self._ticket = ""
+        return done
+
+    def look(self, read: Callable[[], T]) -> Future[T]:
+        if self.view.waiting:
+            raise Busy
+        return self._submit(read)
+
+    def events(self, whole: bool) -> AsyncIterator[str]:
+        if whole:
+            self._submit(self.view.draw_whole)
+        return self.view.feed.stream(whole)
+
+    def typing(self, ticket: str, draft: str) -> None:
+        def read_ahead() -> None:
+            if ticket == self._ticket and self._question() and not self._unagreed():
+                self.session.idle(draft)
+
+        self._submit(read_ahead)
+
+    def stop(self) -> None:
+        if not self._ticket:
+            self.session.cancel.set()
+
+    def close(self, why: str) -> None:
+        with self._gate:
+            self._closing = True
+            closed = self._worker.submit(self.session.close)
+        self.view.feed.close(why)
+        # Each piece of work clears the flag as it begins, so once might be missed.
+        while not closed.done():
+            self.session.cancel.set()
+            wait([closed], 0.02)
+        self._worker.shutdown()
+
+    def try_again(self) -> None:
+        halt, self._halt = self._halt, None
+        if halt and halt.again:
+            try:
+                halt.again()
+            except (Cancelled, ModelError) as error:
+                self._halt_at(error, halt.again)
+
+    def take_over(self) -> None:
+        self._asked = self.session.head, self._question() or self.session.take_over()
+        self._halt = None
+
+    def agree(self) -> None:
+        self._agreed.update(self._unagreed())
+
+    def check_agreed(self) -> None:
+        if notices := self._unagreed():
+            raise DuetError(f"{notices[0]} Agree to that first, or choose another model.")
+
+    def use_models(self, models: Mapping[str, Model]) -> None:
+        self.session.use_models(models)
+        self._halt = self._asked = None
+
+    def _submit(self, job: Callable[[], T]) -> Future[T]:
+        with contextlib.suppress(RuntimeError):  # It closed in the meantime.
+            if not self._closing:
+                return self._worker.submit(job)
+        raise Closed
+
+    def _question(self) -> Ask | None:
+        return self._asked[1] if self._asked and self._asked[0] == self.session.head else None
+
+    def _unagreed(self) -> list[str]:
+        return unagreed(self.session.models.values(), self._agreed)
+
+    def _run(self, job: Job, done: Future[None]) -> None:
+        try:
+            self.view.clear_notices()
+            job()
+        except (Cancelled, ModelError) as error:
+            self._halt_at(error, job)
+            done.set_result(None)
+        except Exception as error:
+            self._go_on()  # First, so that the question can be answered again at once.
+            done.set_exception(error)
+            return
+        else:
+            done.set_result(None)
+        self._go_on()
+
+    def _halt_at(self, error: Exception, again: Job | None = None) -> None:
+        if not isinstance(error, Cancelled):
+            self._halt = Halt(self.session.head, in_words(error), again)
+        elif not self._question():
+            self._halt = Halt(self.session.head, "", again)
+
+    def _go_on(self) -> None:
+        if self._closing:
+            return
+        if self._halt and self._halt.head != self.session.head:
+            self._halt = None
+        try:
+            self.view.catch_up()
+            if not (self._halt or self.session.story.finished or self._unagreed()):
+                self._advance()
+        except Exception as error:
+            self._halt_at(error)
+        try:
+            self.view.catch_up()
+            self._show()
+        except Exception as error:  # No request is waiting to report it.
+            self.view.feed.close(in_words(error))
+
+    def _advance(self) -> None:
+        session = self.session
+        if self._question():
+            return
+        for model in session.models.values():
+            if model.download_notice():
+                with session.working():
+                    model.prepare(self.view, session.cancel)
+        need = session.advance()
+        self._asked = None if isinstance(need, Over) else (session.head, need)
+
+    def _show(self) -> None:
+        session, ask = self.session, self._question()
+        ticket = f"{self._nonce}.{session.head}.{session.story.revision}"
+        with self._gate:
+            self._ticket = ticket
+        if self._halt:
+            writable = isinstance(session.story.head.need, Ask)
+            self.view.offer("halted", ticket, self._halt.failure, bool(ask), writable)
+        elif session.story.finished:
+            self.view.offer("finished", ticket)
+        elif notices := self._unagreed():
+            self.view.offer("consent", ticket, notices)
+        elif ask:
+            self.view.ask(ask, ticket)
+            session.idle()

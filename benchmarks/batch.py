@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from duet.games import GAMES
+from duet.games.registry import GAMES
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from fake_server import FakeServer

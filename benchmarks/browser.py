@@ -20,10 +20,10 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from duet.cli.serve import chooser
 from duet.core.dice import Roll
 from duet.partner.partner import Nobody
 from duet.session import controls
+from duet.session.models import ModelOptions
 from duet.session.plan import Plan, make_header
 from duet.session.session import Table
 from duet.story import library
@@ -84,7 +84,7 @@ def make_story(turns: int) -> Path:
 
 
 def open_directly(path: Path, fake: FakeServer) -> Table:
-    table = Table(Story.open(path), chooser("fake", fake.url, CONTEXT)(""), Stopwatch())
+    table = Table(Story.open(path), ModelOptions("fake", fake.url, CONTEXT).choose(), Stopwatch())
     table.advance()
     return table
 

@@ -33,7 +33,7 @@ def seed_that_lasts() -> int:
     from duet import scenarios
     from duet.core.dice import Roll
     from duet.core.game import Over, Setup
-    from duet.games import GAMES
+    from duet.games.registry import GAMES
 
     game, pond = GAMES["still-moment"], scenarios.load("still-moment", "pond")
     for seed in itertools.count():
@@ -51,7 +51,7 @@ def write_story(path: Path, game_id: str, steps: int) -> list[float]:
     from duet import scenarios
     from duet.core.dice import Roll
     from duet.export.live import LiveTranscript
-    from duet.games import GAMES
+    from duet.games.registry import GAMES
     from duet.partner import bot
     from duet.session.plan import Plan, make_header
     from duet.story.story import Story

@@ -12,8 +12,8 @@ from duet import scenarios
 from duet.core.ask import Answer, Ask
 from duet.core.dice import Roll
 from duet.core.game import Over, Setup
-from duet.games import GAMES
 from duet.games.one_page.state import ATTRIBUTES
+from duet.games.registry import GAMES
 from duet.partner import bot
 
 Policy = Callable[[Any, Ask], Answer]

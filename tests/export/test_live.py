@@ -7,7 +7,7 @@ import pytest
 
 from duet import export
 from duet.export.live import LiveTranscript, current_path
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.home.files import DiskError, Receipt
 from duet.story import library
 from duet.story.records import Aside, Head, Telling

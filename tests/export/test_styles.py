@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 
 from duet import export
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.story.records import Aside, Head, Telling, Veil
 
 HERE = Path(__file__).parent

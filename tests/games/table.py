@@ -1,11 +1,13 @@
 """Plays a game directly, with chosen dice or at random."""
 
+from dataclasses import asdict
+
 from duet import scenarios
 from duet.core.ask import Ask, Pick, Rows
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over, Setup
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.partner import bot
 
 WORDS = (
@@ -65,7 +67,11 @@ class Table:
         return [c.id for f in self.need.fields if f.name == field for c in f.open]
 
     def events(self, kind):
-        return [dict(beat.data) for beat in self.beats if beat.type == kind]
+        return [
+            dict(asdict(beat.byline) if beat.byline else beat.data)
+            for beat in self.beats
+            if beat.type == kind
+        ]
 
     def last(self, kind):
         return self.events(kind)[-1]

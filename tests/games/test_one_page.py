@@ -5,7 +5,8 @@ from games.table import Table
 
 from duet import scenarios
 from duet.core.errors import IllegalAnswer
-from duet.core.scenario import Character, Obstacle, Scenario, Scene
+from duet.core.scenario import Character
+from duet.games.one_page.scenario import Obstacle, Quest, Scene
 
 CLIFF, OGRE, FEAR = "c1", "c2", "c3"
 OBSTACLES = (
@@ -15,7 +16,7 @@ OBSTACLES = (
 )
 SCENE = Scene(title="The Pass", goal="Get by", complications=OBSTACLES, fixed=True)
 CAST = (Character(id="ada", name="Ada", gear=("rope",)), Character(id="bo", name="Bo"))
-QUEST = Scenario(game="one-page", title="T", premise="P", characters=CAST, scenes=(SCENE, SCENE))
+QUEST = Quest(game="one-page", title="T", premise="P", characters=CAST, scenes=(SCENE, SCENE))
 
 
 def begun(players=1, scenario=QUEST, **setup):
@@ -243,7 +244,7 @@ def test_the_story_goes_on_from_any_end_of_a_scene_and_a_setback_shows(play, rea
 def test_the_last_scene_ends_the_quest_and_shapes_the_epilogue(play, result):
     table = play(win(begun()).say("scene"))
     assert table.events("end") == [{"reason": "rules"}]
-    assert table.need.facts["result"] == result
+    assert table.need.situation.variables()["result"] == result
     assert table.say("epilogue").over
 
 

@@ -12,7 +12,7 @@ from duet import scenarios
 from duet.core.ask import Ask, Pick, Rows
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
-from duet.games import GAMES
+from duet.games.registry import GAMES
 
 MOST_STEPS = 5000
 ORDER = {

@@ -8,7 +8,7 @@ from threading import Barrier
 import pytest
 from fake_server import FakeServer
 
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.home import settings
 from duet.session.batch import cores, runner, self_play
 from duet.story.story import Story

@@ -4,13 +4,16 @@ import pytest
 
 from duet.cli import story_options
 from duet.core.errors import DuetError, UsageError
+from duet.session.models import ModelOptions
 from duet.story.records import ModelName
 
 URL = "http://127.0.0.1:9/v1"
 
 
 def choose(model=None, base_url=None, **more):
-    return story_options.choose_models(model, base_url, None, None, False, **more)
+    return ModelOptions(model, base_url, seat_models=more.get("seat_models")).choose(
+        more.get("kept")
+    )
 
 
 def names(models):

@@ -5,7 +5,7 @@ from fake_server import FakeServer
 
 from duet import export
 from duet.core.dice import Roll
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.session.batch import search
 from duet.story.story import Story
 

@@ -8,7 +8,8 @@ from partner import gbnf
 from partner.playing import Scripted, idle, play, play_to, say, text_of, texts
 
 from duet import scenarios
-from duet.core.scenario import Lore, Obstacle
+from duet.core.scenario import Lore
+from duet.games.one_page.scenario import Obstacle
 from duet.partner import templates
 from duet.session import controls
 

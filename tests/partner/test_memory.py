@@ -30,7 +30,8 @@ games = pytest.mark.parametrize("game", GAMES)
 def long_story(sit):
     def start(game, context=2048, turns=500, **model):
         scenario = scenarios.load(game, "pond" if game == "still-moment" else "dragon")
-        scenario = scenario.model_copy(update={"scenes": scenario.scenes[:3] * 100})
+        if game == "one-page":
+            scenario = scenario.but(scenes=scenario.scenes[:3] * 100)
         scripted = Scripted(context=context, **model)
         return sit(game, scripted, ["ZCLOWNS"], scenario=scenario, turns=turns), scripted
 

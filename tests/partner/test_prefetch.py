@@ -199,3 +199,15 @@ def test_a_fault_ahead_is_silent_and_play_goes_on(sit, capsys):
 
 def fail(*_):
     raise ModelError("Down.")
+
+
+@pytest.mark.parametrize("part", ["warm", "complete"])
+def test_a_fault_of_duet_s_own_in_work_ahead_is_reported(sit, part):
+    model = Scripted(small=True, free=True)
+    session = sit("still-moment", model)
+    play(session, writes)
+    setattr(model, part, lambda *_: 1 / 0)
+    idle(session, "I skim a stone. " if part == "warm" else "")
+    delattr(model, part)
+    play(session, answers=2)
+    assert "ZeroDivisionError" in session.view.notices[0]

@@ -63,7 +63,11 @@ def test_a_resolution_is_told_the_dream_s_true_result(sit, small):
         session.submit(session.head, {"faces": faces})
     play(session)
     pairs = zip(told_by_model(session), model.narrations, strict=True)
-    told = [(ask_of(node).facts, r) for node, r in pairs if ask_of(node).kind == "resolution"]
+    told = [
+        (ask_of(node).situation.variables(), r)
+        for node, r in pairs
+        if ask_of(node).kind == "resolution"
+    ]
     assert {facts["positive"] for facts, _ in told} == {True, False}
     for facts, request in told:
         assert facts["result"] in request.messages[-1].content

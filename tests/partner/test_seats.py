@@ -113,7 +113,7 @@ def test_a_switch_to_a_smaller_model_carries_the_story_over(sit, game):
     session = sit(game, old, turns=40, companions=2 * (game == "one-page"))
     say(session, "I bury a ZLOCKET.")
     play(session, lambda ask: len(session.story.passages) > 45)
-    with pytest.raises(IllegalAnswer):
+    with pytest.raises(UsageError, match="nobody"):
         session.use_models({"nobody": new})
     calls = len(old.requests)
     session.use_models({"*": new})
@@ -162,3 +162,15 @@ def test_closing_the_table_stops_a_reply_and_keeps_none_of_it(sit):
     session.close()
     thread.join()
     assert stopped == [True] and texts(session) == ["Hello."]
+
+
+def test_a_stop_between_an_answer_and_the_reply_is_not_lost(sit):
+    model = Scripted()
+    session = sit("still-moment", model)
+    say(session, "Hello.")
+    session.cancel.set()
+    with pytest.raises(Cancelled):
+        session.advance()
+    assert not model.requests
+    session.advance()
+    assert len(texts(session)) == 2

@@ -9,6 +9,7 @@ from partner import gbnf
 from duet.core.ask import Ask, Text
 from duet.core.errors import IllegalAnswer
 from duet.partner import grammar
+from duet.partner.directions import Directions
 from duet.partner.forms import form_for
 from duet.partner.templates import Prompt
 
@@ -16,7 +17,7 @@ from duet.partner.templates import Prompt
 def blanks(*labels):
     fields = tuple(Text(f"f{at}", "A name", "ready") for at in range(len(labels)))
     ask = Ask("gm", "setup", "key", "Name them.", fields, needs="invention")
-    return form_for(ask, Prompt("", {"blanks": list(labels)}), small=True, words_only=False)
+    return form_for(ask, Prompt("", Directions(blanks=labels)), small=True, words_only=False)
 
 
 def samples(rules):

@@ -22,7 +22,7 @@ def test_each_game_has_four_settings_with_its_default_first():
 @pytest.mark.parametrize("name", EVERY)
 def test_a_setting_is_short_and_complete(name):
     scenario = EVERY[name]
-    assert scenarios.game_of(name.upper()) == scenario.game
+    assert scenarios.load(None, name.upper()) == scenario
     assert 50 <= len(scenario.premise.split()) <= 80
     assert scenario.place and scenario.tone and scenario.limits
     assert all(who.about and who.voice and who.wants for who in scenario.characters)
@@ -43,7 +43,7 @@ def test_two_people_have_enough_to_talk_about(name):
 def test_a_card_leaves_no_trace_of_the_second_character(name):
     before, card = DUOS[name], scenarios.read_card(b'{"name": "Zed"}', "zed.json")
     first, old = before.characters
-    after, _, _ = scenarios.cast_card(before, card, user_name=None, room=1000)
+    after, _ = scenarios.cast_card(before, card, 1000)
     assert after.premise == before.premise.replace(old.name, "Zed")
     assert after.characters[0] == first
     text = after.model_dump_json().lower()

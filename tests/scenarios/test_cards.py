@@ -49,9 +49,9 @@ def png(*texts, kind=b"tEXt"):
     )
 
 
-def cast(card, scenario=POND, room=4000, user_name=None):
+def cast(card, scenario=POND, room=4000):
     read = scenarios.read_card(as_json(card), "zoe")
-    return scenarios.cast_card(scenario, read, user_name=user_name, room=room)
+    return scenarios.cast_card(scenario, read, room)
 
 
 def with_entries(*entries):
@@ -75,9 +75,9 @@ CONTAINERS = {
 @pytest.mark.parametrize("card", [V1, versioned(2), versioned(3)], ids=["v1", "v2", "v3"])
 def test_each_version_in_each_container_casts_the_same_character(card, container):
     read = scenarios.read_card(CONTAINERS[container](card), "zoe")
-    scenario, cast_id, notices = scenarios.cast_card(POND, read, user_name=None, room=4000)
+    scenario, notices = scenarios.cast_card(POND, read, 4000)
     zoe = scenario.characters[1]
-    assert (cast_id, zoe.name, zoe.pronoun, notices) == ("zoë", "Zoë", "she", [])
+    assert (zoe.id, zoe.name, zoe.pronoun, notices) == ("zoë", "Zoë", "she", [])
     assert zoe.about == (
         "Zoë mends clocks. She owes Jason a favour. "
         "Personality: Zoë teases Jason. Background: A shop at dusk."
@@ -98,7 +98,7 @@ def test_other_cases_nulls_unknown_fields_and_stale_copies_change_nothing():
 
 def test_notes_and_orders_never_enter_the_setting():
     fields = ("creator_notes", "system_prompt", "post_history_instructions", "creator")
-    scenario, _, notices = cast(versioned(2, **dict.fromkeys(fields, "SECRET")))
+    scenario, notices = cast(versioned(2, **dict.fromkeys(fields, "SECRET")))
     assert "SECRET" not in scenario.model_dump_json()
     assert scenario.limits == POND.limits
     assert "system prompt and post-history instructions" in notices[0]
@@ -106,13 +106,16 @@ def test_notes_and_orders_never_enter_the_setting():
 
 def test_placeholders_are_plain_text():
     text = "{{char}}, {{user}}{{// hush}}, {{random:a\\,b,c}} {{ 7*7 }} {% raw %} //,]"
-    scenario, _, _ = cast({"name": r"\1 $&", "description": text}, user_name="{{char}}")
+    scenario, _ = cast(
+        {"name": r"\1 $&", "description": text},
+        POND.but(characters=(POND.characters[0].but(name="{{char}}"), POND.characters[1])),
+    )
     assert scenario.characters[1].about == r"\1 $&, {{char}}, a,b {{ 7*7 }} {% raw %} //,]"
     assert r"named \1 $& pushes" in scenario.premise
 
 
 def test_a_lorebook_keeps_what_can_come_up():
-    scenario, _, notices = cast(
+    scenario, notices = cast(
         with_entries(
             {"keys": ["Key"], "content": "@@depth 4\n{{char}} hid it.", "case_sensitive": True},
             {"keys": ["x"], "content": "Always.", "constant": True, "insertion_order": -1},
@@ -136,7 +139,7 @@ def test_a_lorebook_keeps_what_can_come_up():
 def test_a_long_card_fits_its_room_and_says_what_was_left_out(room, words):
     card = with_entries({"constant": True, "content": "Always so. " * 30})
     card["data"]["description"] = words * 2000
-    scenario, _, notices = cast(card, room=room)
+    scenario, notices = cast(card, room=room)
     zoe = scenario.characters[1]
     assert len(zoe.about + zoe.voice) + sum(len(lore.text) for lore in scenario.lore) <= room
     assert any("its description" in notice for notice in notices)
@@ -158,9 +161,9 @@ def test_the_pronoun_is_guessed(description, pronoun):
 
 
 def test_in_a_quest_the_card_is_the_first_companion():
-    scenario, cast_id, _ = cast(V1 | {"name": "Odile | The Clockmaker"}, DRAGON)
+    scenario, _ = cast(V1 | {"name": "Odile | The Clockmaker"}, DRAGON)
     assert [who.name for who in scenario.characters] == ["Brenna", "Odile", "Pip", "Tam"]
-    assert scenario.characters[1].id == cast_id
+    assert scenario.characters[1].id == "odile"
     assert "owes the hero a favour" in scenario.characters[1].about
 
 
@@ -171,7 +174,7 @@ def test_a_players_own_setting_loses_the_replaced_name_and_pronouns():
         {name = "Tom", pronoun = "he", topics = ["Rose's hat", "his aunt and her cat"]},
         {name = "Rose Hale", pronoun = "she"},
     ]"""
-    scenario, _, _ = cast({"name": "Zed"}, scenarios.parse(text, "a.toml"))
+    scenario, _ = cast({"name": "Zed"}, scenarios.parse(text, "a.toml"))
     assert scenario.title == "Tom and Zed"
     assert scenario.premise == (
         "Tom grows a rose. Zed wants it for Zed's hat. Zed asks, and he tells Zed no."
@@ -224,5 +227,8 @@ VALUES = st.recursive(
 def test_any_shape_of_card_is_cast_or_explained(fields):
     for card in ({"name": "Zed"} | fields, with_entries(fields)):
         with contextlib.suppress(DuetError):
-            scenario, cast_id, _ = cast(card)
-            assert json.loads(scenario.model_dump_json())["characters"][1]["id"] == cast_id
+            scenario, _ = cast(card)
+            assert (
+                json.loads(scenario.model_dump_json())["characters"][1]["id"]
+                == scenario.characters[1].id
+            )

@@ -32,13 +32,13 @@ def test_a_starter_file_is_commented_and_passes_the_check(scenario, game):
     assert scenario("new", "mine", "--game", game)[0] == 0
     assert Path("mine.toml").read_text("utf-8").startswith("# ")
     code, out, _ = scenario("check", "mine.toml")
-    assert code == 0 and f"This {game} setting is ready" in out and "Note:" not in out
+    assert code == 0 and f"This {game} scenario is ready" in out and "Note:" not in out
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_bundled_setting_can_be_copied_and_has_no_stray_field(scenario, name):
     scenario("new", "copy.toml", "--from", name)
-    game = scenarios.game_of(name)
+    game = scenarios.load(None, name).game
     assert scenarios.load(game, "copy.toml") == scenarios.load(game, name)
     assert "Note:" not in scenario("check", "copy.toml")[1]
 

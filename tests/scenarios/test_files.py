@@ -45,13 +45,13 @@ def test_a_file_is_read_as_written():
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     (tmp_path / "mine.toml").write_bytes(saved)
     assert scenarios.load("still-moment", str(tmp_path / "mine.toml")) == CLEAN
-    assert scenarios.game_of(str(tmp_path / "mine")) == "still-moment"
+    assert scenarios.load(None, str(tmp_path / "mine")).game == "still-moment"
 
 
 @pytest.mark.parametrize("form", ["[dreams.Shut_Down]", '[[dreams]]\nid = "shut-down"'])
 def test_a_dream_may_be_reworded_in_part(form):
-    words = dream_words(scenarios.parse(f'{DUO}{form}\ngained = "OTHER hushes."', "a.toml"))
-    usual = dream_words(CLEAN)["shut-down"]
+    words = dream_words(scenarios.parse(f'{DUO}{form}\ngained = "OTHER hushes."', "a.toml").dreams)
+    usual = dream_words(())["shut-down"]
     assert words["shut-down"] == usual.model_copy(update={"gained": "OTHER hushes."})
 
 

@@ -8,7 +8,7 @@ from games.table import bot_answer
 from duet import scenarios
 from duet.cli.main import main
 from duet.core.dice import Roll
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.story import library
 from duet.story.records import Header
 from duet.story.story import Story

@@ -18,7 +18,7 @@ from story.telling import header, lines_of, new_story, play, rewrite, saved, ste
 from duet.core.ask import PASSAGE_LIMIT
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.export.live import LiveTranscript, transcripts
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.home.files import DiskError
 from duet.story import log, reading
 from duet.story.records import Fact

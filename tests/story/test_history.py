@@ -13,7 +13,7 @@ from story.telling import header, new_story, play, step
 
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.story import branches, reading
 from duet.story.records import Aside, Fact, Summary, Telling, Veil
 from duet.story.story import Story

@@ -14,7 +14,7 @@ from story.telling import new_story, saved, step
 
 from duet.core.errors import DuetError
 from duet.export.live import LiveTranscript, transcripts
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.home import paths
 from duet.story import library, log
 from duet.story.story import Story

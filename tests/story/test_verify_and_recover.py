@@ -3,7 +3,7 @@
 import pytest
 from story.telling import lines_of, new_story, play, rewrite, saved
 
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.story import branches, library, reading
 from duet.story.records import Veil
 from duet.story.story import Story

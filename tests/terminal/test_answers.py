@@ -8,7 +8,7 @@ from duet.core.ask import Pick
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.session.plan import Plan, make_header
 from duet.ui.terminal.answers import key_of, read_passage, read_picks
 

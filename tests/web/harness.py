@@ -7,7 +7,7 @@ import time
 
 import httpx2
 
-from duet.cli.serve import chooser
+from duet.session.models import ModelOptions
 from duet.story import library, reading
 from duet.story.log import InUse
 from duet.story.story import Story
@@ -32,7 +32,7 @@ def serving(choose, **options):
 
 
 def serving_with(fake, **options):
-    return serving(chooser("fake", fake.url, 32_000), **options)
+    return serving(ModelOptions("fake", fake.url, 32_000), **options)
 
 
 def until(condition):

@@ -20,10 +20,10 @@ from web.harness import (
 )
 
 from duet import export
-from duet.cli.serve import chooser
 from duet.core.board import Board, Group, Item
-from duet.games.still_moment.rules import StillMoment
+from duet.games.still_moment.game import StillMoment
 from duet.home import settings
+from duet.session.models import ModelOptions
 from duet.story import library
 from duet.story.story import Story
 
@@ -212,7 +212,7 @@ def test_a_story_whose_model_is_gone_opens_with_another(link, http, tab):
     assert "Samantha" in tab.answer(text="Hi.")
     tab.do("model", text="fake")
     begin(link)
-    with serving(chooser("openai/any", None)) as other, client(other) as keyless:
+    with serving(ModelOptions("openai/any", None)) as other, client(other) as keyless:
         assert "needs a key" in keyless.post(f"story/{tab.name}/open", json={}).text
         keyless.post(f"story/{tab.name}/open", json={"text": "none"}).raise_for_status()
 
@@ -220,7 +220,7 @@ def test_a_story_whose_model_is_gone_opens_with_another(link, http, tab):
 def test_a_key_that_was_only_found_is_not_spent_without_a_yes(monkeypatch, fake):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-only-for-this-test")
     monkeypatch.setenv("OPENAI_BASE_URL", fake.url)
-    with serving(chooser(None, None)) as link, client(link) as http:
+    with serving(ModelOptions(None, None)) as link, client(link) as http:
         notices = http.post("new", json={}).json()["confirm"]
         assert "at your expense" in notices[0]
         assert (library.entries(), fake.headers) == ([], [])
@@ -238,13 +238,14 @@ def test_a_download_is_agreed_to_and_shows_its_progress(link, fake):
             assert seen.wait(30)
             downloaded.set()
 
-    def choose(spec, kept=None):
-        models = chooser("fake", fake.url)(spec, kept)
-        models["*"].download_notice = lambda: None if downloaded.is_set() else "It takes 1 GB."
-        models["*"].prepare = prepare
-        return models
+    class Absent(ModelOptions):
+        def choose(self, *more):
+            models = super().choose(*more)
+            models["*"].download_notice = lambda: None if downloaded.is_set() else "It takes 1 GB."
+            models["*"].prepare = prepare
+            return models
 
-    with serving(choose) as other, Tab(other, name) as tab:
+    with serving(Absent("fake", fake.url)) as other, Tab(other, name) as tab:
         assert "It takes 1 GB." in tab.question()
         assert "Agree to that first" in tab.act("ideas").text
         tab.act("agree")

@@ -12,8 +12,8 @@ import pytest
 from web.harness import Tab, begin, client, is_free, passages, saved
 
 from duet import scenarios
-from duet.cli.serve import chooser
 from duet.home import settings
+from duet.session.models import ModelOptions
 from duet.session.plan import Plan, make_header
 from duet.story import library
 from duet.story.story import Story
@@ -98,13 +98,13 @@ def test_a_page_cannot_name_a_file(http, tab, home):
     for page in ("story/outside/download", "story/..%2Foutside/download", "static/..%2Fguard.py"):
         assert http.get(page).status_code == 404
     assert http.post("new", json={"game": "one-page", "hero_from": str(outside)}).status_code == 404
-    assert "Choose a setting" in http.post("new", json={"setting": str(outside)}).text
+    assert "Choose a scenario" in http.post("new", json={"setting": str(outside)}).text
 
 
 def test_story_text_is_never_html(link, http, fake):
     fake.reply = lambda body: f"She reads the sign: {MARKUP} Then she laughs."
     pond = scenarios.load("still-moment", "pond").model_copy(update={"premise": MARKUP})
-    header, _ = make_header(Plan(scenario=pond, seed=4), chooser("fake", fake.url)(""))
+    header, _ = make_header(Plan(scenario=pond, seed=4), ModelOptions("fake", fake.url).choose())
     Story.create(library.new_path("signs"), header).close()
     with Tab(link, "signs") as tab:
         tab.question()

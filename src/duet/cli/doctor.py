@@ -1,9 +1,5 @@
 """`duet doctor`: checks the chosen model from end to end."""
 
-import sys
-
-import typer
-
 from duet.cli.options import BaseUrlOption, ContextOption, DebugOption, ModelOption
 from duet.core.errors import DuetError
 from duet.core.text import printable
@@ -16,22 +12,20 @@ def doctor(
     debug: DebugOption = False,
 ) -> None:
     """Check that the chosen model works, and say what to fix. It makes two short calls."""
-    from duet.cli.status import StatusLine
+    from duet.cli.status import StatusLine, agreed_to
     from duet.llm.budget import describe
-    from duet.llm.choose import choose_model
     from duet.llm.diagnosis import examine
     from duet.llm.server import ServerModel
     from duet.llm.types import Usage
+    from duet.session.models import ModelOptions
 
-    chosen = choose_model(model, base_url, context, debug=debug)
+    chosen = next(iter(ModelOptions(model, base_url, context, debug=debug).choose().values()), None)
     if not isinstance(chosen, ServerModel):
         print("The model is `none`, so there is nothing to check.")
         return
     print(printable(f"Checking {chosen.description}."), flush=True)
-    if notice := chosen.download_notice() or chosen.spend_notice():
-        print(notice, file=sys.stderr)
-        if sys.stdin.isatty() and not typer.confirm("Go on?", default=True, err=True):
-            return
+    if not agreed_to([chosen]):
+        return
     spent: list[Usage] = []
     failed = False
     try:

@@ -12,9 +12,7 @@ MOST_JOBS = 256
 
 
 def generate(
-    game: Annotated[
-        str | None, typer.Argument(metavar="GAME", help="still-moment or one-page.")
-    ] = None,
+    game: story_options.GameArgument = None,
     count: Annotated[
         int, typer.Option(metavar="N", min=1, help="Sessions, with seeds from --seed (or 1) up.")
     ] = 1,
@@ -50,9 +48,8 @@ def generate(
     """Play whole sessions with no person at the table. Run it again to go on where it stopped."""
     from duet import export
     from duet.cli.batch import run_batch
-    from duet.home import settings
-    from duet.partner.preview import check_templates
     from duet.session.batch.self_play import Batch
+    from duet.session.models import ModelOptions
     from duet.session.plan import Plan, parse_options
 
     style, format = style.lower(), format.lower()
@@ -65,16 +62,14 @@ def generate(
         scenario=scenario,
         premise=premise or "",
         card=story_options.card_file(card) if card else None,
-        language=story_options.chosen_language(language),
+        language=language,
         people=0,
         companions=companions,
         scripted=style == "teaching",
     )
-    check_templates()
-    keep_out = settings.load().keep_out
-    models = story_options.choose_models(model, base_url, context, budget, debug, seat_model)
+    models = ModelOptions(model, base_url, context, budget, debug, seat_model).choose()
     try:
-        batch = Batch(out.expanduser(), models, style, format, force=force, keep_out=keep_out)
+        batch = Batch(out.expanduser(), models, style, format, force=force)
         done = run_batch(batch, plan, count, jobs)
     finally:
         for each in models.values():

@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -23,6 +24,7 @@ from duet.cli import (
 )
 from duet.core.errors import Cancelled, DuetError, UsageError
 from duet.core.text import printable
+from duet.session.faults import in_words
 
 app = typer.Typer(
     help="A storytelling game for one person and an AI partner. Run it alone to begin.",
@@ -50,9 +52,19 @@ app.add_typer(prompts.app, name="prompts")
 
 
 @app.callback(invoke_without_command=True)
-def front_door(context: typer.Context) -> None:
+def front_door(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print Duet's version.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"duet {metadata.version('duet-stories')}")
+        raise typer.Exit
     if context.invoked_subcommand is None:
-        play.front_door()
+        from duet.ui.terminal import launch
+
+        launch.latest_or_new()
 
 
 def main() -> None:
@@ -67,18 +79,8 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("DUET_TRACEBACK"):
             raise
-        print(_unexpected(error), file=sys.stderr)
+        print(printable(in_words(error)), file=sys.stderr)
         sys.exit(1)
-
-
-def _unexpected(error: Exception) -> str:
-    if isinstance(error, OSError):
-        where = f" ({error.filename})" if error.filename else ""
-        return printable(f"Duet had to stop: {error.strerror or error}{where}. Fix that and retry.")
-    return (
-        f"Duet met a fault of its own ({type(error).__name__}). Every finished step is saved, and "
-        "`duet resume` goes on. To report it, run the command again with DUET_TRACEBACK=1."
-    )
 
 
 def _use_utf8() -> None:

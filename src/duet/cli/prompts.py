@@ -47,7 +47,7 @@ def copy(
         if path.exists() or path.is_symlink():
             print(printable(f"Already there, and left as it is: {path}"))
         else:
-            write_whole(path, (templates.bundled_folder() / f"{each}.md").read_bytes())
+            write_whole(path, templates.bundled(each).read_bytes())
             print(printable(f"Copied {path}"))
             copied += 1
     if copied:
@@ -59,7 +59,7 @@ def copy(
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Such as still-moment/reply.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Such as common/summary.")],
     story: Annotated[
         str | None,
         typer.Option("--story", metavar="STORY", help="Use this story in place of a sample."),

@@ -1,15 +1,16 @@
-"""`duet scenario`: list the bundled settings, start one of your own, and check a file."""
+"""`duet scenario`: list the bundled scenarios, start one of your own, and check a file."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from duet.cli.story_options import GAME_HELP
 from duet.core.errors import DuetError, UsageError
 from duet.core.text import printable
 
 app = typer.Typer(
-    help="List the settings, start one of your own, or check a scenario or a card.",
+    help="List the scenarios, start one of your own, or check a scenario or a card.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -17,9 +18,9 @@ app = typer.Typer(
 
 @app.command("list")
 def list_scenarios() -> None:
-    """List the bundled settings of each game."""
+    """List the bundled scenarios of each game."""
+    from duet.games.registry import GAMES
     from duet.scenarios import bundled
-    from duet.scenarios.reader import GAMES
 
     for game in GAMES:
         print(game)
@@ -31,24 +32,23 @@ def list_scenarios() -> None:
 @app.command()
 def new(
     file: Annotated[str, typer.Argument(metavar="FILE", help="Where to write; .toml is added.")],
-    game: Annotated[
-        str | None, typer.Option(metavar="GAME", help="still-moment (the default) or one-page.")
-    ] = None,
+    game: Annotated[str | None, typer.Option(metavar="GAME", help=GAME_HELP)] = None,
     copy: Annotated[
         str | None,
-        typer.Option("--from", metavar="NAME", help="Copy a bundled setting instead."),
+        typer.Option("--from", metavar="NAME", help="Copy a bundled scenario instead."),
     ] = None,
 ) -> None:
     """Write a commented starter file, ready to play and to change."""
-    from duet.games import DEFAULT_GAME, find_game
+    from duet.games.registry import find_game
     from duet.home.files import write_whole
-    from duet.scenarios.library import scenario_text, starter_text
+    from duet.scenarios.library import scenario_text
 
     if game and copy:
         raise UsageError("Give --game or --from, not both: a copy is for its original's game.")
     if not file.strip():
-        raise UsageError("Name the file to write, as in `duet scenario new my-setting`.")
-    text = scenario_text(copy) if copy else starter_text(find_game(game or DEFAULT_GAME).id)
+        raise UsageError("Name the file to write, as in `duet scenario new my-scenario`.")
+    starter = find_game(game).folder / "starter.toml"
+    text = scenario_text(copy) if copy else starter.read_text("utf-8")
     path = Path(file if file.lower().endswith(".toml") else f"{file}.toml")
     if path.exists():
         raise DuetError(f"{path} is already there, and was left as it is. Choose another name.")

@@ -3,17 +3,11 @@
 import contextlib
 import os
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from duet.cli.options import BaseUrlOption, BudgetOption, ContextOption, DebugOption, ModelOption
-from duet.cli.story_options import choose_models
-
-if TYPE_CHECKING:
-    from duet.llm.types import Model
-    from duet.story.records import ModelName
-    from duet.ui.web.open_story import Chooser
 
 
 def serve(
@@ -34,14 +28,15 @@ def serve(
 ) -> None:
     """Play in a web browser, with the cards and dice on the table."""
     from duet.partner.preview import check_templates
+    from duet.session.models import ModelOptions
     from duet.ui.web.open_story import OpenStory
     from duet.ui.web.server import Server
 
     check_templates()
-    choose = chooser(model, base_url, context, budget, debug)
+    options = ModelOptions(model, base_url, context, budget, debug)
     if model or base_url:
-        choose("")  # A mistyped flag is reported here, where it was typed.
-    server = Server(OpenStory(choose), port)
+        options.choose()  # A mistyped flag is reported here, where it was typed.
+    server = Server(OpenStory(options), port)
     with contextlib.suppress(KeyboardInterrupt):
         print("Duet's table is ready. Open this link, and keep it to yourself:", file=sys.stderr)
         print(server.link, flush=True)
@@ -49,26 +44,6 @@ def serve(
         if not no_open:
             _open_browser(server.link)
         server.serve_until_stopped()
-
-
-def chooser(
-    model: str | None,
-    base_url: str | None,
-    context: int | None = None,
-    budget: float | None = None,
-    debug: bool = False,
-) -> "Chooser":
-    """A page may name a model. Its server's address comes only from flags and settings."""
-    from duet.llm.budget import chosen_budget
-
-    whole_run = chosen_budget(budget)
-
-    def choose(spec: str, kept: "dict[str, ModelName] | None" = None) -> "dict[str, Model]":
-        spec = spec.strip()
-        url = None if spec.partition("/")[0] in ("local", "none") else base_url
-        return choose_models(spec or model, url, context, whole_run, debug, kept=kept)
-
-    return choose
 
 
 def _open_browser(link: str) -> None:

@@ -1,10 +1,15 @@
-"""Progress on standard error, for the commands that use a model outside a story."""
+"""Progress and questions on standard error, for the commands that use a model outside a story."""
 
 import shutil
 import sys
+from collections.abc import Iterable
 
-from duet.core.text import shorten
+import typer
+
+from duet.core.text import printable, shorten
+from duet.llm.types import Model
 from duet.llm.waiting import Unwatched
+from duet.session.consent import Consent
 
 
 class StatusLine(Unwatched):
@@ -23,3 +28,13 @@ class StatusLine(Unwatched):
         elif message and self._last != (stage := (message, int((share or 0) * 4))):
             print(line, file=sys.stderr)
             self._last = stage
+
+
+def agreed_to(models: Iterable[Model]) -> bool:
+    """Ask before a download, or money that the user did not ask to spend. A script is only told."""
+    at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    for notice in Consent().pending(models):
+        print(printable(notice.text), file=sys.stderr)
+        if at_terminal and not typer.confirm("Go on?", default=True, err=True):
+            return False
+    return True

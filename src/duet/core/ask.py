@@ -107,6 +107,14 @@ class Passage:
     """Characters that the writer must not speak or act for."""
 
 
+@dataclass(frozen=True)
+class Situation:
+    """The true state of a game, for its prompts. It is worked out only when one is made."""
+
+    def variables(self) -> Mapping[str, object]:
+        return {}
+
+
 @dataclass(frozen=True, slots=True)
 class Ask:
     seat: str
@@ -119,8 +127,7 @@ class Ask:
     passage: Passage | None = None
     needs: Literal["rules", "taste", "judgement", "invention"] = "rules"
     """What filling the fields takes. A model's seat leaves `rules` to the bot."""
-    facts: Mapping[str, Any] = field(default_factory=dict)
-    """The true state of the game, for the prompt template."""
+    situation: Situation = field(default_factory=Situation)
     rule: str = ""
     """The rule to explain, the first time that it matters."""
     shows_board: bool = False

@@ -1,19 +1,32 @@
 """What happened. Screens, transcripts and prompts are all made from beats."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
-
-from duet.core.ask import Ask
+from typing import Literal
 
 PROSE = "prose"
+Json = str | int | bool | None | Sequence["Json"] | Mapping[str, "Json"]
+Ending = Literal["rules", "agreed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Byline:
+    """Whose passage it is. A game gives the first three, and `duet.story.reading` the rest."""
+
+    seat: str
+    kind: str
+    voice: str
+    author: str = ""
+    model: str = ""
+    edited: bool = False
+    step: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class Beat:
     type: str
-    data: Mapping[str, Any] = field(default_factory=dict)
-    """With `type`, this is the event in the JSON play-by-play."""
+    data: Mapping[str, Json] = field(default_factory=dict)
+    """With `type`, this is the event in the JSON play-by-play. Nothing else reads it."""
     text: str = ""
     """The engine's own words for it; in a prose beat, the passage."""
     rules: tuple[str, ...] = ()
@@ -25,14 +38,16 @@ class Beat:
     """Cards to draw beside it, each a title and a suit."""
     recalls: int | None = None
     """The number of the passage that it calls back to."""
+    byline: Byline | None = None
+    """Set on a passage. Games number these from 0, empty ones included, and keep the numbers."""
+    succeeded: bool | None = None
+    """Set where it gives the result of a roll."""
+    ending: Ending | None = None
 
 
-def prose(ask: Ask, text: str) -> Beat:
-    """A passage. Games number these from 0, empty ones included, and keep only the numbers."""
-    assert ask.passage is not None
-    data = {"seat": ask.seat, "kind": ask.passage.kind, "voice": ask.passage.voice}
-    return Beat(PROSE, data, text)
+def chapter(title: str) -> Beat:
+    return Beat("chapter", {"title": title}, title, heading="chapter")
 
 
-def chapter(title: str, **data: Any) -> Beat:
-    return Beat("chapter", {"title": title, **data}, title, heading="chapter")
+def the_end(reason: Ending, text: str, rule: str) -> list[Beat]:
+    return [chapter("Epilogue"), Beat("end", {"reason": reason}, text, (rule,), ending=reason)]

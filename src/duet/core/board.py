@@ -15,13 +15,19 @@ class Item:
     pips: tuple[int, int] | None = None
     """How many are filled, out of how many."""
     state: str = ""
+    gone: bool = False
+    """It is out of play, as `state` tells."""
+    in_use: bool = False
+    """This turn is about it."""
+    face: str = ""
+    """The name on a card that turns over as its `state` changes."""
     recalls: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
     kind: str
-    """Lets a screen that knows the game draw it its own way."""
+    """Lets the game's `board.css` draw it its own way."""
     label: str
     items: tuple[Item, ...] = ()
     note: str = ""

@@ -3,10 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from inspect import getfile
+from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from duet.core.ask import Answer, Ask
-from duet.core.beat import Beat, prose
+from duet.core.beat import PROSE, Beat, Byline
 from duet.core.board import Board
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
@@ -52,7 +54,10 @@ class Game(ABC, Generic[S]):
     blurb: ClassVar[str]
     """What playing it is like, in a line."""
     rules_version: ClassVar[int]
+    scenario_model: ClassVar[type[Scenario]]
     default_scenario: ClassVar[str]
+    prompts: ClassVar[Path | None] = None
+    """Its folder of prompts, if that is not among Duet's own."""
     options: ClassVar[Mapping[str, str]]
     """Each option's name, and the values that it takes, in words."""
     lessons: ClassVar[Mapping[str, Lesson]]
@@ -60,6 +65,11 @@ class Game(ABC, Generic[S]):
     """The seat that runs the game, where there is one."""
     player_seats: ClassVar[tuple[str, ...]]
     least_players: ClassVar[int]
+
+    @property
+    def folder(self) -> Path:
+        """Holds `scenarios/` and `starter.toml`, and for the page `board.css` and `emblems.svg`."""
+        return Path(getfile(type(self))).parent
 
     @abstractmethod
     def start(self, setup: Setup) -> S:
@@ -92,8 +102,9 @@ class Game(ABC, Generic[S]):
         need = need or self.need(state)
         answer = check(need, answer)
         after, beats = self._move(state, answer)
-        if isinstance(need, Ask) and need.wants_passage(answer):
-            beats.insert(0, prose(need, answer["text"]))
+        if isinstance(need, Ask) and need.passage and need.wants_passage(answer):
+            byline = Byline(need.seat, need.passage.kind, need.passage.voice)
+            beats.insert(0, Beat(PROSE, text=answer["text"], byline=byline))
         return after, beats
 
     def seats(self, players: int = 0) -> tuple[str, ...]:
@@ -101,6 +112,13 @@ class Game(ABC, Generic[S]):
         if players > len(self.player_seats):
             raise UsageError(f"{self.title} seats at most {len(self.player_seats)} players.")
         return ((self.gm_seat,) if self.gm_seat else ()) + self.player_seats[:players]
+
+    def seat_name(self, seat: str) -> str:
+        return "GM" if seat == self.gm_seat else f"Player {seat.removeprefix('p').upper()}"
+
+    def options_with_guest(self, scenario: Scenario) -> dict[str, str]:
+        """The options that leave a card's character to the partner, when one person plays."""
+        return {}
 
     def option(self, setup: Setup, name: str, values: tuple[str, ...]) -> str:
         """An option's value. The first of `values` is the default."""

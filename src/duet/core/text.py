@@ -1,6 +1,7 @@
 """Small helpers that keep anyone's text plain text."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
@@ -84,3 +85,8 @@ def mentions(text: str, phrase: str) -> int:
 def is_english(language: str) -> bool:
     """A story with no language named is in English."""
     return language.lower() in ("", "en", "english")
+
+
+def folded(word: str) -> str:
+    """The same for `last_day`, `Last Day` and `lastDay`."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", word).casefold())

@@ -31,7 +31,7 @@ def front(story: Story, style: str) -> Front:
     options = [f"{key}={value}" for key, value in header.options.items()]
     seats: dict[str, list[str]] = {}
     for seat, writer in writers.items():
-        seats.setdefault(writer, []).append(seat_name(story, seat))
+        seats.setdefault(writer, []).append(game.seat_name(seat))
     facts = (
         ("Game", game.title),
         ("Seed", str(header.seed) + (", with real dice typed in" if header.typed_dice else "")),
@@ -49,12 +49,6 @@ def front(story: Story, style: str) -> Front:
         house_rules,
         f"Played with Duet. {game.credit}",
     )
-
-
-def seat_name(story: Story, seat: str) -> str:
-    if seat == story.game.gm_seat:
-        return seat.upper()
-    return f"Player {seat.removeprefix('p').upper()}"
 
 
 def model_name(name: str) -> str:

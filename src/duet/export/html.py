@@ -17,29 +17,6 @@ from duet.story.story import Story
 
 _COLOURS = 6
 _TAGS = (("", ""), ("<em>", "</em>"), ("<strong>", "</strong>"), ("<em><strong>", "</strong></em>"))
-_LANGUAGES = {
-    "ar": "arabic العربية",
-    "de": "german deutsch",
-    "el": "greek ελληνικά",
-    "en": "english",
-    "es": "spanish español",
-    "fa": "persian farsi فارسی",
-    "fr": "french français",
-    "he": "hebrew עברית",
-    "hi": "hindi हिन्दी",
-    "it": "italian italiano",
-    "ja": "japanese 日本語",
-    "ko": "korean 한국어",
-    "nl": "dutch nederlands",
-    "pl": "polish polski",
-    "pt": "portuguese português",
-    "ru": "russian русский",
-    "sv": "swedish svenska",
-    "tr": "turkish türkçe",
-    "uk": "ukrainian українська",
-    "ur": "urdu اردو",
-    "zh": "chinese mandarin 中文",
-}
 
 
 def fill(template: str, **values: Any) -> bytes:
@@ -64,11 +41,14 @@ def stylesheet(*names: str) -> Markup:
 
 def language_tag(language: str) -> str:
     """The code that picks a reader's fonts and hyphens: `und` where it is not known."""
-    words = set(re.split(r"[\s(),]+", language.lower() or "english"))
-    for tag, names in _LANGUAGES.items():
-        if words.intersection(names.split()):
-            return tag
-    return language if re.fullmatch("[a-z]{2}(-[A-Z]{2})?", language) else "und"
+    if re.fullmatch("[a-z]{2}(-[A-Z]{2})?|", language):
+        return language or "en"
+    import langcodes
+
+    try:
+        return str(langcodes.find(language))
+    except LookupError:
+        return "und"
 
 
 def _colours(parts: Iterable[Part]) -> dict[str, int]:

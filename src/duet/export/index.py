@@ -29,7 +29,7 @@ class Row:
 
 def row(story: Story, file: str) -> Row:
     shown = rules_shown(story)
-    ends = (b.data["reason"] for node in story.branch[::-1] for b in node.beats if b.type == "end")
+    ends = (b.ending for node in story.branch[::-1] for b in node.beats if b.ending)
     return Row(
         story.name,
         file,

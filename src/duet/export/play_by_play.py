@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from duet.core.beat import PROSE, Beat
+from duet.core.beat import Beat
 from duet.export.front_matter import front, model_name
 from duet.story import reading
 from duet.story.story import Story
@@ -38,8 +38,8 @@ def render(story: Story, style: str) -> bytes:
 
 def _event(beat: Beat) -> dict[str, Any]:
     event = {"type": beat.type, **beat.data}
-    if beat.type == PROSE:
-        return {**event, "model": model_name(event["model"]), "text": beat.text}
+    if beat.byline:
+        return {**event, "model": model_name(beat.byline.model), "text": beat.text}
     return {**event, "summary": beat.text}
 
 

@@ -6,7 +6,7 @@ from duet.core.ask import Ask
 from duet.core.beat import PROSE, Beat
 from duet.core.board import Group
 from duet.core.text import counted, listed
-from duet.export.front_matter import PERSON, model_name, seat_name
+from duet.export.front_matter import PERSON, model_name
 from duet.export.parts import (
     Aside,
     BoardView,
@@ -60,7 +60,7 @@ class Record:
                 yield from self._table(story.branch[self._depth - 2])
             for beat in beats:
                 yield _part(story, beat, signed=True)
-                if beat.type == "end":
+                if beat.ending:
                     yield from self._table(node)
             for aside in story.notes.asides.get(node.step.id, ()):
                 yield Aside(aside.text, "Player")
@@ -85,13 +85,13 @@ def begins_turn(node: Node) -> bool:
 def _part(story: Story, beat: Beat, signed: bool = False) -> Part:
     if beat.heading:
         return Chapter(beat.text) if beat.heading == "chapter" else Section(beat.text, beat.cards)
-    if beat.type != PROSE:
+    if beat.byline is None:
         return Event(beat.text, beat.faces, beat.sides, beat.cards)
-    voice, seat = beat.data["voice"], seat_name(story, beat.data["seat"])
+    voice, seat = beat.byline.voice, story.game.seat_name(beat.byline.seat)
     byline = [] if voice == seat else [seat]
     if signed:
-        byline.append(model_name(beat.data["model"]) or PERSON)
-    if beat.data["edited"]:
+        byline.append(model_name(beat.byline.model) or PERSON)
+    if beat.byline.edited:
         byline.append("edited")
     return Prose(beat.text, voice, ", ".join(byline))
 

@@ -1,19 +1,5 @@
-"""The games that Duet ships. A new one is a folder, its prompts and a line here."""
+"""The games that Duet ships. Cheap to import: `registry` loads them."""
 
-from typing import Any
-
-from duet.core.errors import UsageError
-from duet.core.game import Game
-from duet.core.text import listed
-from duet.games.one_page.rules import OnePage
-from duet.games.still_moment.rules import StillMoment
-
-GAMES: dict[str, Game[Any]] = {game.id: game for game in (StillMoment(), OnePage())}
-DEFAULT_GAME = StillMoment.id
-
-
-def find_game(name: str) -> Game[Any]:
-    game = GAMES.get(name.strip().lower().replace("_", "-").replace(" ", "-"))
-    if game is None:
-        raise UsageError(f"There is no game called {name!r}. Choose {listed(GAMES, 'or')}.")
-    return game
+NAMES = ("still-moment", "one-page")
+"""Each has a folder here, whose `game.py` holds its `GAME`, and a folder in `prompts/`."""
+DEFAULT_GAME = NAMES[0]

@@ -11,6 +11,7 @@ from duet.core.scenario import Character, Lore
 from duet.core.text import has_words, printable, stems
 from duet.llm.types import Message, Model
 from duet.partner import templates
+from duet.partner.released import as_released
 from duet.partner.templates import Prompt
 from duet.story import reading
 from duet.story.records import Summary
@@ -121,7 +122,7 @@ class Conversation:
         """The template for an Ask that follows `story.branch[depth]`."""
         recalls = ask.recalls if ask.recalls is not None else len(self.story.passages)
         variables = {
-            **ask.facts,
+            **ask.situation.variables(),
             "ask": ask,
             "said": SAID if thread.said else "",
             "heard": thread.heard,
@@ -176,7 +177,8 @@ class Conversation:
     def render(self, name: str, /, **variables: Any) -> Prompt:
         story = self.story
         common = {
-            "setting": story.header.scenario,
+            "scenario": story.header.scenario,
+            "setting": as_released(story.header.scenario),
             "cast": self._cast(),
             "language": story.header.language,
             "small": self.small,
@@ -208,7 +210,7 @@ class Conversation:
 
     def _answered(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
         prompt = self.instruction(thread, ask_of(node), depth)
-        if prompt.settings.get("apart"):
+        if prompt.directions.apart:
             # It was written without the story, which hears of it as of a person's passage.
             told = self._with_news(self._told(thread, node, text, depth), "")
             return replace(told, heard=text, lately=text, length=thread.length)
@@ -221,7 +223,9 @@ class Conversation:
 
     def _told(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
         ask = ask_of(node)
-        line = self.render(f"{self.story.game.id}/told", **ask.facts, ask=ask, text=text).text
+        line = self.render(
+            f"{self.story.game.id}/told", **ask.situation.variables(), ask=ask, text=text
+        ).text
         words = max(len(text.split()), len(text) // 8)
         return replace(
             self._with_news(thread, ""),

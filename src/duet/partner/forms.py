@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,10 +31,10 @@ class Form:
 
 def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
     """With `words_only`, the Ask's defaults stand for every choice."""
-    if small and (menu := prompt.settings.get("menu")):
+    if small and (menu := prompt.directions.menu):
         return Form(lambda reply: _from_menu(ask, menu, reply), 8, grammar=grammar.one_of(menu))
-    if small and (labels := prompt.settings.get("blanks")):
-        rules = grammar.blanks(labels, prompt.settings.get("most_words", 5))
+    if small and (labels := prompt.directions.blanks):
+        rules = grammar.blanks(labels, prompt.directions.most_words)
         return Form(lambda reply: _from_blanks(ask, labels, reply), 24 * len(labels), grammar=rules)
     rows = sum(field.most for field in ask.fields if isinstance(field, Rows))
 
@@ -85,7 +85,7 @@ def _from_menu(ask: Ask, menu: dict[str, Answer], reply: str) -> Answer:
     return ask.defaults() | menu[reply.strip()]
 
 
-def _from_blanks(ask: Ask, labels: list[str], reply: str) -> Answer:
+def _from_blanks(ask: Ask, labels: Sequence[str], reply: str) -> Answer:
     words = []
     for label, line in zip(labels, reply.strip().split("\n"), strict=False):
         phrase = line.removeprefix(label).strip(" .")

@@ -62,6 +62,8 @@ class Partner:
         self.before_call: Callable[[], None] = lambda: None
         self.prefetched: dict[Request, PrefetchedReply] = {}
         self._conversations = {seat: Conversation(story, m, keep_out) for seat, m in models.items()}
+        self.faults: list[Exception] = []
+        """Duet's own, met on other threads. The session reports them."""
         self._unsaved: list[Usage] = []
 
     def conversation(self, seat: str = EVERY_SEAT) -> Conversation | None:
@@ -132,6 +134,14 @@ class Partner:
     def seeded(self, request: Request) -> Request:
         calls = self.story.notes.spent.calls + len(self._unsaved)
         return replace(request, seed=draw(self.story.header.seed, "call", calls, below=2**31))
+
+    def prefetch(self, model: Model, request: Request, then: Callable[[], None]) -> None:
+        seeded = self.seeded(request)
+        self.prefetched[request] = PrefetchedReply(
+            lambda watcher, cancel: model.complete(seeded, watcher, cancel, self.spend),
+            then,
+            self.faults.append,
+        )
 
     def keep_prefetched(self, wanted: Collection[Request]) -> None:
         """Drop every other reply that was begun ahead."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from threading import Event, Thread
 
-from duet.core.errors import Cancelled
-from duet.llm.types import Model, Request, Usage, Watcher
+from duet.core.errors import Cancelled, DuetError
+from duet.llm.types import Watcher
 
 _POLL = 0.01
 _NO_STATUS = ("", None)
@@ -13,18 +13,28 @@ _NO_STATUS = ("", None)
 class PrefetchedReply:
     def __init__(
         self,
-        model: Model,
-        request: Request,
-        spend: Callable[[Usage], None],
+        write: Callable[[Watcher, Event], str],
         then: Callable[[], None],
+        report: Callable[[Exception], None],
     ) -> None:
-        """`then` is called if the reply is finished."""
-        self.model = model
+        """`then` is called if the reply is finished, and `report` with a fault of Duet's own."""
         self.reply: str | None = None
         self.cancel, self.ended = Event(), Event()
         self._so_far = ""
         self._status: tuple[str, float | None] = _NO_STATUS
-        Thread(target=self._write, args=(request, spend, then), daemon=True).start()
+
+        def run() -> None:
+            try:
+                self.reply = write(self, self.cancel)
+                then()
+            except (DuetError, Cancelled):
+                pass  # The real call will meet the same, and can report it.
+            except Exception as fault:
+                report(fault)
+            finally:
+                self.ended.set()
+
+        Thread(target=run, daemon=True).start()
 
     def words(self, text: str) -> None:
         self._so_far += text
@@ -57,14 +67,3 @@ class PrefetchedReply:
             if ended and not cancel.is_set():
                 return self.reply
             self.ended.wait(_POLL)
-
-    def _write(
-        self, request: Request, spend: Callable[[Usage], None], then: Callable[[], None]
-    ) -> None:
-        try:
-            self.reply = self.model.complete(request, self, self.cancel, spend)
-            then()
-        except Exception:  # The real call will meet the same fault, and can report it.
-            self.reply = None
-        finally:
-            self.ended.set()

@@ -13,7 +13,8 @@ from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Over
 from duet.core.scenario import Lore
-from duet.games import DEFAULT_GAME, GAMES
+from duet.games import DEFAULT_GAME
+from duet.games.registry import GAMES
 from duet.llm import tokens
 from duet.llm.types import SMALL, Abilities, Message, Model, Request, Usage, Watcher
 from duet.partner import prompt_checks, templates
@@ -71,10 +72,7 @@ class _Imagined(Story):
 def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
     game = GAMES[game_id]
     humans = game.player_seats[:people]
-    scenario = scenarios.load(game.id, game.default_scenario)
-    # A small model is not asked to set a scene that is written out, so the first is left open.
-    scenes = [scene.model_copy(update={"foe": ""}) for scene in scenario.scenes[:1]]
-    scenes += scenario.scenes[1:]
+    scenario = scenarios.load(game.id, game.default_scenario).as_a_sample()
     lore = (Lore(text="(Sample lore.)"), Lore(keys=("sample",), text="(Sample lore, keyed.)"))
     header = Header(
         game=game.id,
@@ -84,7 +82,7 @@ def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
         seats={seat: "human" if seat in humans else "partner" for seat in game.seats()},
         language=language,
         turns=8,
-        scenario=scenario.model_copy(update={"lore": lore, "scenes": tuple(scenes)}),
+        scenario=scenario.but(lore=lore),
     )
     story = _Imagined(Path("sample"), log.Contents(header, [], 0, b"", []))
     story.note(Fact(at=0, text="(A sample fact.)"))
@@ -165,7 +163,7 @@ class _Rehearsal(Partner):
             self._move(need)
 
     def _step_outside(self, name: str, ask: Ask, fold: bool) -> None:
-        self.aside("idea", "", name=name, known=ask.facts)
+        self.aside("idea", "", name=name, known=ask.situation.variables())
         self.aside("ooc", "", text="(A sample question?)")
         self.aside("summary", "", room=self._checked.room())
         if fold:

@@ -32,15 +32,15 @@ def for_passage(conversation: Conversation, at: Place, ask: Ask, hint: str = "")
     text = prompt.text
     if hint:
         text += "\n" + conversation.render("common/retell", hint=hint).text
-    words = prompt.settings.get("words", at.thread.length)
+    words = prompt.directions.words or at.thread.length
     messages, slot = _messages(conversation, at, ask, replace(prompt, text=text))
-    temperature = prompt.settings.get("temperature", 0.8)
+    temperature = prompt.directions.temperature_or(0.8)
     answer = conversation.answer_from_facts(at.thread, at.depth) if conversation.small else ()
     if answer:
         temperature = min(temperature, _FAITHFUL)
     return Request(
         messages,
-        max_tokens=min(100 + 3 * int(words), conversation.room() // 5),
+        max_tokens=min(100 + 3 * words, conversation.room() // 5),
         temperature=temperature,
         grammar=_prose_grammar(conversation, prompt),
         avoid=_words_to_avoid(conversation, prompt),
@@ -62,7 +62,7 @@ def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request
     request = Request(
         messages,
         max_tokens=min(form.max_tokens, conversation.room() // 4),
-        temperature=0.0 if ask.needs == "judgement" else prompt.settings.get("temperature", 0.8),
+        temperature=0.0 if ask.needs == "judgement" else prompt.directions.temperature_or(0.8),
         schema=form.schema,
         grammar=form.grammar,
         avoid=_words_to_avoid(conversation, prompt),
@@ -74,11 +74,11 @@ def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request
 def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: Any) -> Request:
     """A summary, ideas or an answer out of character. None of them stays in the history."""
     prompt = conversation.render(f"common/{name}", **variables)
-    labels = prompt.settings.get("blanks") if conversation.model.abilities.grammar else None
+    labels = prompt.directions.blanks if conversation.model.abilities.grammar else None
     return Request(
         conversation.asking(at.thread, prompt.text, at.depth).messages,
-        max_tokens=min(2 * int(prompt.settings.get("words", 80)), conversation.room() // 6),
-        temperature=prompt.settings.get("temperature", 0.7),
+        max_tokens=min(2 * (prompt.directions.words or 80), conversation.room() // 6),
+        temperature=prompt.directions.temperature_or(0.7),
         grammar=grammar.blanks(labels, 16) if labels else _prose_grammar(conversation, prompt),
         avoid=_words_to_avoid(conversation, prompt),
     )
@@ -88,7 +88,7 @@ def _messages(
     conversation: Conversation, at: Place, ask: Ask, prompt: Prompt
 ) -> tuple[tuple[Message, ...], int]:
     """And the slot for them."""
-    if not prompt.settings.get("apart"):
+    if not prompt.directions.apart:
         return conversation.asking(at.thread, prompt.text, at.depth, at.state).messages, STORY_SLOT
     text = prompt.text.replace(SAID, at.thread.latest)
     if ask.needs == "judgement":
@@ -100,8 +100,8 @@ def _messages(
 
 def _by_example(conversation: Conversation, prompt: Prompt, text: str) -> tuple[Message, ...]:
     """Examples that do not fit are left out, as no fold could make room for them."""
-    messages, last = [Message("system", prompt.settings["apart"].strip())], Message("user", text)
-    for question, answer in prompt.settings.get("examples", {}).items():
+    messages, last = [Message("system", prompt.directions.apart.strip())], Message("user", text)
+    for question, answer in prompt.directions.examples.items():
         example = Message("user", question), Message("assistant", answer)
         if conversation.model.count([*messages, *example, last]) <= conversation.room() * 3 // 4:
             messages += example
@@ -114,11 +114,11 @@ def _words_to_avoid(conversation: Conversation, prompt: Prompt) -> tuple[str, ..
         return ()
     subjects = (subject.lower() for subject in conversation.keep_out() if subject.isalpha())
     forms = (form for word in subjects for form in (word, word.removesuffix("s"), f"{word}s"))
-    return (*prompt.settings.get("avoid", ()), *forms)
+    return (*prompt.directions.avoid, *forms)
 
 
 def _prose_grammar(conversation: Conversation, prompt: Prompt) -> str | None:
-    shape = prompt.settings.get("shape")
+    shape = prompt.directions.shape
     if (
         conversation.model.abilities.grammar
         and is_english(conversation.story.header.language)

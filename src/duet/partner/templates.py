@@ -11,11 +11,14 @@ from typing import Any
 from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
 from jinja2.environment import TemplateModule
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import ValidationError
 
 from duet.core.errors import DuetError
 from duet.core.text import listed, mentions
+from duet.games.registry import GAMES
 from duet.home import paths
 from duet.home.textfile import read_text
+from duet.partner.directions import Directions
 
 _LARGEST = 200_000
 _included = ContextVar[set[str]]("included")
@@ -33,8 +36,7 @@ class BrokenTemplate(DuetError):
 @dataclass(frozen=True, slots=True)
 class Prompt:
     text: str
-    settings: dict[str, Any]
-    """What the template `set` at its top level, such as a small model's `shape`."""
+    directions: Directions
     includes: frozenset[str] = frozenset()
 
 
@@ -45,15 +47,20 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return template
 
 
-def bundled_folder() -> Path:
+def _folders() -> dict[str, Path]:
     package = Path(__file__).parents[1]
-    installed = package / "prompts"
-    return installed if installed.is_dir() else package.parents[1] / "prompts"
+    ours = package / "prompts" if (package / "prompts").is_dir() else package.parents[1] / "prompts"
+    return {"common": ours / "common"} | {g.id: g.prompts or ours / g.id for g in GAMES.values()}
+
+
+def bundled(name: str) -> Path:
+    folder, _, file = name.partition("/")
+    return _folders()[folder] / f"{file}.md"
 
 
 def names() -> list[str]:
-    folder = bundled_folder()
-    return sorted(path.relative_to(folder).as_posix()[:-3] for path in folder.glob("*/*.md"))
+    folders = _folders().items()
+    return sorted(f"{name}/{path.stem}" for name, folder in folders for path in folder.glob("*.md"))
 
 
 def overridden() -> list[str]:
@@ -62,8 +69,7 @@ def overridden() -> list[str]:
 
 def changed() -> list[str]:
     """The user's own that differ from ours."""
-    folder = bundled_folder()
-    return [n for n in overridden() if text_of(n) != _read(folder / f"{n}.md")]
+    return [name for name in overridden() if text_of(name) != _read(bundled(name))]
 
 
 def text_of(name: str) -> str:
@@ -77,7 +83,7 @@ def _read(path: Path) -> str:
 
 def source_of(name: str) -> Path:
     own = paths.user_prompts() / f"{name}.md"
-    return own if own.is_file() else bundled_folder() / f"{name}.md"
+    return own if own.is_file() else bundled(name)
 
 
 def render(name: str, variables: dict[str, Any]) -> Prompt:
@@ -89,7 +95,19 @@ def render(name: str, variables: dict[str, Any]) -> Prompt:
     except Exception as error:  # A user's template can raise anything.
         raise _broken(name, error) from error
     text = "\n".join(line.strip() for line in str(module).strip().split("\n"))
-    return Prompt(text, vars(module), frozenset(includes))
+    try:
+        return Prompt(text, Directions.model_validate(vars(module)), frozenset(includes))
+    except ValidationError as error:
+        field = str(error.errors()[0]["loc"][0])
+        why = f"must be {Directions.model_fields[field].description}"
+        raise bad_direction(name, field, why) from None
+
+
+def bad_direction(name: str, field: str, why: str) -> BrokenTemplate:
+    text = text_of(name)
+    found = re.search(rf"\bset\s+{field}\b", text)
+    line = text.count("\n", 0, found.start()) + 1 if found else None
+    return BrokenTemplate(source_of(name), line, f"`{field}` {why}")
 
 
 def _run(name: str, variables: dict[str, Any]) -> TemplateModule:

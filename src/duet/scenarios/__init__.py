@@ -1,18 +1,7 @@
-"""Reads settings and character cards from files."""
+"""Reads scenarios and character cards from files. Knows no game."""
 
-from duet.scenarios.cards import Card, card_bytes, read_card
+from duet.scenarios.cards import card_bytes, read_card
 from duet.scenarios.casting import cast_card
-from duet.scenarios.library import bundled, game_of, load
-from duet.scenarios.reader import from_premise, parse
+from duet.scenarios.library import bundled, from_premise, load, parse
 
-__all__ = [
-    "Card",
-    "bundled",
-    "card_bytes",
-    "cast_card",
-    "from_premise",
-    "game_of",
-    "load",
-    "parse",
-    "read_card",
-]
+__all__ = ["bundled", "card_bytes", "cast_card", "from_premise", "load", "parse", "read_card"]

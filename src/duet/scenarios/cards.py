@@ -3,19 +3,21 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from duet.core.errors import DuetError
-from duet.core.scenario import Lore
+from duet.core.scenario import Also, Lore, Part, at_most
 from duet.core.text import counted, listed, one_line, shorten
 from duet.home.textfile import decode_text
+from duet.scenarios import fields
 from duet.scenarios.pictures import embedded_card, is_picture
 from duet.scenarios.syntax import parse_json
-from duet.scenarios.table import Table
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_JSON_BYTES = 8 * 1024 * 1024
 MAX_ENTRIES = 5000
 _NAME_LENGTH = 40
+_SIGNS_OF_A_CARD = ("personality", "first_mes", "character_book")
 
 _INSTRUCTIONS = {
     "system_prompt": "system prompt",
@@ -23,6 +25,34 @@ _INSTRUCTIONS = {
 }
 _DECORATOR = re.compile(r"^@@+(\w*).*\n?", re.MULTILINE)
 _PATTERN_KEY = re.compile(r"/(.+)/[a-z]*")
+
+
+class _Entry(Part):
+    noun, main = "entry", "uid"
+    content: str = ""
+    keys: Annotated[object, Also("key")] = ""
+    enabled: bool | None = None
+    disable: bool = False
+    constant: bool = False
+    case_sensitive: bool = False
+    priority: object = 0
+    insertion_order: Annotated[object, Also("order")] = 0
+
+
+class _Lorebook(Part):
+    entries: Annotated[tuple[_Entry, ...], at_most(MAX_ENTRIES)] = ()
+
+
+class _CardFile(Part):
+    nickname: str = ""
+    name: Annotated[str, Also("char_name")] = ""
+    description: Annotated[str, Also("char_persona")] = ""
+    personality: str = ""
+    scenario: Annotated[str, Also("world_scenario")] = ""
+    first_mes: Annotated[str, Also("char_greeting")] = ""
+    mes_example: Annotated[str, Also("example_dialogue")] = ""
+    creator_notes: Annotated[object, Also("creatorcomment")] = ""
+    character_book: _Lorebook = _Lorebook()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,33 +86,30 @@ def card_bytes(path: Path) -> bytes:
         ) from None
 
 
-def read_card(data: bytes, source_name: str) -> Card:
-    top = Table(_document(data, source_name), source_name)
+def read_card(data: bytes, source: str) -> Card:
+    top = _document(data, source)
     # Versions 2 and 3 nest the card in `data`, and may leave stale copies of it at the top.
-    card = top.table("data") if top.get("data") else top
-    name = _short_name(card.text("nickname") or card.text("name", "char_name") or top.text("name"))
-    if card.get("entries") and not card.get("personality", "first_mes", "character_book"):
-        raise top.fault("this is a lorebook alone. Add it to a character, and export that card.")
+    table = fields.given(top, "data") or top
+    if not isinstance(table, dict):
+        raise DuetError(f"{source}: `data` must be a table of fields. Fix it or take it out.")
+    card, _ = fields.read(_CardFile, table, source)
+    name = _short_name(card.nickname or card.name or str(fields.given(top, "name") or ""))
+    if fields.given(table, "entries") and not fields.given(table, *_SIGNS_OF_A_CARD):
+        raise DuetError(
+            f"{source}: this is a lorebook alone. Add it to a character, and export that card."
+        )
     if not name:
-        raise card.fault('`name` is missing or empty. If this is a card, add "name": "Ada".')
-    lore, left_out = _lorebook(card.table("character_book"))
-    if orders := [words for field, words in _INSTRUCTIONS.items() if card.get(field)]:
+        raise DuetError(
+            f'{source}: `name` is missing or empty. If this is a card, add "name": "Ada".'
+        )
+    lore, left_out = _lorebook(card.character_book)
+    if orders := [words for field, words in _INSTRUCTIONS.items() if fields.given(table, field)]:
         left_out.append(
             f"Left out the card's {listed(orders)}: the game's rules and your limits come first."
         )
-    notes = card.get("creator_notes", "creatorcomment")
-    return Card(
-        source=source_name,
-        name=name,
-        description=card.text("description", "char_persona"),
-        personality=card.text("personality"),
-        scenario=card.text("scenario", "world_scenario"),
-        greeting=card.text("first_mes", "char_greeting"),
-        examples=card.text("mes_example", "example_dialogue"),
-        lore=lore,
-        creator_notes=one_line(notes) if isinstance(notes, str) else "",
-        left_out=tuple(left_out),
-    )
+    notes = one_line(card.creator_notes) if isinstance(card.creator_notes, str) else ""
+    texts = card.description, card.personality, card.scenario, card.first_mes, card.mes_example
+    return Card(source, name, *texts, lore, notes, tuple(left_out))
 
 
 def _document(data: bytes, source: str) -> dict[str, object]:
@@ -115,34 +142,33 @@ def _short_name(written: str) -> str:
     return shorten(re.split(r" [|(\[–—-]", name)[0], _NAME_LENGTH)
 
 
-def _lorebook(book: Table) -> tuple[tuple[Lore, ...], list[str]]:
+def _lorebook(book: _Lorebook) -> tuple[tuple[Lore, ...], list[str]]:
     """The entries that are switched on, those to keep longest first."""
     ranked, unreachable = [], 0
-    for entry in book.tables("entries", each="entry", count=MAX_ENTRIES, main="uid"):
-        content = entry.text("content")
+    for entry in book.entries:
+        content = entry.content
         decorators, text = _DECORATOR.findall(content), _DECORATOR.sub("", content).strip()
-        switched_on = entry.flag("enabled", default=not entry.flag("disable", default=False))
+        switched_on = not entry.disable if entry.enabled is None else entry.enabled
         forced = "activate" in decorators
         if not text or not switched_on or ("dont_activate" in decorators and not forced):
             continue
-        constant = forced or entry.flag("constant", default=False)
+        constant = forced or entry.constant
         keys = () if constant else _keys(entry)
         if not keys and not constant:
             unreachable += 1
             continue
-        rank = -_number(entry.get("priority")), _number(entry.get("insertion_order", "order"))
-        exact = entry.flag("case_sensitive", default=False)
-        ranked.append((rank, Lore(keys=keys, text=text, case_sensitive=exact)))
+        rank = -_number(entry.priority), _number(entry.insertion_order)
+        ranked.append((rank, Lore(keys=keys, text=text, case_sensitive=entry.case_sensitive)))
     entries = counted(unreachable, "lorebook entry", "lorebook entries")
     notes = [f"Left out {entries} with no plain word for a key."] if unreachable else []
     return tuple(lore for _, lore in sorted(ranked, key=lambda pair: pair[0])), notes
 
 
-def _keys(entry: Table) -> tuple[str, ...]:
+def _keys(entry: _Entry) -> tuple[str, ...]:
     """A card's regular expressions are never run, but `/cat|dog/i` is read as two words."""
     keys = []
-    separator = "\n" if isinstance(entry.get("keys", "key"), list) else "[,\n]"
-    for key in map(one_line, re.split(separator, entry.text("keys", "key"))):
+    written = entry.keys if isinstance(entry.keys, list) else re.split("[,\n]", str(entry.keys))
+    for key in (one_line(str(each)) for each in written if each is not None):
         if pattern := _PATTERN_KEY.fullmatch(key):
             words = pattern[1].replace(r"\b", "").removeprefix("(").removeprefix("?:")
             keys += [w for w in words.removesuffix(")").split("|") if re.fullmatch(r"[\w '-]+", w)]

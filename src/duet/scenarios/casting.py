@@ -1,14 +1,12 @@
-"""Puts a card's character into a setting, within what the model can hold."""
+"""Puts a card's character into a scenario, within what the model can hold."""
 
 import re
 
 from duet.core.errors import DuetError
+from duet.core.people import guess_pronoun
 from duet.core.scenario import Character, Lore, Scenario
 from duet.core.text import counted, gist, one_line, shorten
 from duet.scenarios.cards import Card
-from duet.scenarios.people import character_id, guess_pronoun
-from duet.scenarios.reader import STILL_MOMENT
-from duet.scenarios.recasting import with_second
 
 _PLACEHOLDER = re.compile(r"\{\{ ?(char|user) ?\}\}|<(bot|char|user)>", re.IGNORECASE)
 _MACRO = re.compile(r"\{\{(//|comment:|hidden_key:|random:|pick:):?([^{}]*)\}\}", re.IGNORECASE)
@@ -17,23 +15,23 @@ _SHORTEST_PART = 40
 
 
 def cast_card(
-    scenario: Scenario, card: Card, *, user_name: str | None, room: int
-) -> tuple[Scenario, str, list[str]]:
-    """The setting with the card in it, the character's id, and what to tell the player.
-
-    All of the card that is in every prompt fits in `room` characters.
-    """
-    first, *others = scenario.characters
-    if card.name.casefold() == first.name.casefold():
+    scenario: Scenario, card: Card, room: int, place: int = 1
+) -> tuple[Scenario, list[str]]:
+    """The scenario with the card in it, after `place` characters, and what to tell the player."""
+    first = scenario.characters[0].name
+    if card.name.casefold() == first.casefold():
         raise DuetError(
-            f"{card.source} and the setting's first character are both called {first.name}. "
+            f"{card.source} and the scenario's first character are both called {first}. "
             "Rename one of them, or choose another scenario."
         )
-    duo = scenario.game == STILL_MOMENT
-    others = [] if duo else [who for who in others if who.name.casefold() != card.name.casefold()]
-    # In a quest the player has yet to pick a hero, unless there is one only, or one who returns.
-    known = duo or first.past or not others
-    fitting = _Fitting(card.name, user_name or (first.name if known else "the hero"), room)
+    guest, lore, notices = fit_card(card, scenario.player_name(card.name), room)
+    scenario = scenario.with_guest(guest, place)
+    return scenario.but(lore=(*scenario.lore, *lore)), notices
+
+
+def fit_card(card: Card, player_name: str, room: int) -> tuple[Character, list[Lore], list[str]]:
+    """All of the card that is in every prompt fits in `room` characters."""
+    fitting = _Fitting(card.name, player_name, room)
     # The short summary is fitted first, so that a long description cannot crowd it out.
     share = room // 3 if card.description else room
     personality = fitting.take("personality", card.personality, "Personality: ", share)
@@ -42,17 +40,12 @@ def cast_card(
     lore = fitting.take_lore(card.lore)
     background = fitting.take("scenario", card.scenario, "Background: ")
     character = Character(
-        id=character_id(card.name, [who.id for who in (first, *others)]),
         name=card.name,
         pronoun=guess_pronoun(f"{card.description[:20_000]} {card.personality[:5000]}"),
         about=" ".join(filter(None, (description, personality, background))),
         voice=voice,
     )
-    if duo:
-        scenario = with_second(scenario, character)
-    update = {"characters": (scenario.characters[0], character, *others)}
-    scenario = scenario.model_copy(update={**update, "lore": (*scenario.lore, *lore)})
-    return scenario, character.id, [*fitting.notices, *card.left_out]
+    return character, lore, [*fitting.notices, *card.left_out]
 
 
 def _spoken_line(card: Card) -> str:

@@ -1,70 +1,101 @@
-"""Finds a setting: a bundled one by its name, or a user's by its path."""
+"""Finds and reads a scenario: a bundled one by its name, or a user's by its path."""
 
 import os
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from duet.core.errors import UsageError
+from duet.core.errors import DuetError, UsageError
 from duet.core.scenario import Scenario
-from duet.core.text import listed, shorten
-from duet.games import find_game
+from duet.core.text import folded, gist, listed, one_line, shorten
+from duet.games import DEFAULT_GAME
+from duet.games.registry import GAMES
 from duet.home.textfile import read_text
-from duet.scenarios.reader import FOLDER, GAMES, parse
-from duet.scenarios.syntax import MAX_BYTES
+from duet.scenarios import fields
+from duet.scenarios.syntax import MAX_BYTES, parse_toml
+
+_LONGEST_PREMISE = 2000
 
 
 def bundled(game_id: str) -> dict[str, Scenario]:
-    """The game's own settings by name, the default first."""
-    return {name: _bundled(game_id, name) for name in _names(game_id)}
+    """The game's own scenarios by name, the default first."""
+    return {name: _bundled(path) for name, path in _files(game_id).items()}
 
 
-def load(game_id: str, name_or_path: str) -> Scenario:
+def load(game_id: str | None, name_or_path: str) -> Scenario:
     """A bundled name wins over a file of that name, which `./` before it still reaches."""
-    name = name_or_path.strip().lower()
-    if name in _names(game_id):
-        return _bundled(game_id, name)
+    if path := _files(game_id).get(name_or_path.strip().lower()):
+        return _bundled(path)
     return parse(scenario_text(name_or_path, game_id), name_or_path, game_id)
 
 
-def game_of(name_or_path: str) -> str:
-    return parse(scenario_text(name_or_path), name_or_path).game
+def parse(text: str, source: str, game_id: str | None = None) -> Scenario:
+    """With `game_id`, a file for another game is refused."""
+    return parse_with_notes(text, source, game_id)[0]
+
+
+def parse_with_notes(
+    text: str, source: str, game_id: str | None = None
+) -> tuple[Scenario, list[str]]:
+    """The scenario, and a sentence for each field that was not used."""
+    document = parse_toml(text, source)
+    game = _game_of(document, source) or game_id or DEFAULT_GAME
+    if game_id and game != game_id:
+        raise UsageError(f"{source} is a scenario for {game}. Use it with `duet play {game}`.")
+    title = fields.given(document, "title") or shorten(PurePath(source).stem, 100)
+    rest = {key: value for key, value in document.items() if folded(key) not in ("game", "title")}
+    return fields.read(GAMES[game].scenario_model, rest | {"game": game, "title": title}, source)
+
+
+def from_premise(game_id: str, premise: str) -> Scenario:
+    premise = one_line(premise)
+    if not 0 < len(premise) <= _LONGEST_PREMISE:
+        raise UsageError(
+            f"That premise has {len(premise):,} characters. "
+            f"Say what the story is about in 1 to {_LONGEST_PREMISE:,}."
+        )
+    title = gist(premise, 60).rstrip(".。") or premise[:60]
+    return GAMES[game_id].scenario_model.from_premise(title[0].upper() + title[1:], premise)
 
 
 def scenario_text(name_or_path: str, game_id: str | None = None) -> str:
     """The text of a bundled scenario of any game, or of a file, whose suffix may be left off."""
-    name = name_or_path.strip().lower()
-    for game in GAMES:
-        if name in _names(game):
-            return _bundled_text(game, name)
+    if ours := _files(None).get(name_or_path.strip().lower()):
+        return ours.read_text("utf-8")
     # Unlike Path's, these two raise nothing for an unknown user or an overlong name.
     typed = os.path.expanduser(name_or_path)  # noqa: PTH111
     for path in (typed, f"{typed}.toml", f"{typed}.txt"):
         if os.path.isfile(path):  # noqa: PTH113
             return read_text(Path(path), MAX_BYTES)
-    names = [name for game in GAMES if game_id in (None, game) for name in _names(game)]
     raise UsageError(
         f'There is no scenario or file "{shorten(name_or_path, 200)}". '
-        f"Give the path of a scenario file, or one of {listed(names, 'or')}."
+        f"Give the path of a scenario file, or one of {listed(_files(game_id), 'or')}."
     )
 
 
-def starter_text(game_id: str) -> str:
-    """A small setting whose comments explain each field."""
-    return (FOLDER / f"starter-{game_id}.toml").read_text("utf-8")
+def _game_of(document: dict[str, object], source: str) -> str | None:
+    named = fields.given(document, "game")
+    for game in GAMES.values():
+        sign = game.scenario_model.telltale
+        hinted = not named and sign and fields.given(document, sign, sign.removesuffix("s"))
+        if hinted or folded(str(named)) == folded(game.id):
+            return game.id
+    if named:
+        written = shorten(str(named), 40)
+        raise DuetError(f'{source}: `game` is "{written}". Make it {listed(GAMES, "or")}.')
+    return None
+
+
+def _files(game_id: str | None) -> dict[str, Path]:
+    return {
+        path.stem: path
+        for game in GAMES.values()
+        if game_id in (None, game.id)
+        for path in sorted(
+            game.folder.glob("scenarios/*.toml"), key=lambda p: (p.stem != game.default_scenario, p)
+        )
+    }
 
 
 @cache
-def _names(game_id: str) -> tuple[str, ...]:
-    default = find_game(game_id).default_scenario
-    files = (file.name for file in (FOLDER / game_id).iterdir())
-    names = (name.removesuffix(".toml") for name in files if name.endswith(".toml"))
-    return tuple(sorted(names, key=lambda name: (name != default, name)))
-
-
-def _bundled_text(game_id: str, name: str) -> str:
-    return (FOLDER / game_id / f"{name}.toml").read_text("utf-8")
-
-
-@cache
-def _bundled(game_id: str, name: str) -> Scenario:
-    return parse(_bundled_text(game_id, name), name, game_id)
+def _bundled(path: Path) -> Scenario:
+    return parse(path.read_text("utf-8"), path.stem)

@@ -1,17 +1,14 @@
 """Takes a character card's JSON out of the picture that carries it."""
 
 import base64
+import io
 import re
-import struct
-import zlib
-from collections.abc import Iterator
 
 from duet.core.errors import DuetError
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 _OTHER_PICTURE = re.compile(rb"\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp|BM....\0\0", re.DOTALL)
-_KEYWORDS = (b"ccv3", b"chara")  # The first that is present wins.
-_MAX_CHUNKS = 100_000
+_KEYWORDS = ("ccv3", "chara")  # The first that is present wins.
 
 
 def is_picture(data: bytes) -> bool:
@@ -25,51 +22,29 @@ def embedded_card(data: bytes, source: str, limit: int) -> bytes:
             f"{source} is a picture with no character card in it that Duet can read. "
             "Export the card as PNG or JSON."
         )
-    found, whole = {}, False
-    for kind, body in _chunks(data):
-        whole = kind == b"IEND"
-        if kind in (b"tEXt", b"zTXt", b"iTXt"):
-            keyword, _, text = body.partition(b"\0")
-            found[keyword.strip().lower()] = kind, text
-    chunk = next((found[keyword] for keyword in _KEYWORDS if keyword in found), None)
-    if chunk is None and whole:
-        raise DuetError(
-            f"{source} is a picture with no character card in it. Editors and chat apps strip "
-            "the card from a picture: download the original, or export the card as JSON."
-        )
+    from PIL import Image, ImageFile, PngImagePlugin
+
+    # A card is wanted even from a picture that is itself damaged.
+    ImageFile.LOAD_TRUNCATED_IMAGES = True
+    PngImagePlugin.MAX_TEXT_CHUNK = limit * 2
     try:
-        if chunk is not None:
-            return _decoded(_unpacked(*chunk, limit * 2))
-    except (ValueError, zlib.error):
+        texts = getattr(Image.open(io.BytesIO(data)), "text", {})
+        found = {keyword.strip().lower(): text for keyword, text in texts.items()}
+        text = next((found[keyword] for keyword in _KEYWORDS if keyword in found), None)
+        if text is None and b"IEND" in data:
+            raise DuetError(
+                f"{source} is a picture with no character card in it. Editors and chat apps strip "
+                "the card from a picture: download the original, or export the card as JSON."
+            )
+        if text:
+            raw: bytes = text.encode(
+                "utf-8" if isinstance(text, PngImagePlugin.iTXt) else "latin-1"
+            )
+            # Some tools skip the base64.
+            return raw if raw.lstrip().startswith(b"{") else base64.b64decode(raw + b"==", b"-_")
+    except (ValueError, OSError, SyntaxError, Image.DecompressionBombError):
         pass
-    raise DuetError(f"{source} is cut short or damaged. Download or export the card again.")
-
-
-def _chunks(data: bytes) -> Iterator[tuple[bytes, bytes]]:
-    at = len(_PNG)
-    for _ in range(_MAX_CHUNKS):
-        if at + 8 > len(data):
-            return
-        length, kind = struct.unpack_from(">I4s", data, at)
-        body = data[at + 8 : at + 8 + length]
-        if len(body) < length:
-            return
-        yield kind, body
-        if kind == b"IEND":
-            return
-        at += length + 12
-
-
-def _unpacked(kind: bytes, text: bytes, most: int) -> bytes:
-    if kind == b"iTXt":
-        packed = text.startswith(b"\1")
-        _language, _translated_keyword, text = text[2:].split(b"\0", 2)
-    elif packed := kind == b"zTXt":
-        text = text[1:]
-    return zlib.decompressobj().decompress(text, most) if packed else text
-
-
-def _decoded(text: bytes) -> bytes:
-    if text.lstrip().startswith(b"{"):  # Some tools skip the base64.
-        return text
-    return base64.b64decode(text + b"==", altchars=b"-_")
+    raise DuetError(
+        f"{source} is cut short or damaged, or its card is larger than {limit >> 20} MB. "
+        "Download or export the card again."
+    )

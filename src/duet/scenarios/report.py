@@ -1,16 +1,15 @@
 """What Duet reads in a scenario or a card, for its author to look over."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from duet.core.scenario import Character, Lore, Scenario
-from duet.core.text import counted, listed, shorten
+from duet.core.text import counted, shorten
 from duet.scenarios.cards import Card, card_bytes, read_card
-from duet.scenarios.casting import cast_card
-from duet.scenarios.library import scenario_text
+from duet.scenarios.casting import fit_card
+from duet.scenarios.library import parse_with_notes, scenario_text
 from duet.scenarios.pictures import is_picture
-from duet.scenarios.reader import STILL_MOMENT, parse_with_notes
 
 _CARD_SUFFIXES = (".json", ".png", ".apng", ".charx")
 _AMPLE_ROOM = 10**9
@@ -22,7 +21,7 @@ def report(name_or_path: str) -> list[str]:
     if _is_card(path):
         return list(_card_lines(read_card(card_bytes(path), name_or_path)))
     scenario, notes = parse_with_notes(scenario_text(name_or_path), name_or_path)
-    verdict = f"This {scenario.game} setting is ready to play."
+    verdict = f"This {scenario.game} scenario is ready to play."
     return [*_setting_lines(scenario), *(f"Note: {note}" for note in notes), verdict]
 
 
@@ -47,7 +46,7 @@ def _character_lines(who: Character) -> Iterator[str]:
     )
 
 
-def _lore_lines(lore: tuple[Lore, ...]) -> Iterator[str]:
+def _lore_lines(lore: Iterable[Lore]) -> Iterator[str]:
     for entry in lore:
         yield f"Lore ({shorten(', '.join(entry.keys), 60) or 'always'}): {shorten(entry.text, 100)}"
 
@@ -60,26 +59,19 @@ def _setting_lines(scenario: Scenario) -> Iterator[str]:
         tone=scenario.tone,
         limits=" ".join(scenario.limits),
         sparks=counted(len(scenario.sparks), "spark") if scenario.sparks else "",
-        last_day=scenario.last_day if scenario.game == STILL_MOMENT else "",
     )
     for who in scenario.characters:
         yield from _character_lines(who)
-    for dream in scenario.dreams:
-        yield f"Dream {dream.id}: {dream.title or '(its usual title)'}"
-        yield from _shown("  ", reach=dream.reach, gained=dream.gained, missed=dream.missed)
-    for number, scene in enumerate(scenario.scenes, 1):
-        yield f"Scene {number}: {scene.title} ({'as written' if scene.fixed else 'set by the GM'})"
-        costs = listed(f"{c.name} ({c.kind} {c.cost})" for c in scene.complications)
-        yield from _shown("  ", idea=scene.idea, goal=scene.goal, foe=scene.foe, in_the_way=costs)
+    for heading, texts in scenario.entries():
+        yield heading
+        yield from _shown("  ", **texts)
     yield from _lore_lines(scenario.lore)
 
 
 def _card_lines(card: Card) -> Iterator[str]:
-    stand_ins = Character(id="you", name="[your character]"), Character(id="other", name="other")
-    empty = Scenario(game=STILL_MOMENT, title="", premise="", characters=stand_ins)
-    scenario, _, notices = cast_card(empty, card, user_name=None, room=_AMPLE_ROOM)
-    yield from _character_lines(scenario.characters[1])
-    yield from _lore_lines(scenario.lore)
+    character, lore, notices = fit_card(card, "[your character]", _AMPLE_ROOM)
+    yield from _character_lines(character)
+    yield from _lore_lines(lore)
     if card.creator_notes:
         yield f"Creator's notes, which no model sees: {shorten(card.creator_notes, 600)}"
     yield from (f"Note: {notice}" for notice in notices)

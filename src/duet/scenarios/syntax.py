@@ -6,9 +6,9 @@ import tomllib
 
 from duet.core.errors import DuetError
 from duet.core.text import shorten
-from duet.scenarios.table import MAX_DEPTH, check_depth, too_deep
 
 MAX_BYTES = 256 * 1024
+MAX_DEPTH = 32
 
 # The parser takes quadratic time over a key of very many dotted parts.
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
@@ -37,14 +37,14 @@ def parse_toml(text: str, source: str) -> dict[str, object]:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     text = _unfenced(text).translate(_SPECIAL_SPACES)
     if _DEEP_KEY.search(text):
-        raise too_deep(source)
+        raise _too_deep(source)
     try:
         document = tomllib.loads(text)
     except RecursionError:
-        raise too_deep(source) from None
+        raise _too_deep(source) from None
     except ValueError as error:
         raise _explained(str(error), text, source) from None
-    check_depth(document, source)
+    _check_depth(document, source)
     return document
 
 
@@ -56,13 +56,13 @@ def parse_json(text: str, source: str) -> object:
     try:
         document = json.loads(text, strict=False, parse_int=str)
     except RecursionError:
-        raise too_deep(source) from None
+        raise _too_deep(source) from None
     except json.JSONDecodeError as error:
         raise DuetError(
             f"{source}, line {error.lineno}, column {error.colno}: this is not a card's JSON "
             f"({error.msg.removesuffix(' at')}). Mend it there, or export the card again."
         ) from None
-    check_depth(document, source)
+    _check_depth(document, source)
     return document
 
 
@@ -83,3 +83,21 @@ def _explained(complaint: str, text: str, source: str) -> DuetError:
     line = lines[number - 1][:300]
     cure = next(cure for sign, cure in _CURES if re.search(sign, f"{complaint[:200]}\n{line}"))
     return DuetError(f"{source}, line {number}: Duet cannot read `{shorten(line, 60)}`. {cure}")
+
+
+def _too_deep(source: str) -> DuetError:
+    return DuetError(
+        f"{source} is nested more than {MAX_DEPTH} levels deep, the most that Duet reads. "
+        "Take out the deeply nested part."
+    )
+
+
+def _check_depth(document: object, source: str) -> None:
+    level = [document]
+    for _ in range(MAX_DEPTH + 1):
+        branches = (item for item in level if isinstance(item, dict | list))
+        level = [
+            c for item in branches for c in (item.values() if isinstance(item, dict) else item)
+        ]
+    if level:
+        raise _too_deep(source)

@@ -1,7 +1,7 @@
 """The player's last word: what can be done at any question, in any screen.
 
 Each raises IllegalAnswer when there is nothing to do, and those that call a model may raise
-ModelError or Cancelled. After any of them, show the question from `Table.advance` again.
+ModelError or Cancelled. After any of them, show the question from `Session.advance` again.
 """
 
 import re
@@ -14,10 +14,11 @@ from duet.core.errors import IllegalAnswer
 from duet.core.game import Lesson
 from duet.core.text import counted, one_line
 from duet.llm import budget
-from duet.llm.types import Message, ModelError, Usage
+from duet.llm.types import Message, ModelError
+from duet.session.models import spent_on
 from duet.session.session import Session
-from duet.story import branches, reading
-from duet.story.records import Aside, Fact, Limit, Summary, Telling, Veil
+from duet.story import branches, library, reading
+from duet.story.records import Aside, Fact, Limit, Summary, Telling, Title, Veil
 from duet.story.story import Node, ask_of
 
 LINE_LIMIT = 300
@@ -165,13 +166,13 @@ def ideas(session: Session) -> tuple[str, list[str]]:
         topics = [topic for who in scenario.characters for topic in who.topics]
         pool = shuffled([*topics, *scenario.sparks], story.header.seed, "idea", len(story.steps))
         if not pool:
-            raise IllegalAnswer("With no model, ideas come from the setting, and it has none.")
-        return "From the setting, to bring into the story", pool[:3]
+            raise IllegalAnswer("With no model, ideas come from the scenario, and it has none.")
+        return "From the scenario, to bring into the story", pool[:3]
     cast = story.game.cast(story.head.state)
     if not cast:
         raise IllegalAnswer("Choose your character first. Enter takes a ready one.")
     writing = need.passage if isinstance(need, Ask) else None
-    facts = need.facts if isinstance(need, Ask) else {}
+    facts = need.situation.variables() if isinstance(need, Ask) else {}
     with session.working():
         name = writing.voice if writing else cast[0].name
         reply = session.partner.aside("idea", "Thinking of ideas…", name=name, known=facts)
@@ -183,10 +184,10 @@ def why(session: Session) -> tuple[list[Beat], list[Lesson]]:
     """The last result, from its first die to its last effect, and the rules behind it."""
     story, found = session.story, list[Beat]()
     for node in reversed(story.branch):
-        if node.has_passage and any(beat.faces or beat.type == "outcome" for beat in found):
+        if node.has_passage and any(beat.faces or beat.succeeded is not None for beat in found):
             break
         found[:0] = (b for b in reading.beats_of(story, node) if b.type != PROSE and not b.heading)
-    if not any(beat.faces or beat.type == "outcome" for beat in found):
+    if not any(beat.faces or beat.succeeded is not None for beat in found):
         raise IllegalAnswer("Nothing has been rolled yet.")
     rules = dict.fromkeys(rule for beat in found for rule in beat.rules)
     return found, [story.game.lessons[rule] for rule in rules]
@@ -220,10 +221,18 @@ def correct_summary(session: Session, text: str) -> None:
         session.story.note(Summary(through=summary.through, text=text))
 
 
+def rename(session: Session, title: str) -> str:
+    """The story's files take the title when it is next closed by `library.rename`."""
+    title = _line(title, "A title", library.TITLE_LIMIT)
+    with session.working():
+        session.story.note(Title(text=title))
+    return title
+
+
 def cost(session: Session) -> str:
     with session.working():
         session.partner.save_spending()
-    return budget.describe(Usage(**session.story.notes.spent.model_dump(exclude={"type"})))
+    return budget.describe(spent_on(session.story))
 
 
 def _model_name(session: Session, seat: str, job: str) -> str:

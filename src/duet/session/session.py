@@ -1,4 +1,4 @@
-"""One sitting at one story. The terminal and the browser are both thin callers of this."""
+"""One story, open for play. The terminal and the page are both thin callers of this."""
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,20 +7,21 @@ from threading import Event, RLock
 from typing import Protocol
 
 from duet.core.ask import Answer, Ask
-from duet.core.errors import DuetError, IllegalAnswer
+from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Lesson, Over
 from duet.export.live import LiveTranscript
 from duet.llm.types import Model
 from duet.partner.partner import Listener, Partner
 from duet.partner.prefetch import Prefetcher
-from duet.session.plan import names_of
+from duet.session.faults import in_words
+from duet.session.models import ModelOptions, check_seats, name_of, names_of
 from duet.story import loop
 from duet.story.records import EVERY_SEAT, Models
 from duet.story.story import Node, Story
 
 
 class View(Listener, Protocol):
-    """Hears of play as it happens, on the thread that called the Table.
+    """Hears of play as it happens, on the thread that called the Session.
 
     A model's passage comes as `writing`, then `words` (perhaps `withdraw` and more `words`, or
     `writing` again), then `played`. If an error is raised instead, those words were not kept.
@@ -42,10 +43,19 @@ class Session:
         models: Mapping[str, Model],
         view: View,
         keep_out: Sequence[str] = (),
+        notices: Sequence[str] = (),
     ) -> None:
         self.story, self.view, self.keep_out = story, view, keep_out
+        self.notices = list(notices)
+        """What the player should be told as it opens."""
+        if story.torn:
+            self.notices.append(
+                "The last line of this story's file was cut short, so it was set aside. "
+                "Everything before it is here."
+            )
         self.cancel = Event()
-        """Set it, from any thread or a signal handler, to stop the work in hand."""
+        """Set it, from any thread or a signal handler. It stays set until some work has stopped."""
+        self._closing = False
         self._lock = RLock()
         self._transcript = LiveTranscript(story)
         self._transcript_failed = False
@@ -111,11 +121,24 @@ class Session:
             "you" if seat in self.people or conversation is None else conversation.model.description
         )
 
+    def models_with(
+        self, typed: str, options: ModelOptions, url: str | None = None
+    ) -> dict[str, Model]:
+        """The models as they would be after a player's `SPEC`, or `SEAT=SPEC`."""
+        one_seat = "=" in typed.strip().partition(" ")[0]
+        seat, _, spec = typed.partition("=") if one_seat else (EVERY_SEAT, "", typed)
+        if not spec.strip():
+            raise IllegalAnswer("Name a model, such as local, or a seat's, such as gm=local.")
+        now = self.partner.conversation()
+        model = options.named(spec.strip(), name_of(now.model) if now else None, url)
+        if model is None and one_seat:
+            raise IllegalAnswer("One seat cannot go without a model. For all, choose none.")
+        return (self.models if one_seat else {}) | ({seat.strip().lower(): model} if model else {})
+
     def use_models(self, models: Mapping[str, Model]) -> None:
         """Switch in mid-story. Models that are no longer used are closed."""
         with self.working():
-            if unknown := models.keys() - {*self.story.header.seats, EVERY_SEAT}:
-                raise IllegalAnswer(f"This story has no seat {', '.join(unknown)}.")
+            check_seats(models, self.story.header.seats)
             before = list(self.models.values())
             self.prefetcher.close()
             self.partner.save_spending()
@@ -128,19 +151,30 @@ class Session:
     def working(self) -> Iterator[None]:
         """Held while the story is changed. The transcript is brought up to date afterwards."""
         with self._lock:
-            self.cancel.clear()
             revision = self.story.revision
             try:
+                if self._closing:
+                    raise Cancelled
                 yield
+            except Cancelled:
+                self.cancel.clear()
+                raise
             finally:
+                while self.partner.faults:
+                    self.view.notice(in_words(self.partner.faults.pop()))
                 if revision != self.story.revision:
                     # Work ahead may hold withdrawn words, and a retry would send them again.
                     self.prefetcher.give_way()
                     self.partner.keep_prefetched(())
                 self._update_transcript()
 
+    def stop_for_good(self) -> None:
+        """Stop the work in hand, and all later work. Safe on any thread."""
+        self._closing = True
+        self.cancel.set()
+
     def close(self) -> None:
-        self.cancel.set()  # Another thread may hold the lock through a long reply.
+        self.stop_for_good()  # Another thread may hold the lock through a long reply.
         self.prefetcher.close()
         with self._lock:
             try:

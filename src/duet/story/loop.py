@@ -53,14 +53,14 @@ def advance(
 ) -> Ask | Over:
     """Play dice and automatic seats until one of `people` must answer, or the story is over."""
     while not isinstance(need := story.head.need, Over):
+        if isinstance(need, Ask) and is_for_people(need, people):
+            return need
+        if isinstance(need, Roll) and story.header.typed_dice and need.seat in people:
+            return _ask_for_dice(need)
         if cancel.is_set():
             raise Cancelled
         if isinstance(need, Roll):
-            if story.header.typed_dice and need.seat in people:
-                return _ask_for_dice(need)
             played(story.play({"faces": need.faces(story.header.seed)}, "dice"))
-        elif is_for_people(need, people):
-            return need
         else:
             reply = player.answer(need, None)
             played(story.play(reply.answer, reply.by, reply.model))

@@ -1,9 +1,9 @@
 """The current branch as it should be shown: edits applied, veiled words gone."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from duet.core.beat import PROSE, Beat
+from duet.core.beat import Beat
 from duet.core.text import gist
 from duet.story.story import Node, Story
 
@@ -22,15 +22,20 @@ def recalled(story: Story, passage: int | None, limit: int = 110) -> str:
 
 
 def beats_of(story: Story, node: Node) -> list[Beat]:
-    """One step's beats. A passage's data gains `author`, `model`, `edited` and `step`."""
+    """One step's beats. A passage's byline gains its writer."""
     shown = []
     for beat in node.beats:
-        if beat.type == PROSE:
+        if beat.byline:
             told = story.notes.telling(node.step)
-            who = {"author": told.author, "model": told.model, "edited": told.edited}
+            byline = replace(
+                beat.byline,
+                author=told.author,
+                model=told.model,
+                edited=told.edited,
+                step=told.step,
+            )
             if told.text:
-                data = {**beat.data, **who, "step": node.step.id}
-                shown.append(replace(beat, data=data, text=told.text))
+                shown.append(replace(beat, data=asdict(byline), text=told.text, byline=byline))
             continue
         if beat.faces and node.step.by == "typed":
             beat = _marked(beat, "typed", "Real dice, typed in.")

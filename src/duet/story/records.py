@@ -3,10 +3,20 @@
 from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+)
 
 from duet.core.game import Setup
 from duet.core.scenario import Scenario
+from duet.games.registry import GAMES
 
 FORMAT = 1
 ROOT = 0
@@ -42,9 +52,15 @@ class Header(Line):
     typed_dice: bool = False
     scripted: bool = False
     """The bot makes every choice, and a model gives only words and names."""
-    scenario: Scenario = Field(
+    scenario: SerializeAsAny[Scenario] = Field(
         validation_alias=AliasChoices("scenario", "setting"), serialization_alias="setting"
     )
+
+    @field_validator("scenario", mode="before")
+    @classmethod
+    def _as_its_game_reads_it(cls, value: object, info: ValidationInfo) -> object:
+        game = GAMES.get(info.data.get("game", ""))
+        return game.scenario_model.model_validate(value) if game else value
 
     def setup(self) -> Setup:
         return Setup(self.seed, self.scenario, tuple(self.seats), self.options, self.turns)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from duet.core.errors import DuetError, IllegalAnswer
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.home.files import write_whole
 from duet.story import library, log
 from duet.story.records import FORMAT, POINTERS, ROOT, Header, Record, Step, Title, misfit

@@ -12,7 +12,7 @@ from duet.core.ask import Answer, Ask
 from duet.core.beat import PROSE, Beat
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.game import Need, Over, check
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.story import log
 from duet.story.notes import Notes
 from duet.story.records import (

@@ -11,7 +11,7 @@ def board(state: State) -> Board:
     sheets = tuple(group for hero in state.heroes for group in _sheet(hero))
     if state.phase in ("epilogue", "over"):
         return Board("Epilogue", f"after {counted(state.actions, 'action')}", sheets)
-    scene = f"Scene {len(state.results) + 1} of {len(state.setup.scenario.scenes)}"
+    scene = f"Scene {len(state.results) + 1} of {len(state.quest.scenes)}"
     if not state.complications:
         return Board(scene, "about to begin", sheets)
     numbers = {c.id: number for number, c in enumerate(state.standing, 1)}
@@ -26,7 +26,15 @@ def board(state: State) -> Board:
 @lru_cache(maxsize=64)  # Little of the board changes from one turn to the next.
 def _item(c: Complication, number: int | None) -> Item:
     state = "" if c.stands else "passed" if c.passed else "removed"
-    return Item(c.id, c.name, suit=c.kind, number=number, pips=(c.paid, c.cost), state=state)
+    return Item(
+        c.id,
+        c.name,
+        suit=c.kind,
+        number=number,
+        pips=(c.paid, c.cost),
+        state=state,
+        gone=bool(state),
+    )
 
 
 @lru_cache(maxsize=32)

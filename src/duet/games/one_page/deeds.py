@@ -5,10 +5,11 @@ from functools import cache, lru_cache
 from typing import Any
 
 from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick
-from duet.core.beat import Beat
+from duet.core.beat import Beat, Json
 from duet.core.dice import draw, draw_from
 from duet.core.text import counted
 from duet.games.one_page import scenes
+from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, GM, NONE, Action, State, Step
 
 _INTENTS = (
@@ -26,17 +27,6 @@ _NO_GEAR = Choice(NONE, "no gear", aliases=("g0",))
 def ask(state: State, seat: str, kind: str, question: str, **more: Any) -> Ask:
     paid = len(state.action.paid) if state.action else 0
     return Ask(seat, kind, f"{state.actions}/{state.phase}/{paid}", question, **more)
-
-
-def facts(state: State, action: Action, **more: Any) -> dict[str, Any]:
-    return scenes.facts(
-        state,
-        hero=state.hero.character,
-        attribute=action.attribute,
-        target=state.complication(action.target),
-        gear="" if action.gear == NONE else action.gear,
-        **more,
-    )
 
 
 def cue(state: State) -> Action:
@@ -79,7 +69,7 @@ def ask_deed(state: State) -> Ask:
         f"What does {hero.name} do?",
         fields=(Pick(MOVE, "What next", moves, WRITE),),
         passage=Passage("deed", hero.name, others),
-        facts=facts(state, cue(state)),
+        situation=QuestSituation(state, cue(state)),
         rule="deed",
         shows_board=not state.talked,
     )
@@ -135,7 +125,7 @@ def ask_call(state: State) -> Ask:
         f"How do you call what {state.hero.name} did?",
         fields=(_INTENT, *_call_fields(state)),
         needs="rules" if state.doing.cued else "judgement",
-        facts=facts(state, state.doing),
+        situation=QuestSituation(state, state.doing),
         rule="call",
         recalls=state.deed,
     )
@@ -154,7 +144,7 @@ def ask_talk(state: State) -> Ask:
         "talk",
         f"No roll. Answer {state.hero.name}.",
         passage=scenes.narration(state, "talk"),
-        facts=facts(state, state.doing, question=state.doing.question),
+        situation=QuestSituation(state, state.doing),
     )
 
 
@@ -185,7 +175,7 @@ def confirm(state: State, answer: Answer) -> Step:
     if answer[MOVE] == "talk":
         return replace(state, phase="talk"), []
     action = _called(state, answer)
-    data = {
+    data: dict[str, Json] = {
         "character": state.hero.name,
         "attribute": action.attribute,
         "target": None if action.target == NONE else action.target,

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from duet.core.ask import Answer, Ask, Choice, Pick, Rows, Text
-from duet.core.beat import Beat
+from duet.core.beat import Beat, Json
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
+from duet.core.people import OWN
 from duet.core.scenario import Character
 from duet.core.text import gist, listed
 from duet.games.one_page import scenes
 from duet.games.one_page.state import ATTRIBUTES, Hero, State, Step, dice_for
 
-OWN = "own"
 MOST_GEAR = 3
 
 
@@ -25,7 +25,7 @@ def _is_taken(state: State, name: str) -> bool:
 
 def _ready(state: State) -> list[Character]:
     """The ready-made heroes still free, this seat's own first."""
-    cast, at = state.setup.scenario.characters, len(state.heroes)
+    cast, at = state.quest.characters, len(state.heroes)
     return [who for who in cast[at:] + cast[:at] if not _is_taken(state, who.name)]
 
 
@@ -87,9 +87,9 @@ def make_character(state: State, answer: Answer) -> Step:
 
 
 def _join(state: State, who: Character) -> Step:
-    who = who.model_copy(update={"gear": tuple(dict.fromkeys(who.gear))[:MOST_GEAR]})
+    who = who.but(gear=tuple(dict.fromkeys(who.gear))[:MOST_GEAR])
     hero = Hero(_seat(state), who, tuple(map(dice_for, state.rolled)))
-    data = {
+    data: dict[str, Json] = {
         "seat": hero.seat,
         "name": who.name,
         "concept": who.about,

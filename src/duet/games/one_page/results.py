@@ -1,7 +1,6 @@
 """From the die to its telling: the table of results, rerolls, harm and bonuses."""
 
 from dataclasses import replace
-from typing import Any
 
 from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick, Text
 from duet.core.beat import Beat
@@ -9,7 +8,8 @@ from duet.core.dice import Roll, shuffled
 from duet.core.errors import IllegalAnswer
 from duet.core.text import counted, listed, shorten
 from duet.games.one_page import scenes
-from duet.games.one_page.deeds import ask, facts
+from duet.games.one_page.deeds import ask
+from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import (
     ENVIRONMENTAL,
     GM,
@@ -17,6 +17,7 @@ from duet.games.one_page.state import (
     Complication,
     State,
     Step,
+    band,
     bonuses_for,
 )
 
@@ -28,17 +29,6 @@ _PLAIN_HARMS = {
     "emotional": ("shaken nerve", "cold dread", "frayed temper", "heavy heart", "despair"),
     "social": ("wounded pride", "tied tongue", "lost face", "cracked voice", "disgrace"),
 }
-
-
-def band(result: int) -> tuple[str, str]:
-    """The key of the rule for a face, and what it means."""
-    if result <= 2:
-        return "harm", "failure, and a harm"
-    if result <= 4:
-        return "complication", "failure, and a new complication"
-    if result <= 7:
-        return "success", "success"
-    return ("bonus", "success, and a bonus") if result <= 9 else ("ten", "success, and two bonuses")
 
 
 def ask_roll(state: State) -> Roll:
@@ -96,7 +86,7 @@ def _settle(state: State, beats: list[Beat]) -> Step:
     result = max(state.doing.faces)
     (rule, meaning), bonuses = band(result), bonuses_for(result)
     data = {"result": result, "success": result >= 5, "bonuses": bonuses}
-    beats = [*beats, Beat("outcome", data, f"{result}: {meaning}.", (rule,))]
+    beats = [*beats, Beat("outcome", data, f"{result}: {meaning}.", (rule,), succeeded=result >= 5)]
     if result <= 4:
         return replace(state, phase="harm" if result <= 2 else "complication"), beats
     state = state.with_hero(replace(state.hero, bonuses=state.hero.bonuses + bonuses))
@@ -111,9 +101,8 @@ def _settle(state: State, beats: list[Beat]) -> Step:
 
 def _ask_name(state: State, question: str, default: str) -> Ask:
     fields = (Text("name", "Its name", default[:60]),)
-    met = [c.name for c in state.complications]
-    known = facts(state, state.doing, example=default, met=met)
-    return ask(state, GM, state.phase, question, fields=fields, needs="invention", facts=known)
+    known = QuestSituation(state, state.doing, default)
+    return ask(state, GM, state.phase, question, fields=fields, needs="invention", situation=known)
 
 
 def ask_harm(state: State) -> Ask:
@@ -142,7 +131,7 @@ def _is_known(state: State, name: str) -> bool:
 
 
 def ask_complication(state: State) -> Ask:
-    sparks = shuffled(state.setup.scenario.sparks, state.setup.seed, "trouble", state.actions)
+    sparks = shuffled(state.quest.sparks, state.setup.seed, "trouble", state.actions)
     spare = (f"more trouble {number}" for number in range(1, len(state.complications) + 2))
     names = (shorten(name, 60) for name in (*sparks, *spare))
     default = next(name for name in names if name and not _is_known(state, name))
@@ -197,24 +186,6 @@ def spend(state: State, answer: Answer) -> Step:
     return replace(state, phase="spend" if hero.bonuses and state.standing else "describe"), [beat]
 
 
-def _telling(state: State) -> dict[str, Any]:
-    action = state.doing
-    paid = [c for c in state.complications if c.id in action.paid]
-    return facts(
-        state,
-        action,
-        band=band(max(action.faces))[0] if action.faces else "",
-        rerolled=action.rerolled,
-        named=action.named,
-        passed=action.passed,
-        removed=[c.name for c in paid if not c.stands],
-        gone=[c for c in paid if not c.stands],
-        weakened=[c.name for c in paid if c.stands],
-        out=state.hero.out,
-        result=scenes.result_so_far(state),
-    )
-
-
 def ask_describe(state: State) -> Ask:
     hero = state.hero
     moves = (Choice(GM, "Leave it to the GM"), Choice(WRITE, "Tell it yourself"))
@@ -226,7 +197,7 @@ def ask_describe(state: State) -> Ask:
         "Tell how it goes right, if you like.",
         fields=(Pick(MOVE, "Who tells it", moves, GM),),
         passage=Passage("resolution", hero.name, others),
-        facts=_telling(state),
+        situation=QuestSituation(state, state.doing),
     )
 
 
@@ -239,7 +210,12 @@ def describe(state: State, answer: Answer) -> Step:
 def ask_resolution(state: State) -> Ask:
     passage = scenes.narration(state, "resolution")
     return ask(
-        state, GM, "resolution", "Tell what happens.", passage=passage, facts=_telling(state)
+        state,
+        GM,
+        "resolution",
+        "Tell what happens.",
+        passage=passage,
+        situation=QuestSituation(state, state.doing),
     )
 
 
@@ -251,5 +227,5 @@ def resolve(state: State, answer: Answer) -> Step:
     state = replace(
         state, phase="deed", passages=state.passages + 1, ending=ending, acting=acting, action=None
     )
-    result = scenes.result_so_far(state) or ("withdrew" if ending else "")
+    result = state.result or ("withdrew" if ending else "")
     return scenes.close(state, result) if result else (state, [])

@@ -1,23 +1,17 @@
 """The quest: setting a scene, ending one, and the epilogue."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from duet.core.ask import Answer, Ask, Choice, Passage, Pick, Rows, Text
-from duet.core.beat import Beat, chapter
+from duet.core.beat import Beat, Ending, chapter, the_end
 from duet.core.dice import draw_from
 from duet.core.errors import IllegalAnswer
-from duet.core.scenario import Obstacle
 from duet.core.text import counted, listed
+from duet.games.one_page.scenario import MOST_COMPLICATIONS, Obstacle
+from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import GM, KINDS, Complication, State, Step
 
-MOST_COMPLICATIONS = 12
-
-_PLAIN_SCENE = (
-    Obstacle(name="hard going", kind="environmental"),
-    Obstacle(name="someone in the way", kind="physical"),
-    Obstacle(name="creeping doubt", kind="emotional"),
-)
 _SETBACKS = {
     "lost": Obstacle(name="sting of defeat", kind="emotional"),
     "withdrew": Obstacle(name="long way round", kind="environmental"),
@@ -28,48 +22,24 @@ def narration(state: State, kind: str) -> Passage:
     return Passage(kind, "GM", tuple(hero.name for hero in state.heroes))
 
 
-def facts(state: State, **more: Any) -> dict[str, Any]:
-    return {
-        "scene": state.scene,
-        "number": len(state.results) + 1,
-        "finale": len(state.results) + 1 >= len(state.setup.scenario.scenes),
-        "before": state.results[-1] if state.results else "",
-        "goal": state.goal,
-        "party": [hero.character for hero in state.heroes],
-        "standing": state.standing,
-        "actions": state.actions,
-        **more,
-    }
-
-
-def _planned(state: State) -> tuple[Obstacle, ...]:
-    return state.scene.complications or _PLAIN_SCENE
-
-
-def _budget(state: State) -> int:
-    return sum(obstacle.cost for obstacle in _planned(state))
-
-
 def begin_next(state: State, beats: list[Beat]) -> Step:
-    if len(state.results) == len(state.setup.scenario.scenes):
+    if len(state.results) == len(state.quest.scenes):
         return end(state, "rules", beats)
     if state.ending:
         return end(state, "agreed", beats)
     if state.scene.fixed and state.scene.complications:
-        return _open(state, state.scene.goal or state.scene.title, _planned(state), beats)
+        return _open(state, state.scene.goal or state.scene.title, state.planned, beats)
     return replace(state, phase="setup"), beats
 
 
 def ask_setup(state: State) -> Ask:
-    budget, sparks = _budget(state), state.setup.scenario.sparks
+    budget, sparks = state.budget, state.quest.sparks
     columns = (
         Text("name", "Name"),
         Pick("kind", "Type", tuple(Choice(kind, kind.title()) for kind in KINDS), KINDS[0]),
         Pick("cost", "Cost", tuple(Choice(cost, cost) for cost in "123"), "1"),
     )
-    rows = tuple(
-        {"name": o.name[:60], "kind": o.kind, "cost": str(o.cost)} for o in _planned(state)
-    )
+    rows = tuple({"name": o.name[:60], "kind": o.kind, "cost": str(o.cost)} for o in state.planned)
     fields = (
         Text("goal", "The goal", (state.scene.goal or state.scene.title)[:120], 120),
         Rows("complications", "Complications", columns, rows, 1, min(budget, MOST_COMPLICATIONS)),
@@ -77,16 +47,18 @@ def ask_setup(state: State) -> Ask:
     key = f"setup/{len(state.results)}"
     spark = draw_from(sparks, state.setup.seed, key) if sparks else ""
     question = f"Set the scene “{state.scene.title}”. Its costs may add up to {budget}."
-    known = facts(state, budget=budget, planned=_planned(state), spark=spark)
+    known = QuestSituation(state, suggestion=spark)
     # Where the scenario has written the scene out, another takes taste rather than invention.
     written = bool(state.scene.foe and state.scene.complications)
     needs: Literal["taste", "invention"] = "taste" if written else "invention"
-    return Ask(GM, "setup", key, question, fields, needs=needs, facts=known, rule="scene")
+    return Ask(GM, "setup", key, question, fields, needs=needs, situation=known, rule="scene")
 
 
 def set_up(state: State, answer: Answer) -> Step:
-    obstacles = tuple(Obstacle.model_validate(row) for row in answer["complications"])
-    cost, budget = sum(obstacle.cost for obstacle in obstacles), _budget(state)
+    obstacles = tuple(
+        Obstacle.model_validate(row | {"cost": int(row["cost"])}) for row in answer["complications"]
+    )
+    cost, budget = sum(obstacle.cost for obstacle in obstacles), state.budget
     if cost > budget:
         raise IllegalAnswer(f"Those costs add up to {cost}, and this scene's budget is {budget}.")
     if len({obstacle.name.casefold() for obstacle in obstacles}) < len(obstacles):
@@ -115,18 +87,13 @@ def _open(state: State, goal: str, obstacles: tuple[Obstacle, ...], beats: list[
 
 def ask_scene(state: State) -> Ask:
     key, passage = f"scene/{len(state.results)}", narration(state, "scene")
-    return Ask(GM, "scene", key, "Describe the scene.", passage=passage, facts=facts(state))
+    return Ask(
+        GM, "scene", key, "Describe the scene.", passage=passage, situation=QuestSituation(state)
+    )
 
 
 def describe_scene(state: State, answer: Answer) -> Step:
     return replace(state, phase="deed", passages=state.passages + 1), []
-
-
-def result_so_far(state: State) -> str:
-    """`won` or `lost` once the scene is decided."""
-    if not state.standing:
-        return "won"
-    return "lost" if all(hero.out for hero in state.heroes) else ""
 
 
 def close(state: State, reason: str) -> Step:
@@ -151,18 +118,17 @@ def close(state: State, reason: str) -> Step:
     return begin_next(state, beats)
 
 
-def end(state: State, reason: str, beats: list[Beat]) -> Step:
+def end(state: State, reason: Ending, beats: list[Beat]) -> Step:
     why = "The last scene is over" if reason == "rules" else "The players agree"
     text = f"{why}: the story ends after {counted(state.actions, 'action')}."
-    beat = Beat("end", {"reason": reason}, text, ("quest",))
-    return replace(state, phase="epilogue"), [*beats, chapter("Epilogue"), beat]
+    return replace(state, phase="epilogue"), [*beats, *the_end(reason, text, "quest")]
 
 
 def ask_epilogue(state: State) -> Ask:
-    complete = len(state.results) == len(state.setup.scenario.scenes)
-    result = state.results[-1] if complete else "unfinished"
-    passage, known = narration(state, "epilogue"), facts(state, result=result)
-    return Ask(GM, "epilogue", "epilogue", "Tell how it all ends.", passage=passage, facts=known)
+    passage, known = narration(state, "epilogue"), QuestSituation(state)
+    return Ask(
+        GM, "epilogue", "epilogue", "Tell how it all ends.", passage=passage, situation=known
+    )
 
 
 def tell_epilogue(state: State, answer: Answer) -> Step:

@@ -1,11 +1,12 @@
 """Everything that is true of a quest at one moment."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
-from duet.core.beat import Beat
+from duet.core.beat import Beat, Json
 from duet.core.game import Setup
-from duet.core.scenario import Character, Scene
+from duet.core.scenario import Character
+from duet.games.one_page.scenario import Kind, Obstacle, Quest, Scene
 
 Phase = Literal[
     "attributes", "hero", "character", "setup", "scene", "deed", "call", "talk", "confirm", "roll",
@@ -16,12 +17,28 @@ Phase = Literal[
 GM = "gm"
 ATTRIBUTES = ("physical", "mental", "emotional", "social")
 ENVIRONMENTAL = "environmental"
-KINDS = (ENVIRONMENTAL, "physical", "mental", "emotional")
+KINDS: tuple[str, ...] = get_args(Kind)
 NONE = "none"
+_PLAIN_SCENE = (
+    Obstacle(name="hard going"),
+    Obstacle(name="someone in the way", kind="physical"),
+    Obstacle(name="creeping doubt", kind="emotional"),
+)
 
 
 def dice_for(face: int) -> int:
     return 3 if face <= 3 else 4 if face <= 5 else 5
+
+
+def band(result: int) -> tuple[str, str]:
+    """The key of the rule for a face, and what it means."""
+    if result <= 2:
+        return "harm", "failure, and a harm"
+    if result <= 4:
+        return "complication", "failure, and a new complication"
+    if result <= 7:
+        return "success", "success"
+    return ("bonus", "success, and a bonus") if result <= 9 else ("ten", "success, and two bonuses")
 
 
 def bonuses_for(result: int) -> int:
@@ -64,7 +81,7 @@ class Complication:
     def stands(self) -> bool:
         return self.paid < self.cost and not self.passed
 
-    def event(self) -> dict[str, object]:
+    def event(self) -> dict[str, Json]:
         return {"id": self.id, "name": self.name, "kind": self.kind, "cost": self.cost}
 
 
@@ -91,6 +108,7 @@ class Action:
 @dataclass(frozen=True, slots=True)
 class State:
     setup: Setup
+    quest: Quest
     pool: bool
     phase: Phase = "attributes"
     rolled: tuple[int, ...] = ()
@@ -125,12 +143,29 @@ class State:
 
     @property
     def scene(self) -> Scene:
-        scenes = self.setup.scenario.scenes
+        scenes = self.quest.scenes
         return scenes[min(len(self.results), len(scenes) - 1)]
 
     @property
     def standing(self) -> tuple[Complication, ...]:
         return tuple(c for c in self.complications if c.stands)
+
+    @property
+    def planned(self) -> tuple[Obstacle, ...]:
+        return self.scene.complications or _PLAIN_SCENE
+
+    @property
+    def budget(self) -> int:
+        return sum(obstacle.cost for obstacle in self.planned)
+
+    @property
+    def result(self) -> str:
+        """`won` or `lost` once a scene is decided. In the epilogue, how the quest went."""
+        if self.phase == "epilogue":
+            return self.results[-1] if len(self.results) == len(self.quest.scenes) else "unfinished"
+        if not self.standing:
+            return "won"
+        return "lost" if all(hero.out for hero in self.heroes) else ""
 
     def complication(self, complication_id: str) -> Complication | None:
         return next((c for c in self.complications if c.id == complication_id), None)

@@ -6,54 +6,27 @@ from itertools import permutations
 from typing import Any
 
 from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
-from duet.core.dice import Roll, shuffled
+from duet.core.dice import Roll
 from duet.core.game import Need, Over
 from duet.core.scenario import Character
 from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, rescue_odds, roll_odds
+from duet.games.still_moment.situation import MeetingSituation
 from duet.games.still_moment.state import SEATS, State
 
 STOP = "stop"
-
-_shuffled_once = lru_cache(maxsize=32)(shuffled)
 
 
 def _ask(state: State, kind: str, question: str, seat: int | None = None, **more: Any) -> Ask:
     attempt = state.attempt
     moves = f"{attempt.exchanges}/{attempt.cards_tried}" if attempt else len(state.numbers)
     key = f"{state.turn}/{state.phase}/{moves}"
+    if "passage" in more:
+        more["situation"] = MeetingSituation(state)
     return Ask(SEATS[state.seat if seat is None else seat], kind, key, question, **more)
 
 
 def _voice(kind: str, writer: Character, listener: Character) -> Passage:
     return Passage(kind, writer.name, (listener.name,))
-
-
-def _in_rotation(state: State, items: tuple[str, ...], purpose: str, step: int) -> str:
-    """One of `items`, in an order drawn from the seed, so that none comes twice in a row."""
-    return _shuffled_once(items, state.setup.seed, purpose)[step % len(items)] if items else ""
-
-
-@lru_cache(maxsize=128)
-def _named(text: str, actor: str, other: str) -> str:
-    return other.join(part.replace("ACTOR", actor) for part in text.split("OTHER"))
-
-
-def _facts(state: State, **more: Any) -> dict[str, Any]:
-    actor, other, words = state.actor, state.other, state.words[state.trying.dream]
-    reach, gained, missed = (
-        _named(text, actor.name, other.name) for text in (words.reach, words.gained, words.missed)
-    )
-    return {
-        "actor": actor,
-        "other": other,
-        "dream": words.title,
-        "reach": reach,
-        "result": gained if state.trying.positive else missed,
-        "results": (gained, missed),
-        "turn": state.turn,
-        "exchanges": state.trying.exchanges,
-        **more,
-    }
 
 
 def _numbers(state: State) -> Ask:
@@ -72,7 +45,7 @@ def _numbers(state: State) -> Ask:
 
 
 def _turn(state: State) -> Ask:
-    cast, usual = state.setup.scenario.characters, state.playing[state.seat]
+    cast, usual = state.scenario.characters, state.playing[state.seat]
     kept = f"In this story you keep {cast[usual].name}." if state.kept else ""
     people = tuple(
         Choice(who.id, who.name, weight=7 if at == usual else 1, barred="" if at == usual else kept)
@@ -105,25 +78,16 @@ def _out_of_the_row(dream: str, title: str) -> Choice:
 
 
 def _scene(state: State) -> Ask:
-    actor, scenario = state.actor, state.setup.scenario
-    facts = _facts(
-        state,
-        new_day=state.new_day,
-        last_day=scenario.last_day if state.last_day else "",
-        spark=_in_rotation(state, scenario.sparks, "spark", state.turn),
-        topic=_in_rotation(state, actor.topics, "topic", state.turn // 2),
-    )
+    actor = state.actor
     question = f"What does {actor.name} do or say?"
     passage = _voice("scene", actor, state.other)
-    return _ask(state, "scene", question, passage=passage, facts=facts, rule="scene")
+    return _ask(state, "scene", question, passage=passage, rule="scene")
 
 
 def _reply(state: State) -> Ask:
     question = f"How does {state.other.name} answer?"
     passage = _voice("reply", state.other, state.actor)
-    return _ask(
-        state, "reply", question, 1 - state.seat, passage=passage, facts=_facts(state), rule="reply"
-    )
+    return _ask(state, "reply", question, 1 - state.seat, passage=passage, rule="reply")
 
 
 def _tipping(state: State) -> Ask:
@@ -147,7 +111,6 @@ def _tipping(state: State) -> Ask:
         "Say more, or roll?",
         fields=(Pick(MOVE, "What next", moves, "roll"),),
         passage=_voice("scene", state.actor, state.other),
-        facts=_facts(state),
         rule="tipping",
     )
 
@@ -172,10 +135,6 @@ def _card(state: State) -> Ask:
 
 def _resolution(state: State) -> Ask:
     attempt = state.trying
-    # A setting that rewords a result has made it another card, as far as prompts go.
-    own = (d for d in state.setup.scenario.dreams if d.gained or d.missed)
-    card = "" if any(words.id == attempt.dream for words in own) else attempt.dream
-    facts = _facts(state, positive=attempt.positive, abandoned=attempt.abandoned, card=card)
     how = "It works" if attempt.positive else "It does not land"
     return _ask(
         state,
@@ -183,7 +142,6 @@ def _resolution(state: State) -> Ask:
         f"{how}. Tell how {state.other.name} takes it.",
         1 - state.seat,
         passage=_voice("resolution", state.other, state.actor),
-        facts=facts,
         rule="result",
         recalls=attempt.card.passage if attempt.card else None,
     )
@@ -192,11 +150,11 @@ def _resolution(state: State) -> Ask:
 def _exit(state: State) -> Ask:
     passage = _voice("exit", state.actor, state.other)
     question = f"Tell how {state.actor.name} leaves."
-    return _ask(state, "exit", question, passage=passage, facts=_facts(state))
+    return _ask(state, "exit", question, passage=passage)
 
 
 def _refill(state: State) -> Ask:
-    cast = state.setup.scenario.characters
+    cast = state.scenario.characters
     most = max(len(state.hand(0)), len(state.hand(1)))
     choices = tuple(
         Choice(
@@ -221,25 +179,18 @@ def _offer(state: State) -> Ask:
         Choice("accept", "One more turn each, then the epilogue", aliases=("y", "yes")),
         Choice("decline", "Play on until three Dreams are left", aliases=("n", "no")),
     )
-    question = f"Every Dream has left the row once. {state.setup.scenario.last_day}: is it now?"
+    question = f"Every Dream has left the row once. {state.scenario.last_day}: is it now?"
     pick = Pick("ending", "The answer", choices, "accept", numbered=True)
     return _ask(state, "offer", question, fields=(pick,), for_table=True)
 
 
 def _epilogue(state: State) -> Ask:
     place = state.playing[state.seat]
-    facts = {
-        "actor": state.actor,
-        "other": state.other,
-        "first": state.epilogues == 0,
-        "holds": [state.title(card.dream) for card in state.hand(place)],
-    }
     return _ask(
         state,
         "epilogue",
         f"Afterwards. What becomes of {state.actor.name}?",
         passage=_voice("epilogue", state.actor, state.other),
-        facts=facts,
         recalls=next((card.passage for card in reversed(state.hand(place))), None),
     )
 

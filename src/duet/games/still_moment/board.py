@@ -19,11 +19,13 @@ def board(state: State) -> Board:
             ),
             "" if state.hand(place) else "nothing",
         )
-        for place, who in enumerate(state.setup.scenario.characters)
+        for place, who in enumerate(state.scenario.characters)
     )
     wait = state.abandonment_wait
     note = f"back in {counted(wait, 'turn')}" if wait else "ready"
-    card = Item("abandon", note, suit="abandonment", state=_ABANDONMENT_BY_WAIT[wait])
+    card = Item(
+        "abandon", note, suit="abandonment", state=_ABANDONMENT_BY_WAIT[wait], face="Abandonment"
+    )
     groups = (*_row(state), *hands, Group("abandonment", "Abandonment", (card,)))
     if state.phase in ("epilogue", "over"):
         return Board("Epilogue", f"after {counted(state.turn - 1, 'turn')}", groups)
@@ -37,7 +39,14 @@ def _row(state: State) -> list[Group]:
     groups = []
     for nature in dict.fromkeys(NATURE_OF[dream] for dream in row):
         items = tuple(
-            Item(d, state.title(d), suit=nature, number=at, state="tried" if d == trying else "")
+            Item(
+                d,
+                state.title(d),
+                suit=nature,
+                number=at,
+                state="tried" if d == trying else "",
+                in_use=d == trying,
+            )
             for at, d in enumerate(row, 1)
             if NATURE_OF[d] == nature
         )

@@ -1,9 +1,28 @@
 """The nine Dream cards, and their odds."""
 
-from duet.core.scenario import DreamWords, Scenario
+from collections.abc import Iterable
+from typing import Literal
+
+from duet.core.scenario import Name, Part, Phrase
 
 NATURES = ("will", "hope", "fear")
 TARGET = 6
+Dream = Literal[
+    "understanding", "impression", "heartache", "insight", "heart", "resolve", "shut-down", "soul",
+    "action",
+]  # fmt: skip
+
+
+class DreamWords(Part):
+    """A Dream's card. In the last three, ACTOR and OTHER stand for the two names."""
+
+    noun, main = "Dream", "id"
+    id: Dream
+    title: Name = ""
+    reach: Phrase = ""
+    gained: Phrase = ""
+    missed: Phrase = ""
+
 
 # A narrator needs to be told what can be seen to happen, so each card has concrete words.
 _CARDS = {
@@ -78,17 +97,15 @@ _CARDS = {
     ),
 }
 
-NATURE_OF = {card.id: nature for nature, cards in _CARDS.items() for card in cards}
+NATURE_OF: dict[str, str] = {card.id: nature for nature, cards in _CARDS.items() for card in cards}
 DREAMS = tuple(NATURE_OF)
 
 
-def dream_words(scenario: Scenario) -> dict[str, DreamWords]:
-    """The cards as this setting words them."""
-    words = {card.id: card for cards in _CARDS.values() for card in cards}
-    for own in scenario.dreams:
-        if own.id in words:
-            given = {key: text for key, text in own.model_dump().items() if text}
-            words[own.id] = words[own.id].model_copy(update=given)
+def dream_words(reworded: Iterable[DreamWords]) -> dict[str, DreamWords]:
+    """The cards. Whatever a scenario leaves empty keeps the game's own words."""
+    words: dict[str, DreamWords] = {card.id: card for cards in _CARDS.values() for card in cards}
+    for own in reworded:
+        words[own.id] = words[own.id].but(**own.model_dump(exclude_defaults=True))
     return words
 
 

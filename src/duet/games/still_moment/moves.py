@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from duet.core.ask import MOVE, WRITE, Answer
-from duet.core.beat import Beat, chapter
+from duet.core.beat import Beat, Ending, Json, chapter, the_end
 from duet.games.still_moment.asks import STOP
 from duet.games.still_moment.dreams import NATURE_OF, NATURES, TARGET
 from duet.games.still_moment.state import CARDS_AT_THE_END, SEATS, Attempt, Held, Phase, State
@@ -24,14 +24,14 @@ def _numbers(state: State, answer: Answer) -> Step:
     seat, deal = len(state.numbers), tuple(map(int, answer["numbers"]))
     dealt = dict(zip(NATURES, deal, strict=True))
     words = ", ".join(f"{nature.title()} {number}" for nature, number in dealt.items())
-    data = {"seat": SEATS[seat], **dealt}
+    data: dict[str, Json] = {"seat": SEATS[seat], **dealt}
     beats = [Beat("numbers", data, f"{_player(seat)} takes {words}.", ("numbers",))]
     state = replace(state, numbers=(*state.numbers, deal), phase="turn" if seat else "numbers")
     return end(state, "agreed", beats) if seat and state.last_turn == 0 else (state, beats)
 
 
 def _turn(state: State, answer: Answer) -> Step:
-    scenario, dream = state.setup.scenario, answer["dream"]
+    scenario, dream = state.scenario, answer["dream"]
     place = [who.id for who in scenario.characters].index(answer["character"])
     swapped = place != state.playing[state.seat]
     state = replace(
@@ -92,7 +92,7 @@ def _roll(state: State, answer: Answer) -> Step:
     faces = answer["faces"]
     state = replace(state, attempt=replace(state.trying, highest=max(faces)))
     text = f"Rolled {faces[0]} and {faces[1]}: {_sum(state)}."
-    data = {"dice": faces, "total": _total(state)}
+    data: dict[str, Json] = {"dice": faces, "total": _total(state)}
     return _after_dice(state, [Beat("roll", data, text, ("roll",), faces=tuple(faces))])
 
 
@@ -141,10 +141,19 @@ def _settle(state: State, beats: list[Beat]) -> Step:
     state, title = replace(state, phase="resolution", attempt=attempt), state.title(attempt.dream)
     if not attempt.positive:
         text = f"A miss: “{title}” stays in the row."
-        return state, [*beats, Beat("outcome", {"positive": False}, text, ("miss",))]
+        return state, [
+            *beats,
+            Beat("outcome", {"positive": False}, text, ("miss",), succeeded=False),
+        ]
     won = Held(attempt.dream, state.playing[state.seat], attempt.passage)
     row = tuple(dream for dream in state.row if dream != attempt.dream)
-    beat = Beat("outcome", {"positive": True}, f"{state.actor.name} gains “{title}”.", ("gain",))
+    beat = Beat(
+        "outcome",
+        {"positive": True},
+        f"{state.actor.name} gains “{title}”.",
+        ("gain",),
+        succeeded=True,
+    )
     return replace(state, row=row, held=(*state.held, won)), [*beats, beat]
 
 
@@ -163,7 +172,7 @@ def _close_scene(state: State, answer: Answer) -> Step:
 
 def _refill(state: State, answer: Answer) -> Step:
     card = next(card for card in state.held if card.dream == answer["dream"])
-    holder = state.setup.scenario.characters[card.holder]
+    holder = state.scenario.characters[card.holder]
     beat = Beat(
         "refill",
         {"character": holder.id, "dream": card.dream},
@@ -204,10 +213,12 @@ def _next_turn(state: State, beats: list[Beat]) -> Step:
     return _pass_turn(state), beats
 
 
-def end(state: State, reason: str, beats: list[Beat]) -> Step:
+def end(state: State, reason: Ending, beats: list[Beat]) -> Step:
     why = "Only three Dreams are still in play" if reason == "rules" else "The players agree"
-    beat = Beat("end", {"reason": reason}, f"{why}: the story ends.", ("end",))
-    return replace(state, phase="epilogue"), [*beats, chapter("Epilogue"), beat]
+    return replace(state, phase="epilogue"), [
+        *beats,
+        *the_end(reason, f"{why}: the story ends.", "end"),
+    ]
 
 
 def _epilogue(state: State, answer: Answer) -> Step:

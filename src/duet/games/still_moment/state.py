@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from duet.core.game import Setup
-from duet.core.scenario import Character, DreamWords
-from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES
+from duet.core.scenario import Character
+from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, DreamWords
+from duet.games.still_moment.scenario import Meetings
 
 Phase = Literal[
     "numbers", "turn", "scene", "reply", "tipping", "roll", "card", "card_die",
@@ -21,7 +22,7 @@ CARDS_AT_THE_END = 3
 class Held(NamedTuple):
     dream: str
     holder: int
-    """0 or 1: a character's place in the setting."""
+    """0 or 1: a character's place in the scenario."""
     passage: int
     """The number of the passage in which it was reached for."""
 
@@ -44,6 +45,7 @@ class Attempt:
 @dataclass(frozen=True, slots=True)
 class State:
     setup: Setup
+    scenario: Meetings
     words: Mapping[str, DreamWords]
     phase: Phase = "numbers"
     seat: int = 0
@@ -68,11 +70,11 @@ class State:
 
     @property
     def actor(self) -> Character:
-        return self.setup.scenario.characters[self.playing[self.seat]]
+        return self.scenario.characters[self.playing[self.seat]]
 
     @property
     def other(self) -> Character:
-        return self.setup.scenario.characters[1 - self.playing[self.seat]]
+        return self.scenario.characters[1 - self.playing[self.seat]]
 
     @property
     def trying(self) -> Attempt:

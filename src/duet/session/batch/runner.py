@@ -67,9 +67,8 @@ class Runner(Nobody):
         self._written: dict[str, Written] = {}
         self._in_a_row = 0
 
-    def run(self, headers: Iterable[Header], processes: bool = False) -> None:
-        """`processes` is for a batch with no model."""
-        batch = self._batch
+    def run(self, headers: Iterable[Header]) -> None:
+        batch, processes = self._batch, self._batch.processes
         play = partial(self_play.run, seat=self._seat, cancel=self._cancel)
         in_hand = 2 * batch.jobs if processes else batch.jobs
         with cores.pool(batch.jobs) if processes else ThreadPoolExecutor(batch.jobs) as pool:

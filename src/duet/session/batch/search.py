@@ -8,7 +8,7 @@ from duet.core.dice import Roll
 from duet.core.errors import DuetError
 from duet.core.game import Game, Over, Setup
 from duet.core.text import counted, listed
-from duet.games import GAMES
+from duet.games.registry import GAMES
 from duet.partner import bot
 from duet.story.records import Header
 

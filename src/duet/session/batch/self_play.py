@@ -13,6 +13,7 @@ from duet.core.text import listed
 from duet.export import index
 from duet.home.files import Receipt
 from duet.llm.types import Model, Usage
+from duet.session.models import spent_on
 from duet.story.loop import Player, advance
 from duet.story.records import Header, Models
 from duet.story.story import Node, Story
@@ -32,6 +33,8 @@ class Batch:
     style: str = "full"
     format: str = "md"
     jobs: int = 1
+    processes: bool = False
+    """Only a batch with no model can use them."""
     force: bool = False
     keep_out: tuple[str, ...] = ()
 
@@ -48,7 +51,7 @@ class Written:
     """False if an earlier run had finished it."""
 
 
-class OtherSettings(DuetError):
+class OtherOptions(DuetError):
     def __init__(self, path: Path, differences: list[str]) -> None:
         super().__init__(
             f"{path} was made with other settings ({listed(differences)}), and was left alone. "
@@ -62,7 +65,7 @@ def run(batch: Batch, header: Header, seat: Callable[[Story], Player], cancel: E
     transcript = log.with_suffix(f".{batch.format}")
     story = Story.read(log) if log.exists() else None
     if story and (differences := _differences(story.header, header)):
-        raise OtherSettings(log, differences)
+        raise OtherOptions(log, differences)
     played = story is None or not story.finished
     if story is None or not story.finished:
         if not batch.force and not Receipt(transcript).is_ours():  # Before anything is paid for.
@@ -76,9 +79,7 @@ def run(batch: Batch, header: Header, seat: Callable[[Story], Player], cancel: E
 
 
 def written(story: Story, file: str, played: bool = False) -> Written:
-    spent = story.notes.spent
-    usage = Usage(spent.calls, spent.tokens_in, spent.tokens_out, spent.dollars)
-    return Written(index.row(story, file), usage, played)
+    return Written(index.row(story, file), spent_on(story), played)
 
 
 def _play(story: Story, player: Player, cancel: Event) -> None:
@@ -99,11 +100,11 @@ def _play(story: Story, player: Player, cancel: Event) -> None:
 def _differences(found: Header, wanted: Header) -> list[str]:
     if found == wanted:
         return []
-    old, new = _settings(found), _settings(wanted)
+    old, new = _options(found), _options(wanted)
     return [name for name in new if old[name] != new[name]]
 
 
-def _settings(header: Header) -> dict[str, Any]:
+def _options(header: Header) -> dict[str, Any]:
     """A server's address is left out: the same model may come back on another port."""
     return {
         "game": (header.game, header.rules),

@@ -7,7 +7,6 @@ from duet.core.text import one_line
 from duet.ui.terminal.output import Output
 
 _WIDEST_LABEL = 16
-_GONE = ("passed", "removed")
 
 
 def draw(output: Output, board: Board, whose: str = "") -> None:
@@ -30,7 +29,7 @@ def draw_changes(output: Output, board: Board, before: Board) -> None:
     known = {item for group in before.groups for item in group.items}
     for group in changed:
         # Numbered items are kept together, since they are what the player picks from.
-        items = tuple(i for i in group.items if i.number or not (i in known or i.state in _GONE))
+        items = tuple(i for i in group.items if i.number or not (i in known or i.gone))
         cells = [_item(output, item, brief=True) for item in items]
         if cells := [*cells, *([output.paint(group.note, "yellow")] if group.note else [])]:
             output.flow(f"  {output.paint(one_line(group.label), 'cyan')}  ", cells, "   ")
@@ -62,13 +61,13 @@ def _group(output: Output, group: Group, column: int) -> None:
 
 def _item(output: Output, item: Item, brief: bool = False) -> str:
     label = one_line(item.label)
-    if item.state in _GONE:
+    if item.gone:
         return output.paint(f"✓ {label} ({item.state})", "dim")
     parts = [output.paint(str(item.number or ""), "bold yellow"), label]
     if item.pips:
         parts.append("●" * item.pips[0] + "○" * (item.pips[1] - item.pips[0]))
     if item.pips and item.suit != item.id and not brief:
         parts.append(output.paint(item.suit, "dim"))
-    if item.note or item.state == "tried":
+    if item.note or item.in_use:
         parts.append(output.paint(f"({one_line(item.note or 'this turn')})", "dim"))
     return " ".join(filter(None, parts))

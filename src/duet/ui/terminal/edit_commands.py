@@ -12,8 +12,8 @@ from duet.session import controls
 from duet.story import branches, reading
 from duet.story.story import Node, ask_of
 from duet.ui.terminal import editor, show_commands
+from duet.ui.terminal.input_request import InputRequest
 from duet.ui.terminal.interrupts import echoing
-from duet.ui.terminal.keyboard import Prompt
 from duet.ui.terminal.terminal import Terminal
 
 _PASSAGES_LISTED = 12
@@ -139,7 +139,7 @@ def limit(terminal: Terminal, words: str) -> None:
         terminal.output.say(f"Allowed again: {subject}")
     else:
         for subject in session.story.header.scenario.limits:
-            terminal.output.say(f"{subject} (from the setting)", first="  • ")
+            terminal.output.say(f"{subject} (from the scenario)", first="  • ")
         for subject in session.keep_out:
             terminal.output.say(f"{subject} (from your settings)", first="  • ")
         _numbered(
@@ -174,7 +174,7 @@ def _rewritten(terminal: Terminal, text: str) -> str:
             return editor.edited(program, text).strip()
     how = "Change the words, then press Enter." if terminal.output.smart else "Type the new words."
     terminal.output.say(how, "bold")
-    return terminal.keyboard.read(Prompt("leave it as it was", text)).strip()
+    return terminal.keyboard.read(InputRequest("leave it as it was", text)).strip()
 
 
 def _voice(node: Node) -> str:

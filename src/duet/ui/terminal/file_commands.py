@@ -1,12 +1,11 @@
-"""Commands about the sitting itself: the model, the files, and ending."""
+"""Commands about the model, the files, and ending."""
 
 from pathlib import Path
 
 from duet import export as exports
 from duet.core.errors import IllegalAnswer
-from duet.core.text import listed, one_line
-from duet.story import library
-from duet.story.records import EVERY_SEAT, Title
+from duet.core.text import listed
+from duet.session import controls
 from duet.ui.terminal import show_commands
 from duet.ui.terminal.interrupts import Leave
 from duet.ui.terminal.terminal import Terminal
@@ -31,21 +30,11 @@ def model(terminal: Terminal, words: str) -> None:
         seats = listed(session.story.header.seats)
         terminal.output.say(f"/model SPEC switches, and /model SEAT=SPEC one of {seats}.", "dim")
         return
-    seat, _, spec = words.partition("=") if "=" in words.split()[0] else (EVERY_SEAT, "", words)
-    name, _, last = spec.strip().rpartition(" ")
-    name, url = (name, last) if name and "://" in last else (spec, None)
-    if not name.strip():
-        raise IllegalAnswer("Name a model, such as /model local or /model gm=ollama/qwen3:4b.")
-    chosen = terminal.choose_model(name.strip(), url, session)
-    if chosen is None and seat != EVERY_SEAT:
-        raise IllegalAnswer("One seat cannot go without a model. For all, type /model none.")
-    others = {} if seat == EVERY_SEAT else session.models
-    try:
-        if chosen is None or terminal.agree_to([chosen]):
-            session.use_models(others | ({seat.lower(): chosen} if chosen else {}))
-    finally:
-        if chosen and chosen not in session.models.values():
-            chosen.close()
+    name, _, last = words.rpartition(" ")
+    name, url = (name, last) if name and "://" in last else (words, None)
+    models = session.models_with(name, terminal.options, url)
+    if terminal.agree_to(models.values()):
+        session.use_models(models)
     show_commands.players(terminal)
 
 
@@ -76,12 +65,5 @@ def export(terminal: Terminal, words: str) -> None:
 
 
 def rename(terminal: Terminal, words: str) -> None:
-    title = one_line(words)
-    if not 0 < len(title) <= library.TITLE_LIMIT:
-        raise IllegalAnswer(
-            f"Give a title of up to {library.TITLE_LIMIT} characters after /rename."
-        )
-    with terminal.session.working():
-        terminal.session.story.note(Title(text=title))
-    terminal.new_title = title
-    terminal.output.say(f"The story is now called “{title}”.")
+    terminal.new_title = controls.rename(terminal.session, words)
+    terminal.output.say(f"The story is now called “{terminal.new_title}”.")

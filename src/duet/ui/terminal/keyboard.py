@@ -3,13 +3,12 @@
 import contextlib
 import io
 import sys
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from duet.core.ask import PASSAGE_LIMIT
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import one_line
+from duet.ui.terminal.input_request import InputRequest
 from duet.ui.terminal.interrupts import Interrupts, Leave
 from duet.ui.terminal.output import Output
 
@@ -21,17 +20,6 @@ _LONGEST_LINE = PASSAGE_LIMIT + 100
 _LONGEST_SKIP = 1000 * _LONGEST_LINE
 
 
-@dataclass(frozen=True, slots=True)
-class Prompt:
-    default: str
-    """What Enter does."""
-    draft: str = ""
-    commands: Mapping[str, str] = field(default_factory=dict)
-    """What Tab completes, each with a few words on it."""
-    on_change: Callable[[str], None] = lambda text: None
-    """Hears of the draft once it can be typed, and whenever it changes."""
-
-
 class Keyboard:
     def __init__(self, output: Output, interrupts: Interrupts) -> None:
         self._output, self._interrupts = output, interrupts
@@ -41,7 +29,7 @@ class Keyboard:
             with contextlib.suppress(ValueError, OSError):
                 sys.stdin.reconfigure(newline=None)  # A line may end as on any system.
 
-    def read(self, prompt: Prompt) -> str:
+    def read(self, prompt: InputRequest) -> str:
         """One answer, which stays on the screen. Raises Leave at the end of input."""
         self._output.status("")
         with self._interrupts.prompting():
@@ -53,14 +41,14 @@ class Keyboard:
     def confirm(self, question: str, yes: str) -> bool:
         self._output.say(f"{question} [Y/n]", "bold")
         while True:
-            word = self.read(Prompt(yes)).strip().casefold().rstrip(".!")
+            word = self.read(InputRequest(yes)).strip().casefold().rstrip(".!")
             if word in ("/quit", "/exit", "quit", "q"):
                 raise Leave
             if word in ("", "y", "yes", "n", "no"):
                 return not word.startswith("n")
             self._output.say("Answer y or n, or /quit to leave.", "yellow")
 
-    def _edit(self, prompt: Prompt) -> str:
+    def _edit(self, prompt: InputRequest) -> str:
         from duet.ui.terminal.line_editor import LineEditor
 
         self._editor = self._editor or LineEditor(self._output.coloured)
@@ -77,7 +65,7 @@ class Keyboard:
             self._output.say(f"Enter: {prompt.default}", "dim", ARROW)
         return line
 
-    def _read_line(self, prompt: Prompt) -> str:
+    def _read_line(self, prompt: InputRequest) -> str:
         output = self._output
         output.say(f"[Enter: {one_line(prompt.default)}]", first="  ", rest="   ")
         if output.at_terminal:

@@ -1,25 +1,23 @@
-"""A visit from the first screen to the last."""
+"""Play in a terminal, from the first screen to the last."""
 
 import contextlib
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from pathlib import Path
 
 from duet.core.errors import Cancelled, DuetError
 from duet.export.live import current_path
 from duet.home import paths
 from duet.home.files import DiskError
 from duet.llm import budget
-from duet.llm.types import Model, Usage
-from duet.session.session import Session
+from duet.session.models import ModelOptions, spent_on
+from duet.session.opening import Opening
+from duet.session.plan import Plan
 from duet.story import library
-from duet.story.story import Story
 from duet.ui.terminal import boards, show_commands
 from duet.ui.terminal.interrupts import Leave, echoing
 from duet.ui.terminal.play_loop import PlayLoop
 from duet.ui.terminal.terminal import Terminal
-
-Opener = Callable[[], tuple[Story, Sequence[str]]]
-"""Gives the story, and what the player should be told about it."""
 
 _OTHER_WAYS = (
     "Nothing was downloaded or spent. You can choose a model with --model or --base-url "
@@ -27,48 +25,57 @@ _OTHER_WAYS = (
 )
 
 
+def begin(plan: Plan, options: ModelOptions) -> None:
+    with _attended(options) as (terminal, opening):
+        opening.begin(plan, options)
+        _play(terminal, opening)
+
+
+def resume(log: Path, options: ModelOptions) -> None:
+    with _attended(options) as (terminal, opening):
+        opening.resume(log, options)
+        _play(terminal, opening)
+
+
+def latest_or_new() -> None:
+    """Offer the latest unfinished story, or start one."""
+    options = ModelOptions()
+    with _attended(options) as (terminal, opening):
+        entry = library.latest_unfinished()
+        if entry and terminal.keyboard.confirm(
+            f"Go on with “{entry.title}” ({entry.progress})? n starts a new story.", "go on"
+        ):
+            opening.resume(entry.log, options)
+        else:
+            opening.begin(Plan(), options)
+        _play(terminal, opening)
+
+
 @contextlib.contextmanager
-def attended(terminal: Terminal) -> Iterator[None]:
+def _attended(options: ModelOptions) -> Iterator[tuple[Terminal, Opening]]:
     """Leaving, in whatever way, is not an error."""
-    leaving = contextlib.suppress(Leave, Cancelled)
-    with terminal.interrupts.caught(), echoing(False, terminal.output.smart), leaving:
-        yield
+    terminal, leaving = Terminal(options), contextlib.suppress(Leave, Cancelled)
+    quiet = echoing(False, terminal.output.smart)
+    with terminal.interrupts.caught(), quiet, leaving, Opening() as opening:
+        yield terminal, opening
 
 
-def offer_latest(terminal: Terminal) -> library.Entry | None:
-    """The unfinished story that the player wants to go on with, if any."""
-    entry = library.latest_unfinished()
-    if entry is None:
-        return None
-    question = f"Go on with “{entry.title}” ({entry.progress})? n starts a new story."
-    return entry if terminal.keyboard.confirm(question, "go on") else None
-
-
-def visit(
-    terminal: Terminal, models: Mapping[str, Model], open_story: Opener, keep_out: Sequence[str]
-) -> None:
-    """Closes the models and the story, whatever happens."""
-    with contextlib.ExitStack() as unseated:
-        for model in models.values():
-            unseated.callback(model.close)
-        if not terminal.agree_to(models.values()):
-            terminal.output.say(_OTHER_WAYS)
-            return
-        story, notices = open_story()
-        unseated.callback(story.close)
-        session = terminal.view.session = Session(story, models, terminal.view, keep_out)
-        unseated.pop_all()
+def _play(terminal: Terminal, opening: Opening) -> None:
+    if not terminal.agree_to(opening.models.values()):
+        terminal.output.say(_OTHER_WAYS)
+        return
+    session = terminal.view.session = opening.start(terminal.view)
     terminal.interrupts.cancel = session.cancel
     with contextlib.ExitStack() as afterwards:
         afterwards.push(lambda kind, error, trace: _last_screen(terminal, error))
         afterwards.callback(session.close)
         afterwards.callback(terminal.output.status, "Saving…")
         afterwards.callback(terminal.view.settle)
-        _first_screen(terminal, notices)
+        _first_screen(terminal)
         PlayLoop(terminal).play()
 
 
-def _first_screen(terminal: Terminal, notices: Sequence[str]) -> None:
+def _first_screen(terminal: Terminal) -> None:
     output, story = terminal.output, terminal.session.story
     output.gap()
     game = "" if story.game.title == story.notes.title else story.game.title
@@ -79,13 +86,8 @@ def _first_screen(terminal: Terminal, notices: Sequence[str]) -> None:
     if not story.steps:
         output.say(story.game.blurb, "dim")
     output.say("Enter alone always does something sensible. /help lists the commands.", "dim")
-    for notice in notices:
+    for notice in terminal.session.notices:
         terminal.view.notice(notice)
-    if story.torn:
-        terminal.view.notice(
-            "The last line of this story's file was cut short, so it was set aside. "
-            "Everything before it is here."
-        )
     if story.steps:
         show_commands.story_so_far(terminal)
     output.gap()
@@ -113,5 +115,5 @@ def _last_screen(terminal: Terminal, error: BaseException | None) -> None:
     for label, text in lines.items():
         # Never wrapped, so that it can be copied.
         output.write(f"  {label + ':':<12}{output.paint(text)}\n")
-    cost = budget.describe(Usage(**story.notes.spent.model_dump(exclude={"type"})))
+    cost = budget.describe(spent_on(story))
     output.say(cost, first=f"  {'Cost:':<12}")

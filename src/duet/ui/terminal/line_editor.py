@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.buffer import Buffer
@@ -16,9 +15,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 from prompt_toolkit.styles import Style
 
 from duet.core.text import one_line, printable
-
-if TYPE_CHECKING:
-    from duet.ui.terminal.keyboard import Prompt
+from duet.ui.terminal.input_request import InputRequest
 
 _WARNING = "Ctrl-C again leaves without sending this. Or go on typing.\n"
 _STYLE = {"prompt": "ansicyan", "hint": "dim", "warning": "ansiyellow"}
@@ -27,7 +24,7 @@ _STYLE = {"prompt": "ansicyan", "hint": "dim", "warning": "ansiyellow"}
 class LineEditor(Completer):
     def __init__(self, coloured: bool) -> None:
         self.draft = ""
-        self._prompt: Prompt | None = None
+        self._prompt: InputRequest | None = None
         self._warned = False
         output = create_output()
         if isinstance(output, Vt100_Output):
@@ -46,7 +43,7 @@ class LineEditor(Completer):
         )
         self._session.default_buffer.on_text_changed += self._changed
 
-    def read(self, arrow: str, prompt: "Prompt") -> str:
+    def read(self, arrow: str, prompt: InputRequest) -> str:
         def message() -> StyleAndTextTuples:
             return [("class:warning", _WARNING if self._warned else ""), ("class:prompt", arrow)]
 

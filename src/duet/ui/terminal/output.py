@@ -1,4 +1,4 @@
-"""Standard output as a roll of paper: styled where it can be, and counted so that it can erase."""
+"""Standard output: styled where it can be, and counted so that it can erase."""
 
 import contextlib
 import itertools

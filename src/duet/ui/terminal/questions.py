@@ -7,10 +7,10 @@ from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Pick, Rows, Text
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer
 from duet.core.text import listed, one_line
-from duet.session.session import Session
 from duet.story import reading
 from duet.ui.terminal import answers, boards, choices
-from duet.ui.terminal.keyboard import Keyboard, Prompt
+from duet.ui.terminal.input_request import InputRequest
+from duet.ui.terminal.keyboard import Keyboard
 from duet.ui.terminal.story_view import StoryView
 
 T = TypeVar("T")
@@ -22,12 +22,6 @@ class Answered(Exception):
 
     def __init__(self, answer: Answer) -> None:
         self.answer = answer
-
-
-def seat_name(session: Session, seat: str) -> str:
-    if seat == session.story.game.gm_seat:
-        return seat.upper()
-    return f"Player {seat[1:] if seat[1:].isdecimal() else seat.upper()}"
 
 
 class Questions:
@@ -94,7 +88,7 @@ class Questions:
         if ask.for_table:
             return "Everyone" if len(session.people) > 1 else ""
         alone = session.people == {ask.seat} and ask.seat != session.story.game.gm_seat
-        return "" if alone else seat_name(session, ask.seat)
+        return "" if alone else session.story.game.seat_name(ask.seat)
 
     def _question(self, ask: Ask) -> str:
         whose = self._whose(ask)
@@ -206,7 +200,7 @@ class Questions:
         while True:
             draft, self.draft = (self.draft, "") if writing else ("", self.draft)
             try:
-                line = self._keyboard.read(Prompt(default, draft, commands, typing))
+                line = self._keyboard.read(InputRequest(default, draft, commands, typing))
                 self._view.typed_at = self._keyboard.echoed_at
                 if not _is_command(line):
                     return parse(line.strip()[1:] if line.lstrip().startswith("//") else line)

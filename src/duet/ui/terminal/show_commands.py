@@ -4,14 +4,13 @@ from duet.core.text import listed
 from duet.session import controls
 from duet.session.rulebook import rules_text
 from duet.ui.terminal import boards
-from duet.ui.terminal.questions import seat_name
 from duet.ui.terminal.terminal import Terminal
 
 
 def players(terminal: Terminal) -> None:
     session, seats = terminal.session, dict[str, list[str]]()
     for seat in session.story.header.seats:
-        seats.setdefault(session.who_plays(seat), []).append(seat_name(session, seat))
+        seats.setdefault(session.who_plays(seat), []).append(session.story.game.seat_name(seat))
     for who, names in seats.items():
         terminal.output.say(f"{listed(names)}: {who}", rest="  ")
     if not session.models:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from duet.core.ask import Ask
-from duet.core.beat import PROSE, Beat
+from duet.core.beat import PROSE, Beat, Byline
 from duet.core.game import Lesson
 from duet.core.text import one_line
 from duet.session.session import Session
@@ -19,7 +19,7 @@ _LESSONS_AT_A_TIME = 3
 
 class StoryView:
     session: Session
-    """Set once the Table, which needs a screen, has been made."""
+    """Set once the Session, which needs a view, has been made."""
 
     def __init__(self, output: Output) -> None:
         self.output = output
@@ -91,8 +91,8 @@ class StoryView:
 
     def show(self, beat: Beat) -> None:
         output = self.output
-        if beat.type == PROSE:
-            self._passage(beat)
+        if beat.byline:
+            self._passage(beat, beat.byline)
         elif beat.heading == "chapter":
             output.gap()
             boards.heading(output, beat.text, line="═")
@@ -103,17 +103,16 @@ class StoryView:
             drawn = beat.sides == len(_PIPS) and output.smart
             faces = (_PIPS[face - 1] if drawn else f"[{face}]" for face in beat.faces)
             output.say(f"{' '.join(faces)}  {beat.text}", "bold", "  ", "    ")
-        elif beat.type == "outcome":
-            good = beat.data.get("positive") or beat.data.get("success")
-            output.say(beat.text, "bold green" if good else "bold red", "  ", "    ")
+        elif beat.succeeded is not None:
+            output.say(beat.text, "bold green" if beat.succeeded else "bold red", "  ", "    ")
         else:
             output.say(beat.text, "", "  ", "    ")
 
     def show_passage(self, node: Node) -> None:
         """A passage as it now stands, unless it has just been streamed."""
         for beat in reading.beats_of(self.session.story, node):
-            if beat.type == PROSE:
-                self._passage(beat)
+            if beat.byline:
+                self._passage(beat, beat.byline)
 
     def wipe(self, node: Node) -> bool:
         """Clear a passage, and all after it, from as much of the screen as can be reached."""
@@ -122,16 +121,16 @@ class StoryView:
             self._shown_at = {s: m for s, m in self._shown_at.items() if m.row < mark.row}
         return mark is not None and self.output.redraws
 
-    def _passage(self, beat: Beat) -> None:
+    def _passage(self, beat: Beat, byline: Byline) -> None:
         if self._stream and one_line(self._streamed) == one_line(beat.text):
             self._end_stream()
             start = self._stream_at
         else:
             self.withdraw()
-            start = self._label(beat.data["voice"])
+            start = self._label(byline.voice)
             self.output.say(beat.text, first="  ")
         self._voice = ""
-        self._shown_at.setdefault(beat.data["step"], start)
+        self._shown_at.setdefault(byline.step, start)
         self.output.gap()
 
     def _label(self, voice: str) -> Mark:

@@ -1,59 +1,48 @@
-"""Everything that one sitting at the terminal has to hand."""
+"""The terminal's parts, as every command needs them."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection
 
 from duet.core.errors import Cancelled
 from duet.llm.types import Model
+from duet.session.consent import Consent
+from duet.session.models import ModelOptions, download
 from duet.session.session import Session
 from duet.ui.terminal.interrupts import Interrupts
 from duet.ui.terminal.keyboard import Keyboard
 from duet.ui.terminal.output import Output
 from duet.ui.terminal.story_view import StoryView
 
-ModelChooser = Callable[[str, str | None, Session], Model | None]
-"""From a model's name, and perhaps a server's address, to the model. None is `none`."""
 
-
-@dataclass
 class Terminal:
-    output: Output
-    choose_model: ModelChooser
-    interrupts: Interrupts = field(default_factory=Interrupts)
-    new_title: str = ""
-    """The story's files take it when they are closed."""
-
-    def __post_init__(self) -> None:
-        self.keyboard = Keyboard(self.output, self.interrupts)
-        self.view = StoryView(self.output)
+    def __init__(self, options: ModelOptions) -> None:
+        self.options, self.output, self.interrupts = options, Output(options.debug), Interrupts()
+        self.keyboard, self.view = Keyboard(self.output, self.interrupts), StoryView(self.output)
         self.output.on_close = self.interrupts.leave
+        self.new_title = ""
+        """The story's files take it when they are closed."""
+        self._consent = Consent()
 
     @property
     def session(self) -> Session:
         return self.view.session
 
-    def agree_to(self, models: Iterable[Model]) -> bool:
+    def agree_to(self, models: Collection[Model]) -> bool:
         """Ask before a download or a cost. With nobody to ask, say so when it comes."""
-        for model in dict.fromkeys(models):
-            spending, download = model.spend_notice(), model.download_notice()
-            if not self.output.at_terminal:
-                self.view.before_a_call += filter(None, (spending, download))
-                continue
-            if spending and not self._agreed(spending, "Play with it?", "yes, use my key"):
+        notices = self._consent.pending(models)
+        if not self.output.at_terminal:
+            self.view.before_a_call += (notice.text for notice in notices)
+            return True
+        for notice in notices:
+            self.output.gap()
+            self.output.say(notice.text)
+            if not self.keyboard.confirm(notice.question, notice.yes):
                 return False
-            if download:
-                if not self._agreed(download, "Download it now?", "yes, download it"):
-                    return False
-                try:
-                    model.prepare(self.view, self.interrupts.cancel)
-                except Cancelled:
-                    self.output.say("The download was stopped.", "yellow")
-                    raise
-                finally:
-                    self.view.settle()
+            self._consent.agree([notice.text])
+        try:
+            download(models, self.view, self.interrupts.cancel)
+        except Cancelled:
+            self.output.say("The download was stopped.", "yellow")
+            raise
+        finally:
+            self.view.settle()
         return True
-
-    def _agreed(self, notice: str, question: str, yes: str) -> bool:
-        self.output.gap()
-        self.output.say(notice)
-        return self.keyboard.confirm(question, yes)

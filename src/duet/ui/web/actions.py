@@ -1,4 +1,4 @@
-"""What a page may ask for, and the call on the Table or its controls that each one is."""
+"""What a page may ask for, and the call on the Session or its controls that each one is."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from duet.core.errors import UsageError
 from duet.core.text import shorten
 from duet.session import controls
-from duet.ui.web.open_story import Chooser
+from duet.session.models import ModelOptions
 from duet.ui.web.story_worker import StoryWorker
 
 _MAY_CALL_A_MODEL = ("answer", "retell", "veil", "aside", "ideas")
@@ -21,7 +21,7 @@ class Action(BaseModel):
     answer: dict[str, Any] = {}
 
 
-def perform(worker: StoryWorker, action: Action, choose: Chooser) -> None:
+def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
     session, text, number = worker.session, action.text, action.number
     if action.do in _MAY_CALL_A_MODEL:
         worker.check_agreed()
@@ -37,10 +37,8 @@ def perform(worker: StoryWorker, action: Action, choose: Chooser) -> None:
             worker.take_over()
         case "agree":
             worker.agree()
-        case "model" if text.strip():
-            worker.use_models(choose(text))
         case "model":
-            raise UsageError("Name a model, such as local.")
+            worker.use_models(session.models_with(text, options))
         case "undo":
             session.view.notice(controls.undo(session))
         case "redo":

@@ -1,22 +1,22 @@
 """What every page on a story shows now, and each change to it, as server-sent events."""
 
 import asyncio
-import json
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from threading import Lock
 
+from sse_starlette import JSONServerSentEvent
+
 LATEST_LEAVES = 160
 """A long story opens at its last steps, until the reader asks for the whole."""
-_HEARTBEAT_SECONDS = 10
-_END = ""
+_END = b""
 
 
-def event(name: str, data: object) -> str:
-    return f"event: {name}\ndata: {json.dumps(data)}\n\n"
+def event(name: str, data: object) -> bytes:
+    return JSONServerSentEvent(data, event=name, retry=1000).encode()
 
 
-def closed(why: str) -> str:
+def closed(why: str) -> bytes:
     return event("closed", why)
 
 
@@ -25,13 +25,13 @@ class Feed:
 
     def __init__(self) -> None:
         self._lock = Lock()
-        self._pages: list[Callable[[str], object]] = []
+        self._pages: list[Callable[[bytes], object]] = []
         self._left_at = time.monotonic()
         self._leaves: list[str] = []
         """The HTML of each step on the branch."""
         self._parts: dict[str, object] = {}
         self._words: list[str] = []
-        self._farewell = ""
+        self._farewell = b""
 
     @property
     def unwatched_for(self) -> float:
@@ -74,11 +74,11 @@ class Feed:
             self._send(self._farewell)
             self._send(_END)
 
-    async def stream(self, whole: bool) -> AsyncIterator[str]:
-        queue: asyncio.Queue[str] = asyncio.Queue()
+    async def stream(self, whole: bool) -> AsyncIterator[bytes]:
+        queue: asyncio.Queue[bytes] = asyncio.Queue()
         loop = asyncio.get_running_loop()
 
-        def send(text: str) -> None:
+        def send(text: bytes) -> None:
             loop.call_soon_threadsafe(queue.put_nowait, text)
 
         with self._lock:
@@ -86,34 +86,26 @@ class Feed:
             for text in (self._farewell, _END) if self._farewell else (self._so_far(whole),):
                 queue.put_nowait(text)
         try:
-            while text := await _next(queue):
+            while text := await queue.get():
                 yield text
         finally:
             with self._lock:
                 self._pages.remove(send)
                 self._left_at = time.monotonic()
 
-    def _so_far(self, whole: bool) -> str:
-        events = ["retry: 1000\n\n", self._opening(whole)]
+    def _so_far(self, whole: bool) -> bytes:
+        events = [self._opening(whole)]
         events += [event(part, data) for part, data in self._parts.items()]
         events += [event("words", "".join(self._words))] if self._words else []
-        return "".join(events)
+        return b"".join(events)
 
-    def _opening(self, whole: bool) -> str:
+    def _opening(self, whole: bool) -> bytes:
         first = 0 if whole else max(len(self._leaves) - LATEST_LEAVES, 0)
         return self._leaves_event(dict(enumerate(self._leaves[first:], first)), first=first)
 
-    def _leaves_event(self, changed: Mapping[int, str], **more: int) -> str:
+    def _leaves_event(self, changed: Mapping[int, str], **more: int) -> bytes:
         return event("leaves", {"length": len(self._leaves), "changed": changed, **more})
 
-    def _send(self, text: str) -> None:
+    def _send(self, text: bytes) -> None:
         for send in self._pages:
             send(text)
-
-
-async def _next(queue: asyncio.Queue[str]) -> str:
-    try:
-        async with asyncio.timeout(_HEARTBEAT_SECONDS):
-            return await queue.get()
-    except TimeoutError:
-        return ": still here\n\n"

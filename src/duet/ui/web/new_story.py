@@ -5,8 +5,8 @@ from pydantic import Base64Bytes, BaseModel, Field
 from duet import scenarios
 from duet.core.errors import UsageError
 from duet.core.scenario import Scenario
-from duet.games import DEFAULT_GAME, find_game
-from duet.home import settings
+from duet.games import DEFAULT_GAME
+from duet.games.registry import find_game
 from duet.home.textfile import decode_text
 from duet.scenarios.syntax import MAX_BYTES
 from duet.session.plan import Plan, parse_options
@@ -43,24 +43,23 @@ class NewStory(BaseModel):
             seed=self.seed,
             turns=self.turns,
             options=parse_options(self.options.replace(",", " ").split()),
-            scenario=None if premise else self._setting(),
+            scenario=None if premise else self._scenario(),
             premise=premise,
             card=(self.card.name, self.card.content) if self.card else None,
             hero_from=Story.read(log_of(self.hero_from)) if self.hero_from else None,
-            language=settings.load().language or "",
             people=self.people,
             companions=self.companions,
             human_gm=self.human_host,
             typed_dice=self.typed_dice,
         )
 
-    def _setting(self) -> Scenario:
+    def _scenario(self) -> Scenario:
         if file := self.scenario:
             if len(file.content) > MAX_BYTES:
-                raise UsageError(f"{file.name} is too large to be a setting. Choose another file.")
+                raise UsageError(f"{file.name} is too large to be a scenario. Choose another file.")
             return scenarios.parse(decode_text(file.content, file.name), file.name)
         game = find_game(self.game)
-        setting = scenarios.bundled(game.id).get(self.setting or game.default_scenario)
-        if setting is None:
-            raise UsageError("Choose a setting, or describe your own in a line.")
-        return setting
+        scenario = scenarios.bundled(game.id).get(self.setting or game.default_scenario)
+        if scenario is None:
+            raise UsageError("Choose a scenario, or describe your own in a line.")
+        return scenario

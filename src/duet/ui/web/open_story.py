@@ -1,30 +1,23 @@
 """Keeps one story open at most, since the built-in model is too large to load twice."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from threading import Event, RLock, Thread
-from typing import Protocol
 
 from duet.core.errors import DuetError
 from duet.core.text import shorten
-from duet.home import paths, settings
-from duet.llm.types import Model
-from duet.session.plan import Plan, make_header
+from duet.home import paths
+from duet.session.consent import Consent
+from duet.session.models import ModelOptions
+from duet.session.opening import Opening
+from duet.session.plan import Plan
 from duet.story import library
-from duet.story.records import ModelName
-from duet.story.story import Story
-from duet.ui.web.story_worker import Closed, StoryWorker, unagreed
+from duet.ui.web.story_worker import Closed, StoryWorker
 
 PATIENCE_SECONDS = 20.0
 _HANG_UP_SECONDS = 1.5
 PUT_AWAY = "This story has been put away, and is saved."
-
-
-class Chooser(Protocol):
-    def __call__(self, spec: str, kept: dict[str, ModelName] | None = None) -> dict[str, Model]:
-        """The models by seat. An empty `spec` is the usual choice, or a resumed story's own."""
 
 
 class NoSuchStory(DuetError):
@@ -51,13 +44,13 @@ def log_of(name: str) -> Path:
 class OpenStory:
     """A story that no page has watched for `patience` seconds is closed, to free it."""
 
-    def __init__(self, choose: Chooser, patience: float = PATIENCE_SECONDS) -> None:
-        self.choose, self._patience = choose, patience
-        self._agreed: set[str] = set()
+    def __init__(self, options: ModelOptions, patience: float = PATIENCE_SECONDS) -> None:
+        self.options, self._patience = options, patience
+        self._consent = Consent()
         self._lock, self._stopped = RLock(), Event()
         self._story_worker: StoryWorker | None = None
         self._visits = 0
-        Thread(target=self._keep_watch, name="host", daemon=True).start()
+        Thread(target=self._keep_watch, name="open story", daemon=True).start()
 
     def worker(self, name: str) -> StoryWorker:
         worker = self._story_worker
@@ -71,23 +64,20 @@ class OpenStory:
             if self._story_worker and self._story_worker.name == name:
                 self._story_worker.view.feed.expect_a_page()
                 return
-            story = Story.open(log_of(name))
-            with _closed_on_failure(story):
-                self._sit(story, self.choose(spec, story.notes.models))
+            with Opening() as opening:
+                opening.resume(log_of(name), self.options, spec)
+                self._start(opening)
 
     def begin(self, plan: Plan, spec: str, agreed: Sequence[str]) -> str:
         """Asks before there is a log: a story that names its model resumes without asking."""
-        with self._lock:
-            models = self.choose(spec)
-            if not set(notices := unagreed(models.values(), self._agreed)) <= set(agreed):
+        with self._lock, Opening() as opening:
+            opening.begin(plan, self.options, spec)
+            notices = [notice.text for notice in self._consent.pending(opening.models.values())]
+            if not set(notices) <= set(agreed):
                 raise Unconfirmed(notices)
-            self._agreed.update(notices)
-            header, notices = make_header(plan, models)
-            story = Story.create(library.new_path(header.title), header)
-            with _closed_on_failure(story):
-                self._sit(story, models, notices)
+            self._consent.agree(notices)
             self._visits += 1
-            return story.name
+            return self._start(opening).name
 
     def release(self, name: str) -> Path:
         """A story's log, which is no longer open here."""
@@ -112,12 +102,12 @@ class OpenStory:
         with self._lock:
             self._put_away("Duet has stopped, and the story is saved. To go on, run: duet serve")
 
-    def _sit(self, story: Story, models: Mapping[str, Model], notices: Sequence[str] = ()) -> None:
+    def _start(self, opening: Opening) -> StoryWorker:
         if self._stopped.is_set():
             raise Closed
-        keep_out = settings.load().keep_out
         self._put_away("Another story is on the table now. This one is saved.")
-        self._story_worker = StoryWorker(story, models, keep_out, self._agreed, notices)
+        self._story_worker = StoryWorker(opening, self._consent)
+        return self._story_worker
 
     def _put_away(self, why: str) -> None:
         worker, self._story_worker = self._story_worker, None
@@ -132,12 +122,3 @@ class OpenStory:
     def _put_away_unwatched(self, seconds: float) -> None:
         if self._story_worker and self._story_worker.view.feed.unwatched_for > seconds:
             self._put_away(PUT_AWAY)
-
-
-@contextmanager
-def _closed_on_failure(story: Story) -> Iterator[None]:
-    try:
-        yield
-    except BaseException:
-        story.close()
-        raise

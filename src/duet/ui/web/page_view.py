@@ -1,4 +1,4 @@
-"""The Table's screen: draws what happens, for every page that is watching."""
+"""The Session's view: draws what happens, for every page that is watching."""
 
 import sys
 from collections.abc import Sequence
@@ -17,17 +17,17 @@ from duet.ui.web.question import Question, lay_out
 
 class PageView:
     session: Session
-    """Set as soon as the Table, which needs its screen, has been made."""
+    """Set as soon as the Session, which needs its view, has been made."""
 
-    def __init__(self, notices: Sequence[str] = ()) -> None:
+    def __init__(self) -> None:
         self.feed = Feed()
         self.waiting = False
         """A model is at work, and the page offers only to stop it."""
         self._voice = ""
-        self._notices = list(notices)
+        self._notices = list[str]()
         self._drawn_revision: int | None = None
         self._first_drawn = sys.maxsize
-        # The Table gives each lesson once, so they are kept by step for drawing again.
+        # The Session gives each lesson once, so they are kept by step for drawing again.
         self._beat_lessons: dict[int, dict[int, list[Lesson]]] = {}
         self._ask_lessons: dict[int, list[Lesson]] = {}
 
@@ -58,15 +58,11 @@ class PageView:
         self.waiting = False
 
     def notice(self, text: str) -> None:
-        self._notices.append(text)
-        self.show_notices()
+        self.show_notices([*self._notices, text])
 
-    def show_notices(self) -> None:
+    def show_notices(self, notices: Sequence[str]) -> None:
+        self._notices = list(notices)
         self.feed.show("notices", views.part("panels", "notices", self._notices))
-
-    def clear_notices(self) -> None:
-        self._notices.clear()
-        self.show_notices()
 
     def show_ideas(self, source: str, ideas: list[str]) -> None:
         self.feed.show("notices", views.part("panels", "ideas", source, ideas))

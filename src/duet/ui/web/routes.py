@@ -7,6 +7,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
+from sse_starlette.sse import AppStatus, EventSourceResponse
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import (
@@ -14,14 +15,14 @@ from starlette.responses import (
     JSONResponse,
     PlainTextResponse,
     Response,
-    StreamingResponse,
 )
 from starlette.routing import Mount, Route
 
 from duet import export, scenarios
 from duet.core.errors import DuetError, UsageError
 from duet.core.text import printable
-from duet.games import GAMES
+from duet.games.registry import GAMES
+from duet.session.faults import in_words
 from duet.story import library
 from duet.story.loop import Stale
 from duet.story.records import EVERY_SEAT
@@ -29,11 +30,13 @@ from duet.story.story import Story
 from duet.ui.web import actions, feed, panels, views
 from duet.ui.web.new_story import NewStory
 from duet.ui.web.open_story import PUT_AWAY, NoSuchStory, OpenStory, Unconfirmed, log_of
-from duet.ui.web.story_worker import Busy, Closed, StoryWorker, in_words
+from duet.ui.web.story_worker import Busy, Closed, StoryWorker
 
 M = TypeVar("M", bound=BaseModel)
 Handler = Callable[[Request], Awaitable[Response]]
 
+# Duet ends each stream itself, once it has told the page why.
+AppStatus.enable_automatic_graceful_drain = False
 _STATIC = {path.name: path for path in Path(__file__).with_name("static").iterdir()}
 # Named here because Windows takes these from its registry, where they are often wrong.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -46,13 +49,15 @@ class Words(BaseModel):
 
 
 class Routes:
-    def __init__(self, host: OpenStory, root: str) -> None:
-        self._host, self._root = host, root
+    def __init__(self, open_story: OpenStory, root: str) -> None:
+        self._open, self._root = open_story, root
 
     async def library(self, request: Request) -> Response:
         return HTMLResponse(await asyncio.to_thread(self._library))
 
     async def static(self, request: Request) -> Response:
+        if request.path_params["file"] == "games.css":
+            return Response(views.from_games("board.css"), media_type="text/css")
         path = _STATIC.get(request.path_params["file"])
         if path is None:
             return PlainTextResponse("There is no such file.", 404)
@@ -61,11 +66,11 @@ class Routes:
     async def new(self, request: Request) -> Response:
         form = await _body(request, NewStory)
         plan = await asyncio.to_thread(form.plan)
-        name = await asyncio.to_thread(self._host.begin, plan, form.model, form.agreed)
+        name = await asyncio.to_thread(self._open.begin, plan, form.model, form.agreed)
         return JSONResponse({"name": name})
 
     async def leave(self, request: Request) -> Response:
-        await asyncio.to_thread(self._host.leave)
+        await asyncio.to_thread(self._open.leave)
         return JSONResponse({})
 
     async def restore(self, request: Request) -> Response:
@@ -77,34 +82,36 @@ class Routes:
 
     async def open(self, request: Request) -> Response:
         spec = (await _body(request, Words)).text
-        await asyncio.to_thread(self._host.open, request.path_params["name"], spec)
+        await asyncio.to_thread(self._open.open, request.path_params["name"], spec)
         return JSONResponse({})
 
     async def events(self, request: Request) -> Response:
         """Only watches. If it opened the story, two tabs would take the table from each other."""
         try:
-            stream = self._story_worker(request).events("whole" in request.query_params)
+            stream = self._worker(request).events("whole" in request.query_params)
         except Closed:
             return Response(feed.closed(PUT_AWAY), media_type="text/event-stream")
-        return StreamingResponse(stream, media_type="text/event-stream")
+        return EventSourceResponse(stream, ping=10)
 
     async def act(self, request: Request) -> Response:
-        action, worker = await _body(request, actions.Action), self._story_worker(request)
-        done = worker.act(action.ticket, lambda: actions.perform(worker, action, self._host.choose))
+        action, worker = await _body(request, actions.Action), self._worker(request)
+        done = worker.act(
+            action.ticket, lambda: actions.perform(worker, action, self._open.options)
+        )
         await asyncio.wrap_future(done)
         return JSONResponse({})
 
     async def typing(self, request: Request) -> Response:
         draft = await _body(request, Words)
-        self._story_worker(request).typing(draft.ticket, draft.text)
+        self._worker(request).typing(draft.ticket, draft.text)
         return JSONResponse({})
 
     async def stop(self, request: Request) -> Response:
-        self._story_worker(request).stop()
+        self._worker(request).stop()
         return JSONResponse({})
 
     async def panel(self, request: Request) -> Response:
-        worker, name = self._story_worker(request), request.path_params["panel"]
+        worker, name = self._worker(request), request.path_params["panel"]
         if name in panels.UNCHANGING:
             return HTMLResponse(panels.draw(worker.session, name))
         drawn = worker.look(
@@ -123,20 +130,20 @@ class Routes:
 
     async def rename(self, request: Request) -> Response:
         name, title = request.path_params["name"], (await _body(request, Words)).text
-        await asyncio.to_thread(lambda: library.rename(self._host.release(name), title))
+        await asyncio.to_thread(lambda: library.rename(self._open.release(name), title))
         return JSONResponse({})
 
     async def remove(self, request: Request) -> Response:
         name = request.path_params["name"]
-        await asyncio.to_thread(lambda: library.remove(self._host.release(name)))
+        await asyncio.to_thread(lambda: library.remove(self._open.release(name)))
         return JSONResponse({})
 
-    def _story_worker(self, request: Request) -> StoryWorker:
-        return self._host.worker(request.path_params["name"])
+    def _worker(self, request: Request) -> StoryWorker:
+        return self._open.worker(request.path_params["name"])
 
     def _library(self) -> str:
         try:
-            model, fault = self._host.choose("").get(EVERY_SEAT), ""
+            model, fault = self._open.options.choose().get(EVERY_SEAT), ""
         except DuetError as error:
             model, fault = None, str(error)
         return views.page(
@@ -145,14 +152,14 @@ class Routes:
             entries=library.entries(),
             removed=library.removed(),
             games=GAMES,
-            settings={game: scenarios.bundled(game) for game in GAMES},
+            scenarios={game: scenarios.bundled(game) for game in GAMES},
             model=model,
             fault=fault,
         )
 
 
-def make_app(host: OpenStory, root: str) -> Starlette:
-    routes = Routes(host, root)
+def make_app(open_story: OpenStory, root: str) -> Starlette:
+    routes = Routes(open_story, root)
     get: dict[str, Handler] = {
         "/": routes.library,
         "/static/{file}": routes.static,

@@ -18,12 +18,12 @@ USUAL_PORT = 8642
 class Server(uvicorn.Server):
     """With no `port`, it takes the usual one, or else any that is free."""
 
-    def __init__(self, host: OpenStory, port: int | None = None) -> None:
-        self._host, self._socket = host, _listen(port)
+    def __init__(self, open_story: OpenStory, port: int | None = None) -> None:
+        self._open, self._socket = open_story, _listen(port)
         port, secret = self._socket.getsockname()[1], secrets.token_urlsafe(18)
         self.link = f"http://127.0.0.1:{port}/{secret}/"
         config = uvicorn.Config(
-            Guard(make_app(host, f"/{secret}"), secret, port),
+            Guard(make_app(open_story, f"/{secret}"), secret, port),
             http="h11",
             ws="none",
             lifespan="off",
@@ -39,11 +39,11 @@ class Server(uvicorn.Server):
         try:
             self.run([self._socket])
         finally:
-            self._host.close()
+            self._open.close()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Closing the story ends its event streams, which would otherwise be waited for.
-        await asyncio.to_thread(self._host.close)
+        await asyncio.to_thread(self._open.close)
         await super().shutdown(sockets)
 
 

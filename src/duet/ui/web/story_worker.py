@@ -1,11 +1,9 @@
 """One open story. Everything that touches it runs, in order, on its own thread."""
 
 import contextlib
-import os
 import secrets
-import traceback
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import AsyncIterator, Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Lock
 from typing import TypeVar
@@ -14,9 +12,11 @@ from duet.core.ask import Ask
 from duet.core.errors import Cancelled, DuetError
 from duet.core.game import Over
 from duet.llm.types import Model, ModelError
-from duet.session.session import Session
+from duet.session.consent import Consent
+from duet.session.faults import in_words
+from duet.session.models import download
+from duet.session.opening import Opening
 from duet.story.loop import Stale
-from duet.story.story import Story
 from duet.ui.web.page_view import PageView
 
 T = TypeVar("T")
@@ -43,35 +43,11 @@ class Halt:
     again: Job | None = None
 
 
-def unagreed(models: Iterable[Model], agreed: set[str]) -> list[str]:
-    """The downloads and the spending that the player has not yet said yes to."""
-    notices = (text for m in models for text in (m.spend_notice(), m.download_notice()))
-    return [text for text in dict.fromkeys(notices) if text and text not in agreed]
-
-
-def in_words(error: Exception) -> str:
-    if isinstance(error, DuetError):
-        return str(error)
-    if os.environ.get("DUET_TRACEBACK"):
-        traceback.print_exception(error)
-    return (
-        f"Duet met a fault of its own ({type(error).__name__}). Every finished step is saved. "
-        "To report it, run `duet serve` again with DUET_TRACEBACK=1."
-    )
-
-
 class StoryWorker:
-    def __init__(
-        self,
-        story: Story,
-        models: Mapping[str, Model],
-        keep_out: Sequence[str],
-        agreed: set[str],
-        notices: Sequence[str] = (),
-    ) -> None:
-        self.view = PageView(notices)
-        self.session = self.view.session = Session(story, models, self.view, keep_out)
-        self.name, self._agreed = story.name, agreed
+    def __init__(self, opening: Opening, consent: Consent) -> None:
+        self.view = PageView()
+        self.session = self.view.session = opening.start(self.view)
+        self.name, self._consent = self.session.story.name, consent
         self._worker = ThreadPoolExecutor(1, "story")
         self._gate, self._nonce = Lock(), secrets.token_hex(4)
         self._ticket = ""
@@ -79,7 +55,7 @@ class StoryWorker:
         self._closing = False
         self._halt: Halt | None = None
         self._asked: tuple[int, Ask] | None = None
-        self.view.show_notices()
+        self.view.show_notices(self.session.notices)
         self._worker.submit(self._go_on)
 
     def act(self, ticket: str, job: Job) -> Future[None]:
@@ -89,6 +65,7 @@ class StoryWorker:
         with self._gate:
             if not ticket or ticket != self._ticket:
                 raise Busy if self.view.waiting else Stale
+            self.session.cancel.clear()  # A Stop that came too late is not for this action.
             self._submit(lambda: self._run(job, done))
             self._ticket = ""
         return done
@@ -98,7 +75,7 @@ class StoryWorker:
             raise Busy
         return self._submit(read)
 
-    def events(self, whole: bool) -> AsyncIterator[str]:
+    def events(self, whole: bool) -> AsyncIterator[bytes]:
         if whole:
             self._submit(self.view.draw_whole)
         return self.view.feed.stream(whole)
@@ -111,18 +88,16 @@ class StoryWorker:
         self._submit(read_ahead)
 
     def stop(self) -> None:
-        if not self._ticket:
-            self.session.cancel.set()
+        with self._gate:
+            if not self._ticket:
+                self.session.cancel.set()
 
     def close(self, why: str) -> None:
         with self._gate:
             self._closing = True
-            closed = self._worker.submit(self.session.close)
+            self.session.stop_for_good()
+            self._worker.submit(self.session.close)
         self.view.feed.close(why)
-        # Each piece of work clears the flag as it begins, so once might be missed.
-        while not closed.done():
-            self.session.cancel.set()
-            wait([closed], 0.02)
         self._worker.shutdown()
 
     def try_again(self) -> None:
@@ -138,7 +113,7 @@ class StoryWorker:
         self._halt = None
 
     def agree(self) -> None:
-        self._agreed.update(self._unagreed())
+        self._consent.agree(self._unagreed())
 
     def check_agreed(self) -> None:
         if notices := self._unagreed():
@@ -158,11 +133,11 @@ class StoryWorker:
         return self._asked[1] if self._asked and self._asked[0] == self.session.head else None
 
     def _unagreed(self) -> list[str]:
-        return unagreed(self.session.models.values(), self._agreed)
+        return [notice.text for notice in self._consent.pending(self.session.models.values())]
 
     def _run(self, job: Job, done: Future[None]) -> None:
         try:
-            self.view.clear_notices()
+            self.view.show_notices([])
             job()
         except (Cancelled, ModelError) as error:
             self._halt_at(error, job)
@@ -202,10 +177,8 @@ class StoryWorker:
         session = self.session
         if self._question():
             return
-        for model in session.models.values():
-            if model.download_notice():
-                with session.working():
-                    model.prepare(self.view, session.cancel)
+        with session.working():
+            download(session.models.values(), self.view, session.cancel)
         need = session.advance()
         self._asked = None if isinstance(need, Over) else (session.head, need)
 

@@ -4,13 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from duet.core.game import Lesson
 from duet.core.text import gist, printable
 from duet.export import emphasis
-from duet.export.front_matter import seat_name
+from duet.games.registry import GAMES
 from duet.story import reading
 from duet.story.story import Node, Story
+
+
+def from_games(file: str) -> Markup:
+    """Every game's own file of that name, which gives its board its look."""
+    paths = (game.folder / file for game in GAMES.values())
+    return Markup("".join(path.read_text("utf-8") for path in paths if path.exists()))
+
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -26,7 +34,7 @@ _TEMPLATES.globals.update(
     runs=emphasis.runs,
     gist=gist,
     recalled=reading.recalled,
-    seat_name=seat_name,
+    from_games=from_games,
 )
 
 

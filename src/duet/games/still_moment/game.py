@@ -6,12 +6,13 @@ from duet.core.ask import Answer
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Game, Need, Setup
-from duet.core.scenario import Character
+from duet.core.scenario import Character, Scenario
 from duet.games.still_moment import moves
 from duet.games.still_moment.asks import NEEDS
 from duet.games.still_moment.board import board
 from duet.games.still_moment.dreams import dream_words
 from duet.games.still_moment.lessons import LESSONS
+from duet.games.still_moment.scenario import Meetings
 from duet.games.still_moment.state import SEATS, State
 
 
@@ -21,6 +22,7 @@ class StillMoment(Game[State]):
     credit = "A Still Moment in Nature is a tabletop game whose author our copy does not name."
     blurb = "Two people meet in a quiet place. No GM, and nothing to win."
     rules_version = 1
+    scenario_model = Meetings
     default_scenario = "pond"
     options: ClassVar = {
         "keep": "a character's name: player A always plays that one",
@@ -32,12 +34,13 @@ class StillMoment(Game[State]):
 
     def start(self, setup: Setup) -> State:
         ids = tuple(who.id for who in setup.scenario.characters)
-        if len(set(ids)) != 2 or len(ids) != 2:
-            raise UsageError(f"{self.title} needs a setting with exactly two characters.")
+        if not isinstance(setup.scenario, Meetings) or len(set(ids)) != 2 or len(ids) != 2:
+            raise UsageError(f"{self.title} needs a scenario with exactly two characters.")
         keep = self.option(setup, "keep", ("none", *ids))
         return State(
             setup,
-            dream_words(setup.scenario),
+            setup.scenario,
+            dream_words(setup.scenario.dreams),
             seat=SEATS.index(self.option(setup, "first", SEATS)),
             playing=(1, 0) if keep == ids[1] else (0, 1),
             kept=keep != "none",
@@ -51,7 +54,10 @@ class StillMoment(Game[State]):
         return board(state)
 
     def cast(self, state: State) -> tuple[Character, ...]:
-        return state.setup.scenario.characters
+        return state.scenario.characters
+
+    def options_with_guest(self, scenario: Scenario) -> dict[str, str]:
+        return {"keep": scenario.characters[0].id}
 
     def house_rules(self, setup: Setup) -> tuple[str, ...]:
         used = {
@@ -68,3 +74,6 @@ class StillMoment(Game[State]):
 
     def _move(self, state: State, answer: Answer) -> moves.Step:
         return moves.MOVES[state.phase](state, answer)
+
+
+GAME = StillMoment()

@@ -12,6 +12,7 @@ from duet.core.scenario import Character
 from duet.games.one_page import deeds, party, results, scenes
 from duet.games.one_page.board import board
 from duet.games.one_page.lessons import LESSONS
+from duet.games.one_page.scenario import Quest
 from duet.games.one_page.state import GM, State, Step
 
 # Each phase: what it needs, and what the answer does.
@@ -43,6 +44,7 @@ class OnePage(Game[State]):
     credit = "One Page Game: Phase 2 is from the Dustpan Games blog, 2020."
     blurb = "An adventure with a GM. Say what you do, and one die decides."
     rules_version = 1
+    scenario_model = Quest
     default_scenario = "dragon"
     options: ClassVar = {"roll": "single (one die an action) or pool (all the attribute has left)"}
     lessons = LESSONS
@@ -51,10 +53,10 @@ class OnePage(Game[State]):
     least_players = 1
 
     def start(self, setup: Setup) -> State:
-        if not setup.scenario.scenes:
-            raise UsageError(f"{self.title} needs a setting with at least one scene.")
+        if not isinstance(setup.scenario, Quest) or not setup.scenario.scenes:
+            raise UsageError(f"{self.title} needs a scenario with at least one scene.")
         pool = self.option(setup, "roll", ("single", "pool")) == "pool"
-        return State(setup, pool, ending=setup.turns == 0)
+        return State(setup, setup.scenario, pool, ending=setup.turns == 0)
 
     def need(self, state: State) -> Need:
         return Over() if state.phase == "over" else _PHASES[state.phase][0](state)
@@ -80,3 +82,6 @@ class OnePage(Game[State]):
 
     def _move(self, state: State, answer: Answer) -> Step:
         return _PHASES[state.phase][1](state, answer)
+
+
+GAME = OnePage()

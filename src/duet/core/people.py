@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from typing import Literal
 
-from duet.games.one_page.party import OWN
-from duet.scenarios.table import folded
+from duet.core.text import folded
 
 Pronoun = Literal["he", "she", "they"]
 
-MAX_NAME = 60
+OWN = "own"
+"""The id of the choice to make a character, which no character may have."""
 _SIGNS: dict[Pronoun, str] = {
     "he": r"he|him|his|himself|male|man|boy",
     "she": r"she|her|hers|herself|female|woman|girl",

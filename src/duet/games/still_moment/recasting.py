@@ -1,10 +1,11 @@
-"""Writes the second of two characters out of a setting, and another in."""
+"""Writes the second of two characters out of a scenario, and another in."""
 
 import re
-from typing import Any
+from typing import Any, TypeVar
 
 from duet.core.scenario import Character, Scenario
 
+S = TypeVar("S", bound=Scenario)
 # Scripts from here up put no spaces between words, so a name may touch its neighbours.
 _LETTER = r"[^\W\u2e80-\U0010ffff]"
 _NOT_NAMES = {"the", "old", "young", "little", "big", "sir", "lady", "lord", "miss", "mrs", "aunt"}
@@ -18,9 +19,9 @@ _AFTER_AN_OBJECT = re.compile(
 _NOT_PROSE = ("game", "id", "pronoun", "name")
 
 
-def with_second(scenario: Scenario, newcomer: Character) -> Scenario:
+def recast(scenario: S, old: Character, newcomer: Character) -> S:
     """The newcomer's name stands wherever the old name, or a pronoun that follows it, stood."""
-    first, old = scenario.characters
+    first = scenario.characters[0]
     names = "|".join(map(re.escape, _names(old, first)))
     # A pronoun that the two share could mean either of them.
     differs = old.pronoun not in (first.pronoun, newcomer.pronoun)
@@ -40,9 +41,7 @@ def with_second(scenario: Scenario, newcomer: Character) -> Scenario:
             return tuple(map(walked, value))
         return rewritten(value) if isinstance(value, str) else value
 
-    alone = scenario.model_copy(update={"characters": (first,)})
-    rest = Scenario.model_validate(walked(alone.model_dump()))
-    return rest.model_copy(update={"characters": (*rest.characters, newcomer)})
+    return scenario.model_validate(walked(scenario.model_dump()))
 
 
 def _names(old: Character, first: Character) -> list[str]:

@@ -1,0 +1,88 @@
+"""What the prompts are told of a quest. docs/prompts.md describes each variable."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+from duet.core.ask import Situation
+from duet.core.scenario import Character
+from duet.games.one_page.scenario import Obstacle, Scene
+from duet.games.one_page.state import NONE, Action, Complication, State, band
+
+
+class SceneVariables(TypedDict):
+    scene: Scene
+    number: int
+    finale: bool
+    before: str
+    goal: str
+    party: list[Character]
+    standing: tuple[Complication, ...]
+    met: list[str]
+    actions: int
+    planned: tuple[Obstacle, ...]
+    budget: int
+    spark: str
+    example: str
+    result: str
+
+
+class ActionVariables(TypedDict):
+    hero: Character
+    attribute: str
+    target: Complication | None
+    gear: str
+    question: bool
+    band: str
+    rerolled: bool
+    named: str
+    passed: str
+    removed: list[str]
+    gone: list[Complication]
+    weakened: list[str]
+    out: bool
+
+
+@dataclass(frozen=True)
+class QuestSituation(Situation):
+    state: State
+    action: Action | None = None
+    suggestion: str = ""
+
+    def variables(self) -> dict[str, object]:
+        state = self.state
+        scene = SceneVariables(
+            scene=state.scene,
+            number=len(state.results) + 1,
+            finale=len(state.results) + 1 >= len(state.quest.scenes),
+            before=state.results[-1] if state.results else "",
+            goal=state.goal,
+            party=[hero.character for hero in state.heroes],
+            standing=state.standing,
+            met=[c.name for c in state.complications],
+            actions=state.actions,
+            planned=state.planned,
+            budget=state.budget,
+            spark=self.suggestion,
+            example=self.suggestion,
+            result=state.result,
+        )
+        return {**scene, **(self._of(self.action) if self.action else {})}
+
+    def _of(self, action: Action) -> ActionVariables:
+        state = self.state
+        paid = [c for c in state.complications if c.id in action.paid]
+        return ActionVariables(
+            hero=state.hero.character,
+            attribute=action.attribute,
+            target=state.complication(action.target),
+            gear="" if action.gear == NONE else action.gear,
+            question=action.question,
+            band=band(max(action.faces))[0] if action.faces else "",
+            rerolled=action.rerolled,
+            named=action.named,
+            passed=action.passed,
+            removed=[c.name for c in paid if not c.stands],
+            gone=[c for c in paid if not c.stands],
+            weakened=[c.name for c in paid if c.stands],
+            out=state.hero.out,
+        )

@@ -1,0 +1,76 @@
+"""What the prompts are told of a game. docs/prompts.md describes each variable."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+from duet.core.ask import Situation
+from duet.core.dice import shuffled
+from duet.core.scenario import Character
+from duet.games.still_moment.state import Attempt, State
+
+
+class TableVariables(TypedDict):
+    actor: Character
+    other: Character
+    turn: int
+    new_day: bool
+    last_day: str
+    spark: str
+    topic: str
+    first: bool
+    holds: list[str]
+
+
+class AttemptVariables(TypedDict):
+    dream: str
+    reach: str
+    result: str
+    results: tuple[str, str]
+    exchanges: int
+    positive: bool
+    abandoned: bool
+    card: str
+
+
+@dataclass(frozen=True)
+class MeetingSituation(Situation):
+    state: State
+
+    def variables(self) -> dict[str, object]:
+        state = self.state
+        table = TableVariables(
+            actor=state.actor,
+            other=state.other,
+            turn=state.turn,
+            new_day=state.new_day,
+            last_day=state.scenario.last_day if state.last_day else "",
+            spark=self._in_rotation(state.scenario.sparks, "spark", state.turn),
+            topic=self._in_rotation(state.actor.topics, "topic", state.turn // 2),
+            first=state.epilogues == 0,
+            holds=[state.title(card.dream) for card in state.hand(state.playing[state.seat])],
+        )
+        return {**table, **(self._of(state.attempt) if state.attempt else {})}
+
+    def _of(self, attempt: Attempt) -> AttemptVariables:
+        words = self.state.words[attempt.dream]
+        reach, gained, missed = map(self._named, (words.reach, words.gained, words.missed))
+        # A scenario that rewords a result has made it another card, as far as prompts go.
+        reworded = [own.id for own in self.state.scenario.dreams if own.gained or own.missed]
+        return AttemptVariables(
+            dream=words.title,
+            reach=reach,
+            result=gained if attempt.positive else missed,
+            results=(gained, missed),
+            exchanges=attempt.exchanges,
+            positive=attempt.positive,
+            abandoned=attempt.abandoned,
+            card="" if attempt.dream in reworded else attempt.dream,
+        )
+
+    def _named(self, text: str) -> str:
+        parts = (part.replace("ACTOR", self.state.actor.name) for part in text.split("OTHER"))
+        return self.state.other.name.join(parts)
+
+    def _in_rotation(self, items: tuple[str, ...], purpose: str, step: int) -> str:
+        """One of `items`, in an order drawn from the seed, so that none comes twice in a row."""
+        return shuffled(items, self.state.setup.seed, purpose)[step % len(items)] if items else ""

@@ -1,0 +1,21 @@
+"""Errors as a player hears of them: never as a traceback, unless they ask."""
+
+import os
+import traceback
+
+from duet.core.errors import DuetError
+
+
+def in_words(error: Exception) -> str:
+    """Any error, for a player."""
+    if isinstance(error, DuetError):
+        return str(error)
+    if os.environ.get("DUET_TRACEBACK"):
+        traceback.print_exception(error)
+    if isinstance(error, OSError):
+        where = f" ({error.filename})" if error.filename else ""
+        return f"Duet had to stop: {error.strerror or error}{where}. Fix that and retry."
+    return (
+        f"Duet met a fault of its own ({type(error).__name__}). Every finished step is saved, and "
+        "`duet resume` goes on. To report it, run the command again with DUET_TRACEBACK=1."
+    )

@@ -1,0 +1,109 @@
+"""Which model plays each seat."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Event
+
+from duet.core.errors import UsageError
+from duet.core.text import listed, shorten
+from duet.llm.budget import Budget, chosen_budget
+from duet.llm.choose import choose_model
+from duet.llm.types import Model, Usage, Watcher
+from duet.story.records import EVERY_SEAT, ModelName
+from duet.story.story import Story
+
+Models = dict[str, Model]
+"""By seat, or under EVERY_SEAT. Empty when there is no model."""
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """What the command's flags say. They hold for the whole run."""
+
+    model: str | None = None
+    base_url: str | None = None
+    context: int | None = None
+    dollars: float | None = None
+    debug: bool = False
+    seat_models: Sequence[str] | None = None
+
+    @cached_property
+    def budget(self) -> Budget | None:
+        return chosen_budget(self.dollars)
+
+    def choose(self, kept: Mapping[str, ModelName] | None = None, typed: str = "") -> Models:
+        """`kept` is a resumed story's own. `typed` names a model in place of the flags'."""
+        before = dict(kept or {})
+        if kept is not None:
+            before.setdefault(EVERY_SEAT, ModelName(name="none"))
+        if typed.strip():
+            model = self.named(typed, before.get(EVERY_SEAT))
+            return {EVERY_SEAT: model} if model else {}
+        wanted: dict[str, tuple[str | None, str | None]] = {}
+        if not self.model:  # A new --model replaces the models of single seats too.
+            wanted = {seat: (None, old.base_url and self.base_url) for seat, old in before.items()}
+        wanted[EVERY_SEAT] = (self.model, self.base_url)
+        for seat, spec in self._seat_specs().items():
+            wanted[seat] = (spec, None if _is_built_in(spec) else self.base_url)
+        models: Models = {}
+        for seat, (name, url) in wanted.items():
+            if made := self._make(name, url, before.get(seat, before.get(EVERY_SEAT))):
+                same = (other for other in models.values() if name_of(other) == name_of(made))
+                models[seat] = next(same, made)
+        return models
+
+    def named(self, typed: str, now: ModelName | None, url: str | None = None) -> Model | None:
+        """A model that a player names in play. A bare name stays on the server that is in use."""
+        try:
+            return self._make(typed, url, now)
+        except UsageError:
+            if url or not self.base_url or _is_built_in(typed):
+                raise
+            return self._make(typed, self.base_url, now)
+
+    def _make(self, spec: str | None, url: str | None, old: ModelName | None) -> Model | None:
+        kept = (old.name, old.base_url) if old else None
+        return choose_model(
+            spec, url, self.context, budget=self.budget, debug=self.debug, kept=kept
+        )
+
+    def _seat_specs(self) -> dict[str, str]:
+        specs = {}
+        for pair in self.seat_models or ():
+            seat, _, spec = (part.strip() for part in pair.partition("="))
+            if not seat or not spec:
+                raise UsageError(
+                    f"--seat-model takes SEAT=SPEC, such as gm=local, not {shorten(pair, 40)!r}."
+                )
+            if spec == "none":
+                raise UsageError("One seat cannot go without a model. For all, give --model none.")
+            specs[seat.lower()] = spec
+        return specs
+
+
+def name_of(model: Model) -> ModelName:
+    return ModelName(name=model.name, base_url=model.base_url)
+
+
+def names_of(models: Mapping[str, Model]) -> dict[str, ModelName]:
+    return {seat: name_of(model) for seat, model in models.items()}
+
+
+def check_seats(models: Mapping[str, Model], seats: Mapping[str, object]) -> None:
+    if unknown := models.keys() - {*seats, EVERY_SEAT}:
+        raise UsageError(f"There is no seat {listed(unknown)}. The seats are {listed(seats)}.")
+
+
+def _is_built_in(spec: str) -> bool:
+    return spec.strip().partition("/")[0] == "local"
+
+
+def download(models: Iterable[Model], watcher: Watcher, cancel: Event) -> None:
+    for model in models:
+        if model.download_notice():
+            model.prepare(watcher, cancel)
+
+
+def spent_on(story: Story) -> Usage:
+    return Usage(**story.notes.spent.model_dump(exclude={"type"}))

@@ -1,0 +1,166 @@
+"""Files that release 0.1.0 wrote. Every later Duet must open them, and play on from them.
+
+When one fails, mend the code, never the fixture: players have files like these.
+"""
+
+import io
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from fake_server import FakeServer
+
+from duet.cli.main import main
+
+RELEASED = Path(__file__).parent / "fixtures" / "format-1"
+EXPORTS = {
+    path.stem: json.loads(path.read_text("utf-8"))
+    for path in sorted(RELEASED.glob("stories/*.json"))
+}
+UNFINISHED = [name for name, export in EXPORTS.items() if not export["finished"]]
+# Calls are slow, so only these go on with a model. The two revised ones do in the prompts' test.
+WITH_A_MODEL = {
+    *("moment-card", "moment-summary"),
+    *("quest-companions", "quest-gm", "quest-returning", "quest-failed-call"),
+}
+SCENARIOS = sorted(path.name for path in RELEASED.glob("scenarios/*.toml"))
+PROMPTS = sorted(f"{path.parent.name}/{path.stem}" for path in RELEASED.glob("prompts/*/*.md"))
+SETTINGS = {
+    "model": "fake",
+    "base_url": "http://localhost:8000/v1",
+    "context": "8192",
+    "budget": "0.5",
+    "price_in": "0.15",
+    "price_out": "0.6",
+    "language": "Français",
+    "keep_out": "spiders, deep water",
+}
+NO_MODEL = ("--model", "none")
+
+
+@pytest.fixture
+def duet(monkeypatch, capsys):
+    """Runs a command that must succeed, with Enter for every answer, and gives its output."""
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("DUET_TRACEBACK", "1")
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["duet", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO("\n" * 5000))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        assert not stop.value.code, err
+        return out
+
+    return run
+
+
+@pytest.fixture
+def server():
+    """Its GM calls every deed an action, so that a quest ends in few calls."""
+
+    def reply(body):
+        text = server.default_reply(body)
+        if "response_format" in body and "intent" in (call := json.loads(text)):
+            return json.dumps(call | {"intent": "action"})
+        return text
+
+    with FakeServer(reply) as server:
+        server.flags = ("--base-url", server.url, "--model", "fake")
+        yield server
+
+
+@pytest.fixture
+def own_prompts(home):
+    shutil.copytree(RELEASED / "prompts", home / "prompts")
+
+
+def shelve(name, home):
+    (home / "stories").mkdir(parents=True)
+    return Path(shutil.copy(RELEASED / "stories" / f"{name}.jsonl", home / "stories"))
+
+
+def exported(duet):
+    return json.loads(duet("export", "--format", "json"))
+
+
+def cut_to(old, new):
+    """`new` without the keys, at any depth, that `old` does not have."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: cut_to(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list):
+        return [*map(cut_to, old, new), *new[len(old) :]]
+    return new
+
+
+def assert_ended(duet):
+    duet("verify")
+    export = exported(duet)
+    assert export["finished"]
+    return export
+
+
+def test_no_fixture_is_missing():
+    assert (len(EXPORTS), len(UNFINISHED), len(SCENARIOS), len(PROMPTS)) == (16, 12, 10, 32)
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_a_log_verifies_and_exports_as_it_did(duet, home, name):
+    log = shelve(name, home)
+    duet("verify")
+    assert cut_to(EXPORTS[name], exported(duet)) == EXPORTS[name]
+    for style in ("full", "story"):
+        markdown = (RELEASED / "stories" / f"{name}.{style}.md").read_text("utf-8")
+        assert duet("export", "--style", style) == markdown
+    assert log.read_bytes() == (RELEASED / "stories" / log.name).read_bytes()
+
+
+@pytest.mark.parametrize("name", UNFINISHED)
+def test_an_unfinished_log_plays_on_to_its_end(duet, home, server, name):
+    log, before = shelve(name, home), EXPORTS[name]
+    written = log.read_bytes()
+    duet("resume", name, *(server.flags if name in WITH_A_MODEL else NO_MODEL))
+    events = assert_ended(duet)["events"]
+    assert cut_to(before["events"], events[: len(before["events"])]) == before["events"]
+    assert log.read_bytes().startswith(written)
+    assert bool(server.requests) == (name in WITH_A_MODEL)
+
+
+def test_the_settings_read_the_same(duet, home):
+    home.mkdir()
+    shutil.copy(RELEASED / "settings.toml", home)
+    assert {name: duet("config", "get", name).strip() for name in SETTINGS} == SETTINGS
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_scenario_checks_with_no_note_and_plays_to_an_end(duet, name):
+    path = RELEASED / "scenarios" / name
+    report = duet("scenario", "check", path)
+    assert "ready to play" in report
+    assert "Note:" not in report
+    duet("play", "--scenario", path, "--seed", 1, *NO_MODEL)
+    assert assert_ended(duet)["title"] in report
+
+
+def test_the_prompts_pass_the_check(duet, own_prompts):
+    listing = duet("prompts")
+    assert "Not used" not in listing
+    assert sorted(line.split()[0] for line in listing.splitlines() if " yours" in line) == PROMPTS
+
+
+@pytest.mark.parametrize("flags", ["still-moment", "one-page --companions 1"])
+def test_the_prompts_play_a_new_story(duet, own_prompts, server, flags):
+    duet("play", *flags.split(), "--seed", 1, "--turns", 2, *server.flags)
+    assert_ended(duet)
+    assert server.requests
+
+
+@pytest.mark.parametrize("name", ["moment-revised-open", "quest-revised-open"])
+def test_the_prompts_play_an_old_story_on(duet, home, own_prompts, server, name):
+    shelve(name, home)
+    duet("resume", name, *server.flags)
+    assert_ended(duet)
+    assert server.requests

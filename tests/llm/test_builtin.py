@@ -142,9 +142,9 @@ def test_a_cache_saved_under_other_settings_is_passed_over(tiny, player, tmp_pat
 
 def test_it_stops_when_duet_is_killed(tiny):
     code = (
-        "from duet.llm import choose, pace; import os, threading;"
+        "from duet.llm import choose, waiting; import os, threading;"
         "model = choose.choose_model('local/tiny');"
-        "model.prepare(pace.Unwatched(), threading.Event());"
+        "model.prepare(waiting.Unwatched(), threading.Event());"
         "print(model.endpoint.url, flush=True); os._exit(1)"
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)

@@ -52,6 +52,7 @@ def _decode(content: bytes) -> str | None:
 
 
 def _likely_encodings(content: bytes) -> tuple[str, ...]:
+    """By rule, not by charset-normalizer, whose statistics misread short files."""
     for mark, encoding in _MARKS:
         if content.startswith(mark):
             return (encoding,)

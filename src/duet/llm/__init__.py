@@ -1,1 +1,1 @@
-"""Talking to language models. Knows nothing of games or the log."""
+"""A request in, a clean reply out. Knows nothing of stories, templates or characters."""

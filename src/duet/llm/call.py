@@ -4,18 +4,15 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from threading import Event
-from typing import TYPE_CHECKING
 
 import tenacity
 
 from duet.core.errors import Cancelled
 from duet.llm import clean, dialect, failures, markup, tokens, waiting
+from duet.llm.connection import Connection
 from duet.llm.failures import Passing, RateLimited, Rejected, TooLong, Unreachable
 from duet.llm.reply import Reply
 from duet.llm.types import ContextOverflow, ModelError, NoAnswer, NotInForm, Request, Usage, Watcher
-
-if TYPE_CHECKING:
-    from duet.llm.server import ServerModel
 
 _BROKEN = ("error", "abort", "cancel", "timeout", "network", "insufficient", "other")
 _CAPPED = ("length", "max_tokens", "model_length")
@@ -35,7 +32,7 @@ class _Unusable(Exception):
 class Call:
     def __init__(
         self,
-        model: "ServerModel",
+        model: Connection,
         request: Request,
         watcher: Watcher,
         cancel: Event,

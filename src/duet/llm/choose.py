@@ -1,4 +1,4 @@
-"""Which model plays: flags, then variables, a resumed story's own, the settings, a found key."""
+"""Which model to use: flags, then variables, one kept from before, the settings, a found key."""
 
 import os
 from dataclasses import replace
@@ -26,7 +26,7 @@ def choose_model(
     debug: bool = False,
     kept: tuple[str, str | None] | None = None,
 ) -> Model | None:
-    """The model, or None for `none`. `kept` is a resumed story's model name and address."""
+    """The model, or None for `none`. `kept` is the name and address of one used before."""
     saved = settings.load()
     spec, base_url = _name_and_server(spec, base_url, kept, saved)
     found_key = not spec and bool(_variable("OPENAI_API_KEY"))

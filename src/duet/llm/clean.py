@@ -1,4 +1,4 @@
-"""Turns a model's raw reply into the passage that it meant.
+"""Turns a model's raw reply into the text that it meant.
 
 The result is a function of the whole text, so it cannot depend on how the chunks fell. While the
 reply streams, whatever may yet change is held back; in the rare case that shown words must go
@@ -51,12 +51,12 @@ _QUOTES = (("“", "”"), ("«", "»"), ("「", "」"))
 class Prose:
     """One attempt's prose, as a watcher sees it."""
 
-    def __init__(self, voice: str, leave_alone: tuple[str, ...], watcher: Watcher) -> None:
-        self._own, self._others = labels.of_reply(voice, leave_alone)
+    def __init__(self, speaker: str, other_speakers: tuple[str, ...], watcher: Watcher) -> None:
+        self._own, self._others = labels.of_reply(speaker, other_speakers)
         self._watcher = watcher
         self._shown = ""
         self.is_cut = False
-        """The passage has ended, whatever follows."""
+        """The text has ended, whatever follows."""
 
     def show(self, raw: str) -> None:
         """Pass on what is certain of all that has arrived."""
@@ -71,7 +71,7 @@ class Prose:
             self.finish(text)
 
     def whole(self, raw: str, capped: bool = False) -> str:
-        """The passage in a finished reply. `capped` says that it ran out of tokens."""
+        """The text of a finished reply. `capped` says that it ran out of tokens."""
         text, ended = markup.strip(raw)
         text, labelled = self._tidy(printable(text).lstrip())
         if capped and not (ended or labelled):
@@ -116,7 +116,7 @@ def whole_sentences(text: str) -> str:
 
 
 def is_refusal(text: str) -> bool:
-    """True for an assistant's stock refusal. A character who refuses something is story."""
+    """True for an assistant's stock refusal. One that is part of the prose does not count."""
     return len(text) < 700 and bool(_REFUSAL.match(text))
 
 

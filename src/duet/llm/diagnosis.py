@@ -1,4 +1,4 @@
-"""What `duet doctor` tries on a model: two short calls, along the same path as a story's."""
+"""What `duet doctor` tries on a model: two short calls, along the same path as any other."""
 
 import json
 import time
@@ -105,7 +105,7 @@ def _structure(model: ServerModel, progress: Watcher, spend: Callable[[Usage], N
         return Finding("Structure", "FAIL", str(error))
     if answer.get("ice") not in ("hot", "cold"):
         return Finding("Structure", "FAIL", "Its JSON did not fit the schema. Try a larger model.")
-    if (model.lessons | model.endpoint.provider.lacks) & dialect.SCHEMA_IN_WORDS:
+    if {*model.lessons, *model.endpoint.provider.lacks} & dialect.SCHEMA_IN_WORDS:
         return Finding("Structure", "ok", "The server takes no schema, but the model follows one.")
     return Finding("Structure", "ok", "It keeps to a JSON schema.")
 

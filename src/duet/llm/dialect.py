@@ -28,7 +28,7 @@ _NO_SYSTEM = "system (role|message|prompt)|role.{0,40}system|developer instructi
 
 
 def build(provider: Provider, model: str, request: Request, lessons: Set[str]) -> Body:
-    lessons = lessons | provider.lacks
+    lessons = {*lessons, *provider.lacks}
     limit = provider.limit_field
     if limit in lessons:
         limit = _LIMITS[1 - _LIMITS.index(limit)]

@@ -60,10 +60,11 @@ class Labels:
 
 
 @lru_cache(maxsize=64)
-def of_reply(voice: str, leave_alone: tuple[str, ...]) -> tuple[Labels, Labels]:
+def of_reply(speaker: str, other_speakers: tuple[str, ...]) -> tuple[Labels, Labels]:
     """The writer's own labels, and those of the speakers that it must not write for."""
-    own, others = _spellings(voice), {form for name in leave_alone for form in _spellings(name)}
-    whole_names = {name.strip().lower() for name in leave_alone} - {voice.strip().lower()}
+    own = _spellings(speaker)
+    others = {form for name in other_speakers for form in _spellings(name)}
+    whole_names = {name.strip().lower() for name in other_speakers} - {speaker.strip().lower()}
     # A part of a name that both sides share, such as a surname, tells nothing.
     others = (others - own) | (whole_names - {""})
     own = (own | {"assistant", "narrator", "ai", "gm", "game master"}) - others

@@ -116,8 +116,8 @@ class Abilities:
     """It writes well in languages besides English."""
     reasoning: bool = True
     """It may reason before it answers."""
-    parallel_stories: bool = True
-    """Several stories can use it at once, without spoiling each other's cache."""
+    parallel_use: bool = True
+    """Several conversations can use it at once, without spoiling each other's cache."""
 
 
 SMALL = Abilities(
@@ -126,7 +126,7 @@ SMALL = Abilities(
     long_instructions=False,
     other_languages=False,
     reasoning=False,
-    parallel_stories=False,
+    parallel_use=False,
 )
 """Those of a small built-in model."""
 
@@ -150,7 +150,7 @@ class Model(ABC):
 
     @abstractmethod
     def count(self, messages: Sequence[Message]) -> int:
-        """The prompt's tokens, never too few. Quick, and without I/O."""
+        """The prompt's tokens, never too few. Quick. It may fall once the model is loaded."""
 
     @abstractmethod
     def complete(
@@ -176,7 +176,7 @@ class Model(ABC):
         """Read a prompt into the cache ahead of need. Never downloads, spends or fails."""
 
     def save_cache(self, key: str, finished: bool = False) -> None:  # noqa: B027
-        """Keep the prompt caches. A finished story leaves only its examples. Never fails."""
+        """Keep the caches. A finished conversation leaves only the shared ones. Never fails."""
 
     def restore_cache(self, key: str) -> None:  # noqa: B027
         """Use the cache saved under `key`, once the model is loaded. Never waits or fails."""

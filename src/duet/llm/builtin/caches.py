@@ -1,4 +1,4 @@
-"""Saved prompt caches, so that a resumed story need not be read again. They are large."""
+"""Saved prompt caches, so that a resumed conversation need not be read again. They are large."""
 
 import contextlib
 import secrets
@@ -16,17 +16,17 @@ _KEPT = 2
 def folder() -> Path:
     path = paths.models().absolute() / "caches"
     with contextlib.suppress(OSError):
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)  # They hold the story's words.
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)  # They hold the user's words.
     return path
 
 
-def file_for(story: str, slot: int, model: Path) -> Path:
+def file_for(key: str, slot: int, model: Path) -> Path:
     """A cache suits only the very weights that made it.
 
-    Slot 0 holds a story. The others hold mostly examples, which serve every story.
+    Slot 0 holds the conversation named by `key`. The others are shared by all conversations.
     """
     found = model.stat()
-    identity = ascii((slot or story, model.name, found.st_size, found.st_mtime_ns))
+    identity = ascii((slot or key, model.name, found.st_size, found.st_mtime_ns))
     suffix = "examples" if slot else "cache"
     return folder() / f"{sha256(identity.encode()).hexdigest()[:24]}.{suffix}"
 

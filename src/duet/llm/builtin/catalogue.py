@@ -1,12 +1,15 @@
-"""The models that Duet can download and run by itself, strongest first."""
+"""The models that Duet can download and run by itself, read from catalogue.toml."""
 
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from duet.core.errors import UsageError
 from duet.core.text import listed, shorten
 from duet.home import paths
 from duet.llm.builtin import machine
+from duet.llm.types import Abilities
 
 DEFAULT_CONTEXT = 4096
 
@@ -26,10 +29,6 @@ class Tuning:
     """Keep the cache's keys in 8 bits, which not every model allows."""
     mapped: bool = True
     """Map the file. Weights that are repacked for the CPU are then in memory twice."""
-
-
-SMOLLM_TUNING = Tuning(slots=3, batch=16, flash_attention=False, small_keys=True, mapped=False)
-"""Chosen with `benchmarks/runtime.py`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +51,9 @@ class Entry:
     longest_context: int
     sources: tuple[Source, ...]
     """In order of preference: the maker's ready GGUF comes before converting."""
-    small: bool = True
-    """It needs the engine's guidance, and writes only English."""
+    abilities: Abilities
+    tuning: Tuning
     licence: str = "Apache-2.0"
-    tuning: Tuning = SMOLLM_TUNING
 
     @property
     def path(self) -> Path:
@@ -69,57 +67,19 @@ class Entry:
         return int(self.size * 1.2) + self.cache_per_token * context * self.tuning.slots
 
 
-STRONG = Entry(
-    "local/qwen3-4b",
-    "Qwen3 4B",
-    "Many languages; needs 8 cores or Apple silicon",
-    size=2_500_000_000,
-    cache_per_token=147_456,
-    longest_context=32_768,
-    sources=(Source("Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf", 2_500_000_000),),
-    small=False,
-    tuning=Tuning(),
-)
-MODEST = Entry(
-    "local/smollm2",
-    "SmolLM2 1.7B",
-    "Plain English prose; runs on 2 cores",
-    size=1_060_000_000,
-    cache_per_token=150_528,
-    longest_context=8192,
-    sources=(
-        Source(
-            "HuggingFaceTB/SmolLM2-1.7B-Instruct-GGUF",
-            "smollm2-1.7b-instruct-q4_k_m.gguf",
-            1_060_000_000,
-        ),
-        Source(
-            "HuggingFaceTB/SmolLM2-1.7B-Instruct",
-            "model.safetensors",
-            3_422_777_952,
-            "31b70e2e869a7173562077fd711b654946d38674",
-            "Q4_0",
-        ),
-    ),
-)
-TINY = Entry(
-    "local/tiny",
-    "SmolLM2 135M",
-    "For tests; its prose is nonsense",
-    size=144_810_496,
-    cache_per_token=17_640,
-    longest_context=8192,
-    sources=(
-        Source(
-            "HuggingFaceTB/SmolLM2-135M-Instruct",
-            "model.safetensors",
-            269_060_552,
-            "12fd25f77366fa6b3b4b768ec3050bf629380bac",
-            "Q8_0",
-        ),
-    ),
-)
-ENTRIES = (STRONG, MODEST, TINY)
+def _entry(name: str, fields: dict[str, Any]) -> Entry:
+    parts: dict[str, Any] = {
+        "sources": tuple(Source(**source) for source in fields["sources"]),
+        "abilities": Abilities(**fields["abilities"]),
+        "tuning": Tuning(**fields.get("tuning", {})),
+    }
+    return Entry(f"local/{name}", **fields | parts)
+
+
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_MODELS = {name: _entry(name, fields) for name, fields in _DATA["models"].items()}
+ENTRIES = tuple(_MODELS.values())
+STRONG, MODEST, TINY = _MODELS["qwen3-4b"], _MODELS["smollm2"], _MODELS["tiny"]
 
 
 def candidates(name: str) -> tuple[Entry, ...]:
@@ -132,7 +92,7 @@ def candidates(name: str) -> tuple[Entry, ...]:
                 f'There is no built-in model "{shorten(name, 40)}". There are {known}.'
             )
         return named
-    if machine.is_quick() and (machine.total_memory() or 0) >= 1.8 * STRONG.memory():
+    if machine.is_quick() and machine.total_memory() >= 1.8 * STRONG.memory():
         suited: tuple[Entry, ...] = (STRONG, MODEST)
     else:
         suited = (MODEST,)

@@ -60,7 +60,7 @@ def remove(entry: Entry) -> None:
 
 def lack_of_memory(entry: Entry, context: int) -> str | None:
     free, needed = machine.free_memory(), entry.memory(context)
-    if free is None or free >= needed:
+    if free >= needed:
         return None
     return (
         f"{entry.title} needs about {in_bytes(needed)} of memory, and {in_bytes(free)} is free. "

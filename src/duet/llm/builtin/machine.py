@@ -1,7 +1,5 @@
-"""What this computer has to offer a model. None stands for not known."""
+"""What this computer has to offer a model."""
 
-import contextlib
-import ctypes
 import math
 import os
 import platform
@@ -21,23 +19,20 @@ def is_quick() -> bool:
     return cores() >= 8 or (sys.platform == "darwin" and platform.machine() == "arm64")
 
 
-def total_memory() -> int | None:
-    if sys.platform == "win32":
-        kilobytes = ctypes.c_ulonglong()
-        ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes))
-        return kilobytes.value * 1024 or None
-    with contextlib.suppress(ValueError, OSError):
-        total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        limit = _system_file("/sys/fs/cgroup/memory.max").strip()
-        return min(total, int(limit)) if limit.isdigit() else total
-    return None
+def total_memory() -> int:
+    import psutil
+
+    # psutil tells of the host, even in a container.
+    total, limit = psutil.virtual_memory().total, _system_file("/sys/fs/cgroup/memory.max").strip()
+    return min(total, int(limit)) if limit.isdigit() else total
 
 
-def free_memory() -> int | None:
-    """Only Linux says what is free. Other systems make room by compressing and swapping."""
-    total = total_memory()
-    free = re.findall(r"(?:MemAvailable|SwapFree): +(\d+) kB", _system_file("/proc/meminfo"))
-    return min(total, sum(map(int, free)) * 1024) if total and free else total
+def free_memory() -> int:
+    import psutil
+
+    if sys.platform != "linux":  # Other systems make room by compressing and by growing their swap.
+        return total_memory()
+    return min(total_memory(), psutil.virtual_memory().available + psutil.swap_memory().free)
 
 
 def _system_file(path: str) -> str:

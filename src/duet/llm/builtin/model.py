@@ -1,10 +1,11 @@
 """A model that Duet downloads and runs by itself, behind the same client as any other."""
 
 import contextlib
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from threading import Event, Lock
 from typing import TYPE_CHECKING
@@ -14,11 +15,10 @@ from duet.llm import dialect, waiting
 from duet.llm.builtin import caches, catalogue
 from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, Entry, Tuning
 from duet.llm.builtin.runtime import Runtime
-from duet.llm.builtin.tokenizer import Tokenizer
 from duet.llm.endpoint import Endpoint
-from duet.llm.providers import NO_THINKING, Provider
+from duet.llm.providers import Provider
 from duet.llm.server import ServerModel
-from duet.llm.types import Abilities, ModelError, Request, Usage, Watcher
+from duet.llm.types import ModelError, Request, Usage, Watcher
 
 if TYPE_CHECKING:
     from duet.llm.transport import Transport
@@ -41,9 +41,13 @@ _RUNTIME = Provider(
     "",
     "",
     # Progress reports also let the server notice at once that a call was cancelled.
-    extras={**NO_THINKING, "return_progress": True},
+    extras={"chat_template_kwargs": {"enable_thinking": False}, "return_progress": True},
     start_hint="It may have run out of memory. Close other programs, and try again.",
 )
+
+
+class _NotLoaded(Exception):
+    pass
 
 
 class BuiltinModel(ServerModel):
@@ -57,8 +61,7 @@ class BuiltinModel(ServerModel):
         self._slots = defaultdict[int, Lock](Lock)
         self._caches_to_restore: dict[int, str] = {}
         self._slots_used: set[int] = set()
-        self._tokenizer: Tokenizer | None = None
-        self._tokenizer_tried = False
+        self._split = lru_cache(maxsize=4096)(self._ask_for_tokens)
         self._closed = Event()
         self._entry: Entry | None = None
         self._candidates: tuple[Entry, ...] = ()
@@ -181,26 +184,32 @@ class BuiltinModel(ServerModel):
 
     def _starts(self, words: Iterable[str]) -> list[str]:
         """The tokens that begin these words, but for those that begin too many others."""
-        tokenizer = self._loaded_tokenizer()
-        starts = {word: tokenizer.first_token(word) for word in words if word} if tokenizer else {}
-        return [start for word, start in starts.items() if start == word or len(start) >= 4]
+        try:
+            starts = {word: self._split(f" {word}")[0][1:] for word in words if word}
+        except _NotLoaded:
+            return []
+        plain = {word: start for word, start in starts.items() if start.isascii()}
+        return [start for word, start in plain.items() if start == word or len(start) >= 4]
 
     def _tokens(self, text: str) -> int:
-        tokenizer = self._loaded_tokenizer()
-        return tokenizer.count(text) if tokenizer else super()._tokens(text)
+        try:
+            return len(self._split(text))
+        except _NotLoaded:
+            return super()._tokens(text)
 
-    def _loaded_tokenizer(self) -> Tokenizer | None:
-        if not self._tokenizer_tried and self._entry and self._entry.is_downloaded:
-            with self._lock, contextlib.suppress(OSError, ValueError):
-                self._tokenizer = self._tokenizer or Tokenizer(self._path)
-            self._tokenizer_tried = True
-        return self._tokenizer
+    def _ask_for_tokens(self, text: str) -> list[str]:
+        """A token that is part of a letter comes back empty. Raising keeps failures uncached."""
+        transport = self._transport if self._runtime.address else None
+        asked = {"content": text.encode("utf-8", "replace").decode(), "with_pieces": True}
+        if not transport or not (page := transport.page("/tokenize", asked)):
+            raise _NotLoaded
+        pieces = (token["piece"] for token in page["tokens"])
+        return [sys.intern(piece) if isinstance(piece, str) else "" for piece in pieces]
 
     def _become(self, entry: Entry) -> None:
         self._entry, self._path, self._tuning = entry, entry.path, entry.tuning
         self.description = f"{entry.title}, on this computer"
-        small = entry.small
-        self.abilities = Abilities(small, small, not small, not small, not small, not small)
+        self.abilities = entry.abilities
 
     def _needs_download(self) -> bool:
         return self._entry is not None and not self._entry.is_downloaded

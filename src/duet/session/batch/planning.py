@@ -23,7 +23,7 @@ def prepare(
     if not models and count >= cores.WORTH_IT:
         jobs = min(jobs or count, cores.available())
         batch = replace(batch, jobs=jobs, processes=jobs > 1)
-    elif batch.jobs > 1 and not all(model.abilities.parallel_stories for model in models):
+    elif batch.jobs > 1 and not all(model.abilities.parallel_use for model in models):
         batch = replace(batch, jobs=1)
         notices.append("The built-in model plays one session at a time. --jobs needs a server.")
     notices += (f"Playing with {model.description}." for model in models)

@@ -101,7 +101,7 @@ def test_a_session_made_with_other_settings_is_never_replaced(generate, out, oth
     before = files(out)
     with FakeServer() as server:
         done = generate(other.replace("URL", server.url) + " --force")
-    assert done.exit_code == 1 and f"other settings ({named})" in done.stderr
+    assert done.exit_code == 1 and f"other options ({named})" in done.stderr
     assert files(out) == before and not server.requests
 
 
@@ -151,7 +151,7 @@ def test_several_processes_write_what_one_does(generate, out, monkeypatch):
     monkeypatch.setattr(cores, "available", lambda: 2)
     generate("--seed 4 --turns 1")
     done = generate("--count 4 --turns 2")
-    assert done.exit_code == 1 and "other settings (turns)" in done.stderr
+    assert done.exit_code == 1 and "other options (turns)" in done.stderr
     assert all(files(out)[name] == alone[name] for name in alone if name != "index.md")
 
 

@@ -260,7 +260,7 @@ def test_the_summary_follows_undo_and_branches(long_story, game):
         roads[word] = session.story.summary()
     assert "ZNORTH" not in roads["ZSOUTH"].text
 
-    controls.switch(session, branches.roads(session.story)[0].tip)
+    controls.switch(session, branches.others(session.story)[0].tip)
     assert session.story.summary() == roads["ZNORTH"]
     assert_never_sent_again(session, model, "ZSOUTH")
 

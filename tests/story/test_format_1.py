@@ -47,6 +47,6 @@ def test_its_notes_and_dice_hold(path):
 
 def test_its_other_branch_can_be_played_on(path):
     with Story.open(path) as story:
-        branches.switch(story, branches.roads(story)[0].tip)
+        branches.switch(story, branches.others(story)[0].tip)
         assert play(story).finished
     assert verify(path).branches == 2

@@ -31,7 +31,7 @@ def everything(story):
         story.facts(),
         story.summary(),
         story.redo_to,
-        branches.roads(story),
+        branches.others(story),
     )
 
 
@@ -93,10 +93,10 @@ class Playing(RuleBasedStateMachine):
     def redo(self):
         branches.redo(self.story)
 
-    @precondition(lambda self: branches.roads(self.story))
+    @precondition(lambda self: branches.others(self.story))
     @rule(which=ANY)
     def switch(self, which):
-        roads = branches.roads(self.story)
+        roads = branches.others(self.story)
         tip = roads[which % len(roads)].tip
         branches.switch(self.story, tip)
         assert self.story.head.step.id == tip
@@ -196,4 +196,4 @@ def test_there_is_nothing_to_undo_at_first_nor_to_redo_after_a_new_move():
         step(story)
         with pytest.raises(IllegalAnswer, match="nothing to redo"):
             branches.redo(story)
-        assert [road.tip for road in branches.roads(story)] == [9]
+        assert [road.tip for road in branches.others(story)] == [9]

@@ -52,7 +52,7 @@ class Tab:
 
     def __init__(self, link, name):
         self.name, self.http = name, client(f"{link}story/{name}/")
-        self.parts, self.leaves, self.heard = {}, {}, []
+        self.parts, self.steps, self.heard = {}, {}, []
         self._stack = contextlib.ExitStack()
 
     def __enter__(self):
@@ -66,7 +66,7 @@ class Tab:
 
     @property
     def story(self):
-        return "".join(self.leaves.values())
+        return "".join(self.steps.values())
 
     def wait_for(self, wanted, fits=lambda data: True):
         name, deadline = "", time.monotonic() + PATIENCE
@@ -77,9 +77,9 @@ class Tab:
             elif line.startswith("data: "):
                 self.heard.append(line)
                 data = self.parts[name] = json.loads(line.removeprefix("data: "))
-                if name == "leaves":
-                    every = self.leaves | data["changed"]
-                    self.leaves = {at: one for at, one in every.items() if int(at) < data["length"]}
+                if name == "steps":
+                    every = self.steps | data["changed"]
+                    self.steps = {at: one for at, one in every.items() if int(at) < data["length"]}
                 if name == wanted and fits(data):
                     return data
         raise AssertionError(f"The stream ended with no {wanted}.")

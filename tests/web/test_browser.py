@@ -112,7 +112,7 @@ def test_a_still_moment_with_a_reload_a_stale_tab_and_an_undo(context, page, lin
     fake.reply, fake.chunk_delay = fake.default_reply, 0
     assert asked(page) == "more" and len(fake.requests) == 1
     expect(page.locator("#ask textarea")).to_be_empty()
-    expect(page.locator("#leaves")).to_contain_text("I skim a <b>stone</b>.")
+    expect(page.locator("#steps")).to_contain_text("I skim a <b>stone</b>.")
 
     stale.fill("#ask textarea", "Too late.")
     stale.get_by_role("button", name="Add to the story").click()
@@ -138,7 +138,7 @@ def test_a_still_moment_with_a_reload_a_stale_tab_and_an_undo(context, page, lin
     assert "I skim a &lt;b&gt;stone" in download.value.path().read_text("utf-8")
     page.keyboard.press("Escape")
     page.get_by_role("link", name="Library").click()
-    expect(page.locator(".shelf")).to_contain_text("Finished")
+    expect(page.locator(".stories")).to_contain_text("Finished")
     until(lambda: is_free(name))
 
 
@@ -171,7 +171,7 @@ def test_a_one_page_adventure_on_a_phone(page, link, fake):
     expect(page.locator("#error")).to_contain_text("from 1 to 10")
     page.get_by_label("What came up").fill("10")
     assert enter(page) == "spend"
-    expect(page.locator("#leaves")).to_contain_text("Wren tries Mental")
+    expect(page.locator("#steps")).to_contain_text("Wren tries Mental")
     page.get_by_role("button", name="The table").click()
     then(page, page.locator("[data-item=c1]").click)
     expect(page.locator("[data-item=c1] .full")).to_have_count(1)
@@ -198,10 +198,10 @@ def test_panels_reading_aloud_and_a_long_story(page, link, fake):
     begin(link)  # The long story is put away, and so is drawn anew.
     page.goto(f"{link}story/{tab.name}/")
     asked(page)
-    expect(page.locator("#leaves")).to_contain_text("Turn 31")
-    expect(page.locator("#leaves")).not_to_contain_text("Player A takes")
+    expect(page.locator("#steps")).to_contain_text("Turn 31")
+    expect(page.locator("#steps")).not_to_contain_text("Player A takes")
     page.get_by_role("button", name="from its beginning").click()
-    expect(page.locator("#leaves")).to_contain_text("Player A takes")
+    expect(page.locator("#steps")).to_contain_text("Player A takes")
 
     def menu(name):
         page.get_by_role("button", name="More", exact=True).click()
@@ -222,7 +222,7 @@ def test_panels_reading_aloud_and_a_long_story(page, link, fake):
     expect(page.locator("#panel .error")).to_contain_text("empty")
     page.fill("#panel textarea", "She waves.")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("#leaves .prose").last).to_have_text(re.compile(r"edited\s+She waves"))
+    expect(page.locator("#steps .prose").last).to_have_text(re.compile(r"edited\s+She waves"))
 
 
 def test_the_library_asks_first_and_keeps_stories(page, link, monkeypatch):
@@ -245,7 +245,7 @@ def test_the_library_asks_first_and_keeps_stories(page, link, monkeypatch):
     page.get_by_role("button", name="Remove").click()
     page.get_by_text("Removed stories").click()
     page.get_by_role("button", name="Bring it back").click()
-    expect(page.locator(".shelf")).to_contain_text("mill")
+    expect(page.locator(".stories")).to_contain_text("mill")
 
 
 def test_axe_finds_nothing_serious(page, link):

@@ -113,7 +113,7 @@ def test_story_text_is_never_html(link, http, fake):
         for action in ("pin", "keep-out", "aside"):
             tab.do(action, text=MARKUP)
         panels = [tab.http.get(f"panel/{p}").text for p in ("edit", "facts", "recap", "veil")]
-        shown = [tab.story, tab.parts["front"], *panels]
+        shown = [tab.story, tab.parts["intro"], *panels]
     http.post(f"story/{tab.name}/rename", json={"text": MARKUP}).raise_for_status()
     for html in (*shown, http.get("").text):
         assert "&lt;img" in html

@@ -9,7 +9,7 @@ from duet.core.errors import Cancelled, DuetError
 from duet.core.text import printable
 from duet.export import NotOurs
 from duet.session.batch import planning, progress
-from duet.session.batch.runner import Runner, Tally
+from duet.session.batch.runner import Runner, Totals
 from duet.session.batch.self_play import Batch
 from duet.session.plan import Plan
 
@@ -23,9 +23,9 @@ class ProgressReport:
         self._line, self._shown = StatusLine(), ""
         self._began = self._logged = time.monotonic()
 
-    def tick(self, tally: Tally) -> None:
+    def tick(self, totals: Totals) -> None:
         now = time.monotonic()
-        line = progress.line(tally, self._count, now - self._began)
+        line = progress.line(totals, self._count, now - self._began)
         if line != self._shown and (
             sys.stderr.isatty() or now - self._logged > _SECONDS_BETWEEN_LINES
         ):
@@ -43,8 +43,8 @@ class ProgressReport:
         self._clear()
         print(printable(text), file=sys.stderr)
 
-    def sum_up(self, tally: Tally) -> None:
-        self.say(progress.summary(tally, self._count, time.monotonic() - self._began))
+    def sum_up(self, totals: Totals) -> None:
+        self.say(progress.summary(totals, self._count, time.monotonic() - self._began))
 
     def _clear(self) -> None:
         self._shown = ""
@@ -64,18 +64,18 @@ def run_batch(batch: Batch, plan: Plan, count: int, jobs: int | None) -> bool:
     try:
         runner.run(planning.headers(first, count, report.say))
     except KeyboardInterrupt:
-        report.sum_up(runner.tally)
+        report.sum_up(runner.totals)
         report.say(f"Stopped. {_AGAIN}")
         raise Cancelled from None
-    tally = runner.tally
-    report.sum_up(tally)
+    totals = runner.totals
+    report.sum_up(totals)
     try:
         if index := runner.write_index():
             report.say(f"The index is {index}")
     except NotOurs as error:
         report.say(f"No index was written. {error}")
-    if tally.stopped and tally.seen < count:
-        report.say(tally.stopped)
-    if tally.unfinished:
+    if totals.stopped and totals.seen < count:
+        report.say(totals.stopped)
+    if totals.unfinished:
         report.say(_AGAIN)
-    return tally.played + tally.kept == count
+    return totals.played + totals.kept == count

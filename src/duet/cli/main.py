@@ -52,7 +52,7 @@ app.add_typer(prompts.app, name="prompts")
 
 
 @app.callback(invoke_without_command=True)
-def front_door(
+def duet(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print Duet's version.")] = False,
 ) -> None:

@@ -15,7 +15,7 @@ def render(story: Story, style: str) -> bytes:
     parts = parts_of(story, style)
     about = html.about(story, style, parts)
     pages, titles = {}, {}
-    for number, (title, held) in enumerate(_chapters(about["front"].title, parts)):
+    for number, (title, held) in enumerate(_chapters(about["matter"].title, parts)):
         name = f"chapter-{number}.xhtml"
         pages[name] = html.fill("chapter.xhtml", title=title, parts=held, first=not number, **about)
         titles[name] = title

@@ -26,7 +26,7 @@ def fill(template: str, **values: Any) -> bytes:
 def about(story: Story, style: str, parts: Iterable[Part]) -> dict[str, Any]:
     """What every template of a story is given."""
     return {
-        "front": front(story, style),
+        "matter": front(story, style),
         "style": style,
         "language": language_tag(story.header.language),
         "colours": _colours(parts),

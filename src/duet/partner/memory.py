@@ -43,7 +43,7 @@ def place_at(conversation: Conversation, depth: int) -> Place | None:
 
 def is_nearly_full(conversation: Conversation, depth: int) -> bool:
     threads = conversation.threads(depth)
-    # A large setting leaves less to fold, and folding too often would defeat the cache.
+    # A large scenario leaves less to fold, and folding too often would defeat the cache.
     grown = threads[-1].tokens - threads[0].tokens
     return (
         threads[-1].tokens > conversation.room() * IDLE_SHARE and grown > conversation.room() // 4

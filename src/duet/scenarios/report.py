@@ -22,7 +22,7 @@ def report(name_or_path: str) -> list[str]:
         return list(_card_lines(read_card(card_bytes(path), name_or_path)))
     scenario, notes = parse_with_notes(scenario_text(name_or_path), name_or_path)
     verdict = f"This {scenario.game} scenario is ready to play."
-    return [*_setting_lines(scenario), *(f"Note: {note}" for note in notes), verdict]
+    return [*_scenario_lines(scenario), *(f"Note: {note}" for note in notes), verdict]
 
 
 def _is_card(path: Path) -> bool:
@@ -51,7 +51,7 @@ def _lore_lines(lore: Iterable[Lore]) -> Iterator[str]:
         yield f"Lore ({shorten(', '.join(entry.keys), 60) or 'always'}): {shorten(entry.text, 100)}"
 
 
-def _setting_lines(scenario: Scenario) -> Iterator[str]:
+def _scenario_lines(scenario: Scenario) -> Iterator[str]:
     yield from _shown(
         title=scenario.title,
         premise=scenario.premise,

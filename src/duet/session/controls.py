@@ -49,7 +49,7 @@ def redo(session: Session) -> None:
 
 
 def switch(session: Session, tip: int) -> None:
-    """Go to one of `duet.story.branches.roads`."""
+    """Go to one of `duet.story.branches.others`."""
     with session.working():
         branches.switch(session.story, tip)
 

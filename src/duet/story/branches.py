@@ -1,5 +1,6 @@
-"""Going back, going forward again, and the roads not taken."""
+"""Going back, going forward again, and the other branches."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from duet.core.errors import IllegalAnswer
@@ -9,14 +10,14 @@ from duet.story.story import Story
 
 
 @dataclass(frozen=True, slots=True)
-class Road:
+class Branch:
     tip: int
     """Its last step."""
-    leaves_at: str
+    forks_at: str
     """Where it parts from the current branch, such as `Day 2 · Turn 5`."""
     steps: int
     opening: str
-    """A line from its first passage that no other road shares, or else from its first."""
+    """A line from its first passage that no other branch shares, or else from its first."""
 
 
 def undo(story: Story) -> None:
@@ -34,23 +35,21 @@ def redo(story: Story) -> None:
     story.move_head(Head(to=story.redo_to[-1], why="redo"))
 
 
-def roads(story: Story) -> list[Road]:
+def others(story: Story) -> list[Branch]:
     """Every other branch, the latest first."""
-    children: dict[int, int] = {}
-    for step in story.steps.values():
-        children[step.parent] = children.get(step.parent, 0) + 1
+    children = Counter(step.parent for step in story.steps.values())
     tips = (s for s in reversed(story.steps.values()) if s.id not in children)
-    return [_road(story, tip, children) for tip in tips if tip.id != story.head.step.id]
+    return [_branch(story, tip, children) for tip in tips if tip.id != story.head.step.id]
 
 
-def _road(story: Story, tip: Step, children: dict[int, int]) -> Road:
+def _branch(story: Story, tip: Step, children: dict[int, int]) -> Branch:
     steps = [tip]
     while (fork := story.depth(steps[-1].parent)) is None:
         steps.append(story.steps[steps[-1].parent])
     own = next((at for at, step in enumerate(steps) if children[step.parent] > 1), len(steps) - 1)
     texts = (story.notes.telling(step).text for step in (*steps[own::-1], *steps[:own:-1]))
-    leaves_at = story.game.board(story.branch[fork].state).progress
-    return Road(tip.id, leaves_at, len(steps), gist(next(filter(None, texts), "")))
+    forks_at = story.game.board(story.branch[fork].state).progress
+    return Branch(tip.id, forks_at, len(steps), gist(next(filter(None, texts), "")))
 
 
 def switch(story: Story, tip: int) -> None:

@@ -1,4 +1,4 @@
-"""The quest: setting a scene, ending one, and the epilogue."""
+"""The quest: opening a scene, ending one, and the epilogue."""
 
 from dataclasses import replace
 from typing import Literal

@@ -27,7 +27,7 @@ _TICK = 0.2
 
 
 @dataclass(slots=True)
-class Tally:
+class Totals:
     played: int = 0
     kept: int = 0
     """Finished by an earlier run."""
@@ -49,7 +49,7 @@ class Tally:
 class Report(Protocol):
     """Called only on the thread that runs the batch."""
 
-    def tick(self, tally: Tally) -> None: ...
+    def tick(self, totals: Totals) -> None: ...
 
     def wrote(self, path: Path) -> None: ...
 
@@ -58,7 +58,7 @@ class Report(Protocol):
 
 class Runner(Nobody):
     def __init__(self, batch: Batch, report: Report) -> None:
-        self.tally = Tally()
+        self.totals = Totals()
         self._batch, self._report = batch, report
         self._cancel = Event()
         self._running: dict[Future[Written], Header] = {}
@@ -82,7 +82,7 @@ class Runner(Nobody):
                 self._cancel.set()  # After Ctrl-C, each worker saves and returns.
 
     def status(self, message: str, share: float | None = None) -> None:
-        self.tally.status = message if share is None else f"{message}: {share:.0%}"
+        self.totals.status = message if share is None else f"{message}: {share:.0%}"
 
     def write_index(self) -> Path | None:
         """Lists every session in the folder, so that batches and machines add up."""
@@ -98,10 +98,10 @@ class Runner(Nobody):
 
     def _until_stopped(self, headers: Iterator[Header]) -> Iterator[Header]:
         try:
-            while not self.tally.stopped and (header := next(headers, None)):
+            while not self.totals.stopped and (header := next(headers, None)):
                 yield header
         except DuetError as error:  # No more seeds were found: finish the sessions in hand.
-            self.tally.stopped = str(error)
+            self.totals.stopped = str(error)
 
     def _seat(self, story: Story) -> Partner:
         batch = self._batch
@@ -116,8 +116,8 @@ class Runner(Nobody):
             for job in wait(self._running, _TICK, FIRST_COMPLETED).done:
                 self._take(job, self._running.pop(job))
             in_hand = (partner.usage for partner in self._partners.copy().values())
-            self.tally.spent = sum(in_hand, self._spent)
-            self._report.tick(self.tally)
+            self.totals.spent = sum(in_hand, self._spent)
+            self._report.tick(self.totals)
 
     def _take(self, job: Future[Written], header: Header) -> None:
         if partner := self._partners.pop(header.seed, None):
@@ -130,20 +130,20 @@ class Runner(Nobody):
             return
         self._in_a_row = 0
         self._written[written.row.name] = written
-        self.tally.played += written.played
-        self.tally.kept += not written.played
+        self.totals.played += written.played
+        self.totals.kept += not written.played
         self._report.wrote(self._batch.folder / written.row.file)
 
     def _fail(self, name: str, error: DuetError) -> None:
-        self.tally.failed += 1
-        self.tally.unfinished += isinstance(error, ModelError | DiskError)
+        self.totals.failed += 1
+        self.totals.unfinished += isinstance(error, ModelError | DiskError)
         self._report.failed(name, error)
         if isinstance(error, OverBudget):
-            self.tally.stopped = "The budget allows no more."
+            self.totals.stopped = "The budget allows no more."
         elif isinstance(error, ModelError | DiskError) and not isinstance(error, Refusal):
             self._in_a_row += 1
             if self._in_a_row >= FAILURES_IN_A_ROW + self._batch.jobs - 1:
-                self.tally.stopped = f"{self._in_a_row} sessions failed in a row."
+                self.totals.stopped = f"{self._in_a_row} sessions failed in a row."
 
     def _sessions(self) -> Iterator[Written]:
         names = (log.stem for log in self._batch.folder.glob("*-*.jsonl"))

@@ -54,8 +54,8 @@ class Written:
 class OtherOptions(DuetError):
     def __init__(self, path: Path, differences: list[str]) -> None:
         super().__init__(
-            f"{path} was made with other settings ({listed(differences)}), and was left alone. "
-            "Give another --out or --seed, or the settings that made it."
+            f"{path} was made with other options ({listed(differences)}), and was left alone. "
+            "Give another --out or --seed, or the options that made it."
         )
 
 

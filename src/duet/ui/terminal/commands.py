@@ -48,7 +48,7 @@ GROUPS = {
         Command("/retell", "[HINT]", "Have the last passage told again", edit_commands.retell),
         Command("/tellings", "[N]", "List its versions, or choose one", edit_commands.tellings),
         Command("/edit", "[N|list]", "Change the last passage, or another", edit_commands.edit),
-        Command("/branches", "[N]", "List roads not taken, or take one", edit_commands.roads),
+        Command("/branches", "[N]", "List roads not taken, or take one", edit_commands.branch),
         Command("/veil", "[SUBJECT]", "Withdraw the last passage for good", edit_commands.veil),
     ),
     "Steer": (

@@ -29,8 +29,8 @@ def redo(terminal: Terminal, _: str) -> None:
     show_commands.story_so_far(terminal)
 
 
-def roads(terminal: Terminal, number: str) -> None:
-    found = branches.roads(terminal.session.story)
+def branch(terminal: Terminal, number: str) -> None:
+    found = branches.others(terminal.session.story)
     if not found:
         raise IllegalAnswer("There is only one road so far. To make another, /undo and play on.")
     if number:
@@ -38,7 +38,7 @@ def roads(terminal: Terminal, number: str) -> None:
         terminal.output.say("You are on that branch now. The one that you left is in /branches.")
         show_commands.story_so_far(terminal)
         return
-    lines = (f"From {r.leaves_at}, {counted(r.steps, 'step')}. {r.opening}" for r in found)
+    lines = (f"From {r.forks_at}, {counted(r.steps, 'step')}. {r.opening}" for r in found)
     _numbered(terminal, lines, "/branches N goes to one.")
 
 

@@ -7,7 +7,7 @@ from threading import Lock
 
 from sse_starlette import JSONServerSentEvent
 
-LATEST_LEAVES = 160
+LATEST_STEPS = 160
 """A long story opens at its last steps, until the reader asks for the whole."""
 _END = b""
 
@@ -27,7 +27,7 @@ class Feed:
         self._lock = Lock()
         self._pages: list[Callable[[bytes], object]] = []
         self._left_at = time.monotonic()
-        self._leaves: list[str] = []
+        self._steps: list[str] = []
         """The HTML of each step on the branch."""
         self._parts: dict[str, object] = {}
         self._words: list[str] = []
@@ -54,19 +54,19 @@ class Feed:
             self._words.append(text)
             self._send(event("words", text))
 
-    def leaves(self, first: int, leaves: list[str]) -> None:
+    def steps(self, first: int, steps: list[str]) -> None:
         """The story from step number `first` of the branch to its end."""
         with self._lock:
-            old = self._leaves
+            old = self._steps
             changed = {
-                at: leaf for at, leaf in enumerate(leaves, first) if old[at : at + 1] != [leaf]
+                at: html for at, html in enumerate(steps, first) if old[at : at + 1] != [html]
             }
             if not old:
-                self._leaves = leaves
-                self._send(self._opening(whole=False))
-            elif changed or len(old) != first + len(leaves):
-                old[first:] = leaves
-                self._send(self._leaves_event(changed))
+                self._steps = steps
+                self._send(self._first_steps(whole=False))
+            elif changed or len(old) != first + len(steps):
+                old[first:] = steps
+                self._send(self._steps_event(changed))
 
     def close(self, why: str) -> None:
         with self._lock:
@@ -94,17 +94,17 @@ class Feed:
                 self._left_at = time.monotonic()
 
     def _so_far(self, whole: bool) -> bytes:
-        events = [self._opening(whole)]
+        events = [self._first_steps(whole)]
         events += [event(part, data) for part, data in self._parts.items()]
         events += [event("words", "".join(self._words))] if self._words else []
         return b"".join(events)
 
-    def _opening(self, whole: bool) -> bytes:
-        first = 0 if whole else max(len(self._leaves) - LATEST_LEAVES, 0)
-        return self._leaves_event(dict(enumerate(self._leaves[first:], first)), first=first)
+    def _first_steps(self, whole: bool) -> bytes:
+        first = 0 if whole else max(len(self._steps) - LATEST_STEPS, 0)
+        return self._steps_event(dict(enumerate(self._steps[first:], first)), first=first)
 
-    def _leaves_event(self, changed: Mapping[int, str], **more: int) -> bytes:
-        return event("leaves", {"length": len(self._leaves), "changed": changed, **more})
+    def _steps_event(self, changed: Mapping[int, str], **more: int) -> bytes:
+        return event("steps", {"length": len(self._steps), "changed": changed, **more})
 
     def _send(self, text: bytes) -> None:
         for send in self._pages:

@@ -21,7 +21,7 @@ class Upload(BaseModel):
 
 class NewStory(BaseModel):
     game: str = DEFAULT_GAME
-    setting: str = ""
+    bundled: str = Field("", alias="setting")
     premise: str = ""
     scenario: Upload | None = None
     card: Upload | None = None
@@ -59,7 +59,7 @@ class NewStory(BaseModel):
                 raise UsageError(f"{file.name} is too large to be a scenario. Choose another file.")
             return scenarios.parse(decode_text(file.content, file.name), file.name)
         game = find_game(self.game)
-        scenario = scenarios.bundled(game.id).get(self.setting or game.default_scenario)
+        scenario = scenarios.bundled(game.id).get(self.bundled or game.default_scenario)
         if scenario is None:
             raise UsageError("Choose a scenario, or describe your own in a line.")
         return scenario

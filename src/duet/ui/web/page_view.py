@@ -11,7 +11,7 @@ from duet.session.session import Session
 from duet.story import reading
 from duet.story.story import Node
 from duet.ui.web import views
-from duet.ui.web.feed import LATEST_LEAVES, Feed
+from duet.ui.web.feed import LATEST_STEPS, Feed
 from duet.ui.web.question import Question, lay_out
 
 
@@ -53,7 +53,7 @@ class PageView:
             at: self.session.untaught(beat.rules)
             for at, beat in enumerate(reading.beats_of(story, node))
         }
-        self.feed.leaves(len(story.branch) - 1, [self._leaf(node)])
+        self.feed.steps(len(story.branch) - 1, [self._step(node)])
         self._end_passage()
         self.waiting = False
 
@@ -70,10 +70,10 @@ class PageView:
     def catch_up(self) -> None:
         """Draw the story again, if what was already told has changed."""
         story = self.session.story
-        self.feed.show("front", views.part("book", "front", self.session))
+        self.feed.show("intro", views.part("book", "intro", self.session))
         if self._drawn_revision != story.revision:
             self._drawn_revision = story.revision
-            self._draw_from(max(len(story.branch) - LATEST_LEAVES, 0))
+            self._draw_from(max(len(story.branch) - LATEST_STEPS, 0))
         self._end_passage()
 
     def draw_whole(self) -> None:
@@ -110,7 +110,7 @@ class PageView:
     def _draw_from(self, first: int) -> None:
         """Earlier steps are left blank, unless a page may already hold them."""
         first = self._first_drawn = min(first, self._first_drawn)
-        self.feed.leaves(0, [""] * first + list(map(self._leaf, self.session.story.branch[first:])))
+        self.feed.steps(0, [""] * first + list(map(self._step, self.session.story.branch[first:])))
 
     def _wait(self) -> None:
         if not self.waiting:
@@ -121,5 +121,5 @@ class PageView:
             self._voice = ""
             self.withdraw()
 
-    def _leaf(self, node: Node) -> str:
-        return views.leaf(self.session.story, node, self._beat_lessons.get(node.step.id, {}))
+    def _step(self, node: Node) -> str:
+        return views.step(self.session.story, node, self._beat_lessons.get(node.step.id, {}))

@@ -33,7 +33,7 @@ _ARGUMENTS: dict[str, Callable[[Session, int | None], tuple[object, ...]]] = {
         session.story.notes.limits,
         session.keep_out,
     ),
-    "branches": lambda session, _: (branches.roads(session.story),),
+    "branches": lambda session, _: (branches.others(session.story),),
     "aside": lambda session, _: (),
     "why": lambda session, _: (session.story, *controls.why(session)),
     "recap": lambda session, _: (session.story, controls.recap(session)),

@@ -46,9 +46,9 @@ def part(file: str, macro: str, /, *arguments: Any, **named: Any) -> str:
     return str(getattr(_TEMPLATES.get_template(f"{file}.html").module, macro)(*arguments, **named))
 
 
-def leaf(story: Story, node: Node, lessons: Mapping[int, Sequence[Lesson]]) -> str:
+def step(story: Story, node: Node, lessons: Mapping[int, Sequence[Lesson]]) -> str:
     """One step of the story. `lessons` are by the place of the beat that they follow."""
     asides = story.notes.asides.get(node.step.id, ())
     if not node.beats and not asides:
         return ""
-    return part("book", "leaf", story, reading.beats_of(story, node), lessons, asides).strip()
+    return part("book", "step", story, reading.beats_of(story, node), lessons, asides).strip()

@@ -3,13 +3,13 @@
 import { $ } from "./net.js";
 import { speak } from "./speech.js";
 
-const leaves = $("#leaves");
+const steps = $("#steps");
 const live = $("#live");
 const MOST_ANNOUNCED = 8;
 const OPENING_STEPS = 3; // Up to here, a page opens at the premise.
 let first = 0;
 let following = true;
-let newest = $("#front");
+let newest = $("#intro");
 let scrolledTo = 0;
 let frame = 0;
 
@@ -20,33 +20,33 @@ export function announce(text) {
 }
 
 // Returns false if the story now ends before the part that this page holds.
-export function showLeaves({ length, changed, first: from }) {
+export function showSteps({ length, changed, first: from }) {
   const anew = from !== undefined;
   if (anew) {
     first = from;
-    leaves.replaceChildren();
+    steps.replaceChildren();
     $("#earlier").hidden = first === 0;
     if (length > OPENING_STEPS) newest = null;
   }
   if (length <= first && first > 0) return false;
-  const all = [...leaves.children];
+  const all = [...steps.children];
   all.splice(length - first).forEach((gone) => gone.remove());
-  while (all.length < length - first) all.push(leaves.appendChild(document.createElement("div")));
+  while (all.length < length - first) all.push(steps.appendChild(document.createElement("div")));
   const entries = Object.entries(changed).filter(([at]) => at >= first);
   for (const [at, html] of entries) {
-    const leaf = all[at - first];
-    leaf.innerHTML = html;
-    if (!anew && entries.length <= MOST_ANNOUNCED) tell(leaf);
+    const step = all[at - first];
+    step.innerHTML = html;
+    if (!anew && entries.length <= MOST_ANNOUNCED) tell(step);
   }
-  const last = all.findLastIndex((leaf) => $(".prose", leaf));
+  const last = all.findLastIndex((step) => $(".prose", step));
   if (last >= 0 && last + first in changed) newest = $(".prose", all[last]);
   follow();
   return true;
 }
 
-function tell(leaf) {
-  leaf.classList.add("fresh");
-  const lines = (selector) => [...leaf.querySelectorAll(selector)].map((line) => line.textContent);
+function tell(step) {
+  step.classList.add("fresh");
+  const lines = (selector) => [...step.querySelectorAll(selector)].map((line) => line.textContent);
   const told = lines("h2, h3, .voice, p").join(". ");
   if (told) announce(told);
   lines(".prose.model p").forEach(speak);

@@ -3,7 +3,7 @@
 import { $ } from "./net.js";
 
 // The path's secret changes with each run, and a name may be used again by another story.
-const key = () => `duet/${location.pathname.split("/").at(-2)}/${$(".front")?.dataset.seed}`;
+const key = () => `duet/${location.pathname.split("/").at(-2)}/${$(".intro")?.dataset.seed}`;
 let unstored = {};
 
 function read() {

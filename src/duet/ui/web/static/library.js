@@ -43,7 +43,7 @@ async function begin() {
   await new Promise((resolve) => addEventListener("pagehide", resolve, { once: true }));
 }
 
-async function shelve(path, fields) {
+async function change(path, fields) {
   await post(path, Object.fromEntries(fields));
   location.reload();
 }
@@ -53,7 +53,7 @@ document.addEventListener("submit", (event) => {
   if (target.method === "dialog") return;
   event.preventDefault();
   const path = submitter?.dataset.post ?? target.dataset.post;
-  attempt(target, $("#error"), target === form ? begin : () => shelve(path, new FormData(target)));
+  attempt(target, $("#error"), target === form ? begin : () => change(path, new FormData(target)));
 });
 
 form.addEventListener("change", showGame);

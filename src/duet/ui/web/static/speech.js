@@ -8,7 +8,7 @@ const isOn = () => button.getAttribute("aria-pressed") === "true";
 speech?.getVoices(); // Some browsers load their voices only once asked.
 
 function voice() {
-  const wanted = ($(".front")?.dataset.language || "English").toLowerCase();
+  const wanted = ($(".intro")?.dataset.language || "English").toLowerCase();
   const names = new Intl.DisplayNames("en", { type: "language" });
   const own = speech?.getVoices().filter((each) => each.localService) ?? [];
   const fits = (each) => {
@@ -32,7 +32,7 @@ button.addEventListener("click", () => {
   }
   button.setAttribute("aria-pressed", !isOn());
   speech.cancel();
-  const latest = [...document.querySelectorAll(".premise, #leaves .prose")].at(-1);
+  const latest = [...document.querySelectorAll(".premise, #steps .prose")].at(-1);
   latest?.querySelectorAll("p").forEach((line) => speak(line.textContent));
 });
 

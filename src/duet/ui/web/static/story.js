@@ -16,15 +16,15 @@ let openPanel = "";
 let focusWanted = true;
 
 const EVENTS = {
-  leaves: (data) => book.showLeaves(data) || listen(),
+  steps: (data) => book.showSteps(data) || listen(),
   live: book.showLive,
   words: book.showWords,
   notices(html) {
     $("#notices").innerHTML = html;
     book.follow();
   },
-  front(html) {
-    $("#front").innerHTML = html;
+  intro(html) {
+    $("#intro").innerHTML = html;
     document.title = `${$("h1").textContent} · Duet`;
   },
   status({ message, share }) {

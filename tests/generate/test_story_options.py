@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from duet.cli import story_options
+from duet import scenarios
 from duet.core.errors import DuetError, UsageError
 from duet.session.models import ModelOptions
 from duet.story.records import ModelName
@@ -47,7 +47,7 @@ def test_a_wrong_seat_model_is_refused(wrong):
 
 def test_a_card_is_read_from_a_file_and_nothing_else(tmp_path):
     (tmp_path / "small.png").write_bytes(b"1234")
-    assert story_options.card_file(tmp_path / "small.png") == ("small.png", b"1234")
+    assert scenarios.card_file(tmp_path / "small.png") == ("small.png", b"1234")
     for path in (tmp_path / "absent.png", tmp_path, Path("~nobody-at-all/card.png")):
         with pytest.raises(DuetError, match="no file"):
-            story_options.card_file(path)
+            scenarios.card_file(path)

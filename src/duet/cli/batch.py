@@ -6,13 +6,15 @@ from pathlib import Path
 
 from duet.cli.status import StatusLine, agreed_to
 from duet.core.errors import Cancelled, DuetError
-from duet.core.text import printable
+from duet.core.text import counted, listed, printable
 from duet.export import NotOurs
-from duet.session.batch import planning, progress
+from duet.llm.budget import describe, money
+from duet.session.batch import planning
 from duet.session.batch.runner import Runner, Totals
 from duet.session.batch.self_play import Batch
 from duet.session.plan import Plan
 
+_BAR = 16
 _SECONDS_BETWEEN_LINES = 10
 _AGAIN = "Every step is saved: run the same command again to go on."
 
@@ -25,7 +27,7 @@ class ProgressReport:
 
     def tick(self, totals: Totals) -> None:
         now = time.monotonic()
-        line = progress.line(totals, self._count, now - self._began)
+        line = self._progress(totals, now - self._began)
         if line != self._shown and (
             sys.stderr.isatty() or now - self._logged > _SECONDS_BETWEEN_LINES
         ):
@@ -36,19 +38,43 @@ class ProgressReport:
         self._clear()
         print(printable(str(path)), flush=True)
 
-    def failed(self, name: str, error: DuetError) -> None:
-        self.say(f"{name} failed: {error}")
-
     def say(self, text: str) -> None:
         self._clear()
         print(printable(text), file=sys.stderr)
 
     def sum_up(self, totals: Totals) -> None:
-        self.say(progress.summary(totals, self._count, time.monotonic() - self._began))
+        left, took = self._count - totals.seen, _duration(time.monotonic() - self._began)
+        others = {"already there": totals.kept, "failed": totals.failed, "left to do": left}
+        counts = [f"{counted(totals.played, 'session')} written"]
+        counts += (f"{number} {what}" for what, number in others.items() if number)
+        self.say(f"{listed(counts)}, in {took}: {describe(totals.spent)}.")
+
+    def _progress(self, totals: Totals, seconds: float) -> str:
+        """Such as `████░░░░ 5/20 · about 3 min left · $0.02`."""
+        count, spent = self._count, totals.spent
+        filled = _BAR * totals.seen // count
+        facts = [f"{'█' * filled}{'░' * (_BAR - filled)} {totals.seen}/{count}"]
+        if totals.failed:
+            facts.append(f"{totals.failed} failed")
+        # Sessions that were only kept say nothing of speed.
+        if totals.played and totals.seen < count:
+            facts.append(f"about {_duration(seconds / totals.played * (count - totals.seen))} left")
+        if spent.calls:
+            tokens = f"{spent.tokens_in + spent.tokens_out:,} tokens"
+            facts += counted(spent.calls, "call"), money(spent.dollars) if spent.dollars else tokens
+        if totals.status and not spent.calls:  # Such as a download, which needs the whole line.
+            return totals.status
+        return " · ".join(filter(None, (*facts, totals.status)))
 
     def _clear(self) -> None:
         self._shown = ""
         self._line.status("")
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
 def run_batch(batch: Batch, plan: Plan, count: int, jobs: int | None) -> bool:

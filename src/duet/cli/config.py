@@ -88,11 +88,8 @@ def key(
         keys.store(owner, None)
         print(f"No key is kept for {owner} now.", file=sys.stderr)
         return
-    keys.store(owner, _ask_for_key(owner))
+    if sys.stdin.isatty():
+        keys.store(owner, getpass.getpass(f"Paste the key for {owner} (it will not show): "))
+    else:
+        keys.store(owner, sys.stdin.readline().lstrip("\ufeff"))
     print(f"The key for {owner} is kept in {keys.path()}", file=sys.stderr)
-
-
-def _ask_for_key(owner: str) -> str:
-    if not sys.stdin.isatty():
-        return sys.stdin.readline().lstrip("\ufeff")
-    return getpass.getpass(f"Paste the key for {owner} (it will not show): ")

@@ -1,4 +1,4 @@
-"""`duet export`, and the options that it shares with `generate`."""
+"""`duet export`."""
 
 import sys
 from pathlib import Path
@@ -6,22 +6,7 @@ from typing import Annotated
 
 import typer
 
-from duet.cli.library import StoryArgument
-
-StyleOption = Annotated[
-    str,
-    typer.Option(
-        "--style",
-        metavar="full|story|teaching",
-        help="Everything, the prose alone, or an example of play with the rules explained.",
-    ),
-]
-ForceOption = Annotated[
-    bool,
-    typer.Option("--force", help="Replace a file that Duet did not write, or that was changed."),
-]
-
-FORMAT_NAMES = "md|html|epub|json"
+from duet.cli.options import FORMAT_NAMES, ForceOption, StoryArgument, StyleOption
 
 
 def export(
@@ -29,9 +14,7 @@ def export(
     style: StyleOption = "full",
     format: Annotated[
         str | None,
-        typer.Option(
-            "--format", metavar=FORMAT_NAMES, help="Left out: the suffix of FILE, or else md."
-        ),
+        typer.Option(metavar=FORMAT_NAMES, help="Left out: the suffix of FILE, or else md."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -51,11 +34,7 @@ def export(
     from duet.story import library
     from duet.story.story import Story
 
-    suffix = output.suffix[1:].lower() if output else ""
-    style, format = (
-        style.lower(),
-        (format or (suffix if suffix in exports.FORMATS else "md")).lower(),
-    )
+    style, format = style.lower(), (format or exports.format_of(output)).lower()
     exports.check(style, format)
     told = Story.read(library.find(story))
     if str(output) == "-" or (output is None and format != "epub"):

@@ -5,14 +5,13 @@ from typing import Annotated
 
 import typer
 
-from duet.cli import options, story_options
-from duet.cli.export import FORMAT_NAMES, ForceOption, StyleOption
+from duet.cli import options
 
 MOST_JOBS = 256
 
 
 def generate(
-    game: story_options.GameArgument = None,
+    game: options.GameArgument = None,
     count: Annotated[
         int, typer.Option(metavar="N", min=1, help="Sessions, with seeds from --seed (or 1) up.")
     ] = 1,
@@ -25,29 +24,30 @@ def generate(
     out: Annotated[
         Path, typer.Option(metavar="DIR", file_okay=False, help="The folder to write in.")
     ] = Path("transcripts"),
-    style: StyleOption = "full",
+    style: options.StyleOption = "full",
     format: Annotated[
-        str, typer.Option("--format", metavar=FORMAT_NAMES, help="The transcripts' format.")
+        str, typer.Option(metavar=options.FORMAT_NAMES, help="The transcripts' format.")
     ] = "md",
-    seed: story_options.SeedOption = None,
-    turns: story_options.TurnsOption = None,
-    option: story_options.GameOptions = None,
-    scenario: story_options.ScenarioOption = None,
-    premise: story_options.PremiseOption = None,
-    card: story_options.CardOption = None,
-    language: story_options.LanguageOption = None,
-    companions: story_options.CompanionsOption = 0,
+    seed: options.SeedOption = None,
+    turns: options.TurnsOption = None,
+    option: options.GameOptions = None,
+    scenario: options.ScenarioOption = None,
+    premise: options.PremiseOption = None,
+    card: options.CardOption = None,
+    language: options.LanguageOption = None,
+    companions: options.CompanionsOption = 0,
     model: options.ModelOption = None,
-    seat_model: story_options.SeatModels = None,
+    seat_model: options.SeatModels = None,
     base_url: options.BaseUrlOption = None,
     context: options.ContextOption = None,
     budget: options.BudgetOption = None,
-    force: ForceOption = False,
+    force: options.ForceOption = False,
     debug: options.DebugOption = False,
 ) -> None:
     """Play whole sessions with no person at the table. Run it again to go on where it stopped."""
     from duet import export
     from duet.cli.batch import run_batch
+    from duet.scenarios import card_file
     from duet.session.batch.self_play import Batch
     from duet.session.models import ModelOptions
     from duet.session.plan import Plan, parse_options
@@ -61,7 +61,7 @@ def generate(
         options=parse_options(option),
         scenario=scenario,
         premise=premise or "",
-        card=story_options.card_file(card) if card else None,
+        card=card_file(card) if card else None,
         language=language,
         people=0,
         companions=companions,

@@ -9,16 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from duet.cli.options import NamedStory, StoryArgument
 from duet.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
-    from duet.story.library import Entry
-
-_STORY = "A story's name or title, a unique part of it, or the path of its log."
-StoryArgument = Annotated[
-    str | None, typer.Argument(metavar="STORY", help=f"{_STORY} Left out, the latest.")
-]
-NamedStory = Annotated[str, typer.Argument(metavar="STORY", help=_STORY)]
+    from duet.story.index import Entry
 
 
 def list_stories(

@@ -4,39 +4,39 @@ from typing import Annotated
 
 import typer
 
-from duet.cli import options, story_options
-from duet.cli.library import StoryArgument
+from duet.cli import options
 
 
 def play(
-    game: story_options.GameArgument = None,
-    seed: story_options.SeedOption = None,
-    turns: story_options.TurnsOption = None,
-    option: story_options.GameOptions = None,
-    scenario: story_options.ScenarioOption = None,
-    premise: story_options.PremiseOption = None,
-    card: story_options.CardOption = None,
+    game: options.GameArgument = None,
+    seed: options.SeedOption = None,
+    turns: options.TurnsOption = None,
+    option: options.GameOptions = None,
+    scenario: options.ScenarioOption = None,
+    premise: options.PremiseOption = None,
+    card: options.CardOption = None,
     hero: Annotated[
         str | None,
         typer.Option(metavar="STORY", help="Play the hero of an earlier story again (with a GM)."),
     ] = None,
-    language: story_options.LanguageOption = None,
+    language: options.LanguageOption = None,
     people: Annotated[
         int, typer.Option(metavar="N", min=1, help="How many people share the keyboard.")
     ] = 1,
-    companions: story_options.CompanionsOption = 0,
+    companions: options.CompanionsOption = 0,
     gm: Annotated[bool, typer.Option("--gm", help="One of the people is the GM.")] = False,
     real_dice: Annotated[
         bool, typer.Option("--real-dice", help="Roll your own dice, and type what came up.")
     ] = False,
     model: options.ModelOption = None,
-    seat_model: story_options.SeatModels = None,
+    seat_model: options.SeatModels = None,
     base_url: options.BaseUrlOption = None,
     context: options.ContextOption = None,
     budget: options.BudgetOption = None,
     debug: options.DebugOption = False,
 ) -> None:
     """Play a new story."""
+    from duet.scenarios import card_file
     from duet.session.models import ModelOptions
     from duet.session.plan import Plan, parse_options
     from duet.story import library
@@ -50,7 +50,7 @@ def play(
         options=parse_options(option),
         scenario=scenario,
         premise=premise or "",
-        card=story_options.card_file(card) if card else None,
+        card=card_file(card) if card else None,
         hero_from=Story.read(library.find(hero)) if hero else None,
         language=language,
         people=people,
@@ -62,9 +62,9 @@ def play(
 
 
 def resume(
-    story: StoryArgument = None,
+    story: options.StoryArgument = None,
     model: options.ModelOption = None,
-    seat_model: story_options.SeatModels = None,
+    seat_model: options.SeatModels = None,
     base_url: options.BaseUrlOption = None,
     context: options.ContextOption = None,
     budget: options.BudgetOption = None,

@@ -2,12 +2,10 @@
 
 import shutil
 
-from duet.cli import story_options
+from duet.cli import options
 
 
-def rules(
-    game: story_options.GameArgument = None,
-) -> None:
+def rules(game: options.GameArgument = None) -> None:
     """Show a game's rules, with rulings and house rules apart."""
     from duet.games.registry import find_game
     from duet.session.rulebook import rules_text

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from duet.cli.story_options import GAME_HELP
+from duet.cli.options import GAME_HELP
 from duet.core.errors import DuetError, UsageError
 from duet.core.text import printable
 

@@ -13,9 +13,7 @@ from duet.cli.options import BaseUrlOption, BudgetOption, ContextOption, DebugOp
 def serve(
     port: Annotated[
         int | None,
-        typer.Option(
-            "--port", metavar="N", min=0, max=65535, help="Left out: 8642, or else any free one."
-        ),
+        typer.Option(metavar="N", min=0, max=65535, help="Left out: 8642, or else any free one."),
     ] = None,
     no_open: Annotated[
         bool, typer.Option("--no-open", help="Print the link without opening a browser.")

@@ -1,6 +1,6 @@
 """`duet verify`."""
 
-from duet.cli.library import StoryArgument
+from duet.cli.options import StoryArgument
 
 _MOST_NAMED = 12
 

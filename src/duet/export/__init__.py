@@ -15,7 +15,7 @@ STYLES = ("full", "story", "teaching")
 FORMATS = ("md", "html", "epub", "json")
 """Each is also its file's suffix."""
 
-_WRITERS = {"md": "markdown", "html": "web_page", "epub": "epub", "json": "play_by_play"}
+_WRITERS = {"md": "markdown", "html": "html", "epub": "epub", "json": "play_by_play"}
 
 
 class NotOurs(DuetError):
@@ -39,6 +39,11 @@ def render(story: "Story", style: str, format: str) -> bytes:
     check(style, format)
     content: bytes = import_module(f"{__name__}.{_WRITERS[format]}").render(story, style)
     return content
+
+
+def format_of(path: Path | None) -> str:
+    suffix = path.suffix[1:].lower() if path else ""
+    return suffix if suffix in FORMATS else "md"
 
 
 def file_name(name: str, style: str, format: str) -> str:

@@ -1,4 +1,4 @@
-"""What the web page, the book and a batch's index share: templates that escape everything."""
+"""A web page with no script and no other file. The book and the index share its templates."""
 
 import re
 from collections.abc import Iterable
@@ -13,14 +13,20 @@ from duet.core.text import one_line
 from duet.export import emphasis
 from duet.export.front_matter import front
 from duet.export.parts import BoardView, Event, Part, Section
+from duet.export.styles import parts_of
 from duet.story.story import Story
 
 _COLOURS = 6
 _TAGS = (("", ""), ("<em>", "</em>"), ("<strong>", "</strong>"), ("<em><strong>", "</strong></em>"))
 
 
+def render(story: Story, style: str) -> bytes:
+    parts = parts_of(story, style)
+    return fill("page.html", parts=parts, **about(story, style, parts))
+
+
 def fill(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode()
+    return _TEMPLATES.get_template(template).render(values).encode()
 
 
 def about(story: Story, style: str, parts: Iterable[Part]) -> dict[str, Any]:
@@ -78,18 +84,15 @@ def _shown(value: object) -> object:
     return value if isinstance(value, Markup) or not isinstance(value, str) else one_line(value)
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("duet.export"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_shown,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-    environment.filters |= {"paragraphs": _paragraphs, "kind": lambda part: type(part).__name__}
-    environment.globals["stylesheet"] = stylesheet
-    return environment
+_TEMPLATES = Environment(
+    loader=PackageLoader("duet.export"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters |= {"paragraphs": _paragraphs, "kind": lambda part: type(part).__name__}
+_TEMPLATES.globals["stylesheet"] = stylesheet

@@ -5,12 +5,10 @@ import os
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from duet.export import markdown, styles
 from duet.home.files import DiskError, Receipt
-
-if TYPE_CHECKING:
-    from duet.story.story import Story
+from duet.story.story import Story
 
 _PAGE = 4096
 _APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
@@ -33,11 +31,7 @@ def _numbered(log_path: Path, number: int) -> Path:
 
 
 class LiveTranscript:
-    def __init__(self, story: "Story") -> None:
-        # Imported late, so that `duet list` can ask for a path without loading the games.
-        from duet.export import markdown, styles
-
-        self._markdown, self._styles = markdown, styles
+    def __init__(self, story: Story) -> None:
         self._story = story
         self.path = current_path(story.path)
         self._receipt = Receipt(self.path)
@@ -64,7 +58,7 @@ class LiveTranscript:
 
     def _append(self) -> bool:
         """False if the file is no longer as it was left."""
-        new = self._markdown.body(self._record.new_parts())
+        new = markdown.body(self._record.new_parts())
         if not new:
             return True
         try:
@@ -90,9 +84,9 @@ class LiveTranscript:
         return True
 
     def _rewrite(self) -> str | None:
-        self._record = self._styles.Record(self._story)
-        whole = self._markdown.head(self._story, "full")
-        whole += self._markdown.body(self._record.new_parts())
+        self._record = styles.Record(self._story)
+        whole = markdown.head(self._story, "full")
+        whole += markdown.body(self._record.new_parts())
         notice = None
         if not self._may_replace(whole):
             edited = self.path

@@ -1,6 +1,8 @@
 """Reading a text file that a person saved, with whatever editor they have."""
 
 import codecs
+import contextlib
+import re
 from pathlib import Path
 
 from duet.core.errors import DuetError
@@ -35,20 +37,13 @@ def read_text(path: Path, limit: int) -> str:
 
 def decode_text(content: bytes, name: str) -> str:
     """The same for a file that is already in memory, such as an upload."""
-    text = _decode(content)
-    if text is None or "\0" in text:
-        raise DuetError(f"{name} is not text that Duet can read. Save it as plain text, in UTF-8.")
-    # Ctrl-Z ends a file that `copy con` or an old editor wrote.
-    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode(content: bytes) -> str | None:
     for encoding in _likely_encodings(content):
-        try:
-            return content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+        with contextlib.suppress(UnicodeDecodeError):
+            text = content.decode(encoding)
+            if "\0" not in text:
+                # Ctrl-Z ends a file that `copy con` or an old editor wrote.
+                return re.sub("\r\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+    raise DuetError(f"{name} is not text that Duet can read. Save it as plain text, in UTF-8.")
 
 
 def _likely_encodings(content: bytes) -> tuple[str, ...]:

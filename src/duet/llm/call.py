@@ -169,7 +169,7 @@ class Call:
     def _judge(self, reply: Reply, prose: clean.Prose, lessons: frozenset[str]) -> str:
         title = self._model.endpoint.provider.title
         if reply.refusal or reply.finish.startswith(_FILTERED):
-            raise failures.refusal_in(self._model.endpoint.redact(reply.refusal))
+            raise failures.refusal(self._model.endpoint.redact(reply.refusal))
         if not reply.finish or reply.finish.startswith(_BROKEN):
             raise Passing(f"The reply from {title} broke off.")
         self._model.answered(self._request, reply)
@@ -187,7 +187,7 @@ class Call:
             return found
         text = prose.whole(raw, capped)
         if clean.is_refusal(text):
-            raise failures.refusal_in(text)
+            raise failures.refusal(text)
         if self._request.schema is not None:
             lesson = "" if capped or self._model.abilities.grammar else dialect.IGNORES_SCHEMA
             raise _Unusable("The model did not answer in the form that was asked for.", lesson)

@@ -61,7 +61,7 @@ def _name_and_server(
 ) -> tuple[str | None, str | None]:
     flag = (flag or "").strip() or None
     spec = flag or _variable("DUET_MODEL")
-    if flag and not url_flag and (flag == "none" or _is_local(flag)):
+    if flag and not url_flag and (flag == "none" or is_local(flag)):
         return flag, None
     below = [*([kept] if kept else []), (saved.model, saved.base_url)]
 
@@ -95,12 +95,12 @@ def _named(spec: str | None) -> str:
     return spec
 
 
-def _is_local(spec: str) -> bool:
+def is_local(spec: str) -> bool:
     return spec.partition("/")[0] == "local"
 
 
 def _is_built_in(spec: str) -> bool:
-    return _is_local(spec) or Path(spec).suffix.lower() == ".gguf"
+    return is_local(spec) or Path(spec).suffix.lower() == ".gguf"
 
 
 def _stands_alone(spec: str) -> bool:
@@ -123,7 +123,8 @@ def _context(flag: int | None, saved: settings.Settings) -> int | None:
 
 def _any_server(model: str, url: str) -> Endpoint:
     """A provider's usual address brings its quirks, but never its key."""
-    where = address.origin(url).replace("//localhost", "//127.0.0.1")
+    owner = address.origin(url)
+    where = owner.replace("//localhost", "//127.0.0.1")
     known = (each for each in PROVIDERS.values() if address.origin(each.address) == where)
     provider = replace(
         next(known, ANY_SERVER),
@@ -133,7 +134,6 @@ def _any_server(model: str, url: str) -> Endpoint:
     )
     if not provider.hosted:  # Anything may listen on a local port.
         provider = replace(provider, context_pages=ANY_SERVER.context_pages)
-    owner = address.origin(url)
     return Endpoint(provider, url, model, keys.find(owner, provider.key_variable), owner)
 
 

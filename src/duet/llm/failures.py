@@ -81,7 +81,8 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
     if status == 200:
         code = error.get("code")
         status = code if isinstance(code, int) and 400 <= code < 600 else 500
-    said = _quoted(endpoint.redact(str(error.get("message") or "")))
+    message = endpoint.redact(str(error.get("message") or ""))
+    said = _quoted(message)
 
     # A server's complaint about a key often quotes a part of it, so it is not repeated.
     if status == 401 or _BAD_KEY.search(complaint):
@@ -99,7 +100,7 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
         cure = f"{said.strip()} Try again in a while, or choose another --model.".strip()
         return Passing(f"{title} had a fault (HTTP {status}).", _retry_after(headers), cure)
     if _FILTERED.search(complaint):
-        return refusal(said)
+        return refusal(message)
     if _NO_MODEL.search(complaint):
         return UnknownModel(
             f'{title} has no model "{endpoint.model}".{said} {_model_cure(endpoint)}'
@@ -118,15 +119,11 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
     )
 
 
-def refusal(said: str = "") -> Refusal:
+def refusal(words: str) -> Refusal:
     return Refusal(
-        f"The model declined to write this.{said} Try again, write the passage yourself, "
+        f"The model declined to write this.{_quoted(words)} Try again, write the passage yourself, "
         "or choose another model."
     )
-
-
-def refusal_in(words: str) -> Refusal:
-    return refusal(_quoted(words))
 
 
 def _quoted(words: str) -> str:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -13,7 +14,8 @@ import httpx2
 import openai
 
 from duet.core.errors import Cancelled
-from duet.llm import address, debug, failures
+from duet.core.text import printable
+from duet.llm import address, failures
 from duet.llm.endpoint import Endpoint
 from duet.llm.failures import Passing, Unreachable
 from duet.llm.providers import PROVIDERS
@@ -116,7 +118,8 @@ class Transport:
 
         exchange = _Exchange(stream)
         if self._show:
-            debug.sent(self.endpoint, body)
+            shown = json.dumps(body, indent=2, ensure_ascii=False)
+            self._debug(f">>> POST {self.endpoint.url}/chat/completions\n{shown}")
         exchange.start()
         try:
             self._follow(exchange, reply, patience, cancel, on_progress)
@@ -127,7 +130,8 @@ class Transport:
             exchange.abandon()
             reply.begun = reply.begun or exchange.status == 200
             if self._show:
-                debug.received(self.endpoint, exchange.status, bytes(exchange.received))
+                text = exchange.received.decode("utf-8", "backslashreplace").replace("\n\n", "\n")
+                self._debug(f"<<< {exchange.status or 'no answer'}\n{text.rstrip()}")
 
     def page(self, path: str, post: object = None, timeout: float = 5) -> Any:
         """The JSON at a path from the address (or from the root, with `/`); None on any fault."""
@@ -151,6 +155,11 @@ class Transport:
 
     def close(self) -> None:
         self._http.close()
+
+    def _debug(self, text: str) -> None:
+        """What `--debug` prints. Headers are left out, as they hold the key."""
+        sys.stderr.write(f"\n{printable(self.endpoint.redact(text))}\n")
+        sys.stderr.flush()
 
     def _follow(
         self,

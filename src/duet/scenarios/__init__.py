@@ -1,7 +1,7 @@
 """Reads scenarios and character cards from files. Knows no game."""
 
-from duet.scenarios.cards import card_bytes, read_card
+from duet.scenarios.cards import card_file, read_card
 from duet.scenarios.casting import cast_card
 from duet.scenarios.library import bundled, from_premise, load, parse
 
-__all__ = ["bundled", "card_bytes", "cast_card", "from_premise", "load", "parse", "read_card"]
+__all__ = ["bundled", "card_file", "cast_card", "from_premise", "load", "parse", "read_card"]

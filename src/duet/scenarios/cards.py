@@ -1,5 +1,6 @@
 """Reads a character card: versions 1, 2 and 3, as JSON or inside a PNG."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,13 +74,14 @@ class Card:
     """Sentences on what the card holds that no story will use."""
 
 
-def card_bytes(path: Path) -> bytes:
-    """A card file's content, or enough of an oversized one for `read_card` to refuse it."""
+def card_file(typed: str | Path) -> tuple[str, bytes]:
+    """Its name, and its content: of an oversized one, enough for `read_card` to refuse it."""
+    path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's own may raise.)
     try:
         if not path.is_file():
             raise DuetError(f"There is no file {path}. Give the path of a PNG or JSON card.")
         with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
+            return path.name, file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise DuetError(
             f"Could not read {path}: {error.strerror}. Check that you can open it."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from duet.core.scenario import Character, Lore, Scenario
 from duet.core.text import counted, shorten
-from duet.scenarios.cards import Card, card_bytes, read_card
+from duet.scenarios.cards import Card, card_file, read_card
 from duet.scenarios.casting import fit_card
 from duet.scenarios.library import parse_with_notes, scenario_text
 from duet.scenarios.pictures import is_picture
@@ -17,18 +17,18 @@ _AMPLE_ROOM = 10**9
 
 def report(name_or_path: str) -> list[str]:
     """Lines to show. A file that cannot be played raises the error that playing it would."""
-    path = Path(os.path.expanduser(name_or_path))  # noqa: PTH111 (Path's own may raise.)
-    if _is_card(path):
-        return list(_card_lines(read_card(card_bytes(path), name_or_path)))
+    if _is_card(name_or_path):
+        return list(_card_lines(read_card(card_file(name_or_path)[1], name_or_path)))
     scenario, notes = parse_with_notes(scenario_text(name_or_path), name_or_path)
     verdict = f"This {scenario.game} scenario is ready to play."
     return [*_scenario_lines(scenario), *(f"Note: {note}" for note in notes), verdict]
 
 
-def _is_card(path: Path) -> bool:
+def _is_card(typed: str) -> bool:
+    path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's own may raise.)
     if path.suffix.lower() in _CARD_SUFFIXES:
         return True
-    start = card_bytes(path)[:64] if os.path.isfile(path) else b""  # noqa: PTH113
+    start = card_file(path)[1][:64] if os.path.isfile(path) else b""  # noqa: PTH113
     return is_picture(start) or start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
 
 

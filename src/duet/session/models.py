@@ -8,7 +8,7 @@ from threading import Event
 from duet.core.errors import UsageError
 from duet.core.text import listed, shorten
 from duet.llm.budget import Budget, chosen_budget
-from duet.llm.choose import choose_model
+from duet.llm.choose import choose_model, is_local
 from duet.llm.types import Model, Usage, Watcher
 from duet.story.records import EVERY_SEAT, ModelName
 from duet.story.story import Story
@@ -45,7 +45,7 @@ class ModelOptions:
             wanted = {seat: (None, old.base_url and self.base_url) for seat, old in before.items()}
         wanted[EVERY_SEAT] = (self.model, self.base_url)
         for seat, spec in self._seat_specs().items():
-            wanted[seat] = (spec, None if _is_built_in(spec) else self.base_url)
+            wanted[seat] = (spec, None if is_local(spec) else self.base_url)
         models: Models = {}
         for seat, (name, url) in wanted.items():
             if made := self._make(name, url, before.get(seat, before.get(EVERY_SEAT))):
@@ -58,7 +58,7 @@ class ModelOptions:
         try:
             return self._make(typed, url, now)
         except UsageError:
-            if url or not self.base_url or _is_built_in(typed):
+            if url or not self.base_url or is_local(typed.strip()):
                 raise
             return self._make(typed, self.base_url, now)
 
@@ -93,10 +93,6 @@ def names_of(models: Mapping[str, Model]) -> dict[str, ModelName]:
 def check_seats(models: Mapping[str, Model], seats: Mapping[str, object]) -> None:
     if unknown := models.keys() - {*seats, EVERY_SEAT}:
         raise UsageError(f"There is no seat {listed(unknown)}. The seats are {listed(seats)}.")
-
-
-def _is_built_in(spec: str) -> bool:
-    return spec.strip().partition("/")[0] == "local"
 
 
 def download(models: Iterable[Model], watcher: Watcher, cancel: Event) -> None:

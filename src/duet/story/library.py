@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import unicodedata
-from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,18 +17,6 @@ from duet.story import log
 from duet.story.index import Entry, Index
 from duet.story.records import Title
 from duet.story.story import Story
-
-__all__ = [
-    "Entry",
-    "entries",
-    "find",
-    "latest_unfinished",
-    "new_path",
-    "remove",
-    "removed",
-    "rename",
-    "restore",
-]
 
 SUFFIX = ".jsonl"
 TITLE_LIMIT = 120
@@ -164,14 +151,12 @@ def _move(path: Path, title: str, folder: Path) -> Path:
 
 def _logs(folder: Path) -> list[Path]:
     """The latest first."""
-    return [path for _, path in sorted(_stamped(folder), reverse=True)]
-
-
-def _stamped(folder: Path) -> Iterator[tuple[int, Path]]:
+    played = {}
     for path in folder.glob(f"[!.]*{SUFFIX}"):
         with contextlib.suppress(OSError):  # Another Duet may have just moved it.
             if path.is_file():
-                yield path.stat().st_mtime_ns, path
+                played[path] = path.stat().st_mtime_ns
+    return sorted(played, key=lambda path: (played[path], path), reverse=True)
 
 
 def _entries(folder: Path) -> list[Entry]:

@@ -53,7 +53,7 @@ class Report(Protocol):
 
     def wrote(self, path: Path) -> None: ...
 
-    def failed(self, name: str, error: DuetError) -> None: ...
+    def say(self, text: str) -> None: ...
 
 
 class Runner(Nobody):
@@ -137,7 +137,7 @@ class Runner(Nobody):
     def _fail(self, name: str, error: DuetError) -> None:
         self.totals.failed += 1
         self.totals.unfinished += isinstance(error, ModelError | DiskError)
-        self._report.failed(name, error)
+        self._report.say(f"{name} failed: {error}")
         if isinstance(error, OverBudget):
             self.totals.stopped = "The budget allows no more."
         elif isinstance(error, ModelError | DiskError) and not isinstance(error, Refusal):

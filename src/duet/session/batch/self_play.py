@@ -51,21 +51,17 @@ class Written:
     """False if an earlier run had finished it."""
 
 
-class OtherOptions(DuetError):
-    def __init__(self, path: Path, differences: list[str]) -> None:
-        super().__init__(
-            f"{path} was made with other options ({listed(differences)}), and was left alone. "
-            "Give another --out or --seed, or the options that made it."
-        )
-
-
 def run(batch: Batch, header: Header, seat: Callable[[Story], Player], cancel: Event) -> Written:
     """`seat` makes the player of every seat, if there is anything left to play."""
     log = batch.log_of(header)
     transcript = log.with_suffix(f".{batch.format}")
     story = Story.read(log) if log.exists() else None
-    if story and (differences := _differences(story.header, header)):
-        raise OtherOptions(log, differences)
+    old, new = _options(story.header if story else header), _options(header)
+    if differences := [name for name in new if old[name] != new[name]]:
+        raise DuetError(
+            f"{log} was made with other options ({listed(differences)}), and was left alone. "
+            "Give another --out or --seed, or the options that made it."
+        )
     played = story is None or not story.finished
     if story is None or not story.finished:
         if not batch.force and not Receipt(transcript).is_ours():  # Before anything is paid for.
@@ -95,13 +91,6 @@ def _play(story: Story, player: Player, cancel: Event) -> None:
 
     keep_to_cap(story.head)
     advance(story, (), player, keep_to_cap, cancel)
-
-
-def _differences(found: Header, wanted: Header) -> list[str]:
-    if found == wanted:
-        return []
-    old, new = _options(found), _options(wanted)
-    return [name for name in new if old[name] != new[name]]
 
 
 def _options(header: Header) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """Commands that change what was told, or what the partner remembers."""
 
-import contextlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from duet.core.beat import PROSE
 from duet.core.errors import DuetError, IllegalAnswer
@@ -72,12 +72,8 @@ def edit(terminal: Terminal, words: str) -> None:
         node = controls.passage(terminal.session)
     before = reading.text_of(story, node)
     text = words.strip() or _rewritten(terminal, before)
-    if text in ("", before):
-        terminal.output.say("Nothing was changed.")
-        return
-    with _shown_if_refused(terminal, text):
-        controls.edit(terminal.session, text, node.step.id)
-    terminal.output.say(f"Edited. {_voice(node)}: {gist(text, 60)}")
+    if _saved(terminal, before, text, partial(controls.edit, step=node.step.id)):
+        terminal.output.say(f"Edited. {_voice(node)}: {gist(text, 60)}")
 
 
 def veil(terminal: Terminal, subject: str) -> None:
@@ -105,12 +101,8 @@ def summary(terminal: Terminal, words: str) -> None:
         terminal.output.say("/summary edit corrects it.", "dim")
         return
     text = _rewritten(terminal, folded.text) if words.casefold() == "edit" else words
-    if text in ("", folded.text):
-        terminal.output.say("Nothing was changed.")
-        return
-    with _shown_if_refused(terminal, text):
-        controls.correct_summary(terminal.session, text)
-    terminal.output.say("The summary is corrected.")
+    if _saved(terminal, folded.text, text, controls.correct_summary):
+        terminal.output.say("The summary is corrected.")
 
 
 def fact(terminal: Terminal, words: str) -> None:
@@ -155,15 +147,17 @@ def out_of_character(terminal: Terminal, words: str) -> None:
         terminal.output.say("Noted, outside the story.")
 
 
-@contextlib.contextmanager
-def _shown_if_refused(terminal: Terminal, text: str) -> Iterator[None]:
-    """Words written in an editor have never been on the screen, and would be lost."""
+def _saved(terminal: Terminal, before: str, text: str, save: Callable[..., object]) -> bool:
+    if text in ("", before):
+        terminal.output.say("Nothing was changed.")
+        return False
     try:
-        yield
-    except DuetError:
+        save(terminal.session, text)
+    except DuetError:  # Words written in an editor were never on the screen, and would be lost.
         terminal.output.say("These words were not saved:", "yellow")
         terminal.output.say(text, first="  ")
         raise
+    return True
 
 
 def _rewritten(terminal: Terminal, text: str) -> str:

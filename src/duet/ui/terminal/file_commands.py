@@ -50,8 +50,7 @@ def export(terminal: Terminal, words: str) -> None:
                 f"/export takes a style ({listed(exports.STYLES, 'or')}), a format "
                 f"({listed(exports.FORMATS, 'or')}) and a file such as story.html, in that order."
             )
-        suffix = path.suffix[1:].lower() if path else ""
-        format = format or (suffix if suffix in exports.FORMATS else "md")
+        format = format or exports.format_of(path)
         with terminal.session.working():
             saved = exports.save(terminal.session.story, style, format, path)
     except exports.NotOurs:

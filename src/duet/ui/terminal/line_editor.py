@@ -1,12 +1,10 @@
 """Typing an answer on a terminal. prompt_toolkit is slow to import, so it is kept in here."""
 
 import asyncio
-from collections.abc import Iterator
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.buffer import Buffer
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion
-from prompt_toolkit.document import Document
+from prompt_toolkit.completion import ConditionalCompleter, WordCompleter
 from prompt_toolkit.filters import Condition, is_searching
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -21,10 +19,10 @@ _WARNING = "Ctrl-C again leaves without sending this. Or go on typing.\n"
 _STYLE = {"prompt": "ansicyan", "hint": "dim", "warning": "ansiyellow"}
 
 
-class LineEditor(Completer):
+class LineEditor:
     def __init__(self, coloured: bool) -> None:
         self.draft = ""
-        self._prompt: InputRequest | None = None
+        self._prompt = InputRequest("")
         self._warned = False
         output = create_output()
         if isinstance(output, Vt100_Output):
@@ -33,7 +31,6 @@ class LineEditor(Completer):
             multiline=True,
             prompt_continuation="  ",
             key_bindings=self._keys(),
-            completer=self,
             complete_while_typing=Condition(lambda: self.draft.startswith("/")),
             reserve_space_for_menu=7,
             erase_when_done=True,
@@ -52,27 +49,22 @@ class LineEditor(Completer):
             asyncio.get_running_loop().call_soon(prompt.on_change, self.draft)
 
         self._prompt, self._warned, self.draft = prompt, False, printable(prompt.draft)
+        about = {name: one_line(words) for name, words in prompt.commands.items()}
+        commands = WordCompleter(list(about), ignore_case=True, meta_dict=about, sentence=True)
+        buffer = self._session.default_buffer
+        after_slash = Condition(lambda: buffer.document.text_before_cursor.startswith("/"))
         return self._session.prompt(
             message,
             default=self.draft,
+            completer=ConditionalCompleter(commands, after_slash),
             placeholder=[("class:hint", f"Enter: {one_line(prompt.default)}")],
             handle_sigint=False,
             pre_run=once_drawn,
         )
 
-    def get_completions(
-        self, document: Document, complete_event: CompleteEvent
-    ) -> Iterator[Completion]:
-        typed = document.text_before_cursor.lower()
-        if self._prompt and typed.startswith("/"):
-            for name, about in self._prompt.commands.items():
-                if name.startswith(typed):
-                    yield Completion(name, -len(typed), display_meta=one_line(about))
-
     def _changed(self, buffer: Buffer) -> None:
         self.draft, self._warned = buffer.text, False
-        if self._prompt:
-            self._prompt.on_change(buffer.text)
+        self._prompt.on_change(buffer.text)
 
     def _keys(self) -> KeyBindings:
         keys = KeyBindings()

@@ -16,10 +16,6 @@ def event(name: str, data: object) -> bytes:
     return JSONServerSentEvent(data, event=name, retry=1000).encode()
 
 
-def closed(why: str) -> bytes:
-    return event("closed", why)
-
-
 class Feed:
     """Written by the story's thread. A page that joins late is first brought up to date."""
 
@@ -70,7 +66,7 @@ class Feed:
 
     def close(self, why: str) -> None:
         with self._lock:
-            self._farewell = closed(why)
+            self._farewell = event("closed", why)
             self._send(self._farewell)
             self._send(_END)
 

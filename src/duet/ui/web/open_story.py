@@ -48,12 +48,12 @@ class OpenStory:
         self.options, self._patience = options, patience
         self._consent = Consent()
         self._lock, self._stopped = RLock(), Event()
-        self._story_worker: StoryWorker | None = None
+        self._worker: StoryWorker | None = None
         self._visits = 0
         Thread(target=self._keep_watch, name="open story", daemon=True).start()
 
     def worker(self, name: str) -> StoryWorker:
-        worker = self._story_worker
+        worker = self._worker
         if worker is None or worker.name != name:
             raise Closed
         return worker
@@ -61,8 +61,8 @@ class OpenStory:
     def open(self, name: str, spec: str = "") -> None:
         with self._lock:
             self._visits += 1
-            if self._story_worker and self._story_worker.name == name:
-                self._story_worker.view.feed.expect_a_page()
+            if self._worker and self._worker.name == name:
+                self._worker.view.feed.expect_a_page()
                 return
             with Opening() as opening:
                 opening.resume(log_of(name), self.options, spec)
@@ -82,7 +82,7 @@ class OpenStory:
     def release(self, name: str) -> Path:
         """A story's log, which is no longer open here."""
         with self._lock:
-            if self._story_worker and self._story_worker.name == name:
+            if self._worker and self._worker.name == name:
                 self._put_away(PUT_AWAY)
             return log_of(name)
 
@@ -92,7 +92,7 @@ class OpenStory:
         visits, deadline = self._visits, time.monotonic() + _HANG_UP_SECONDS
         while time.monotonic() < deadline:
             with self._lock:
-                if self._story_worker is None or visits != self._visits:
+                if self._worker is None or visits != self._visits:
                     return
                 self._put_away_unwatched(0)
             time.sleep(0.05)
@@ -106,11 +106,11 @@ class OpenStory:
         if self._stopped.is_set():
             raise Closed
         self._put_away("Another story is on the table now. This one is saved.")
-        self._story_worker = StoryWorker(opening, self._consent)
-        return self._story_worker
+        self._worker = StoryWorker(opening, self._consent)
+        return self._worker
 
     def _put_away(self, why: str) -> None:
-        worker, self._story_worker = self._story_worker, None
+        worker, self._worker = self._worker, None
         if worker:
             worker.close(why)
 
@@ -120,5 +120,5 @@ class OpenStory:
                 self._put_away_unwatched(self._patience)
 
     def _put_away_unwatched(self, seconds: float) -> None:
-        if self._story_worker and self._story_worker.view.feed.unwatched_for > seconds:
+        if self._worker and self._worker.view.feed.unwatched_for > seconds:
             self._put_away(PUT_AWAY)

@@ -122,4 +122,9 @@ class PageView:
             self.withdraw()
 
     def _step(self, node: Node) -> str:
-        return views.step(self.session.story, node, self._beat_lessons.get(node.step.id, {}))
+        story, lessons = self.session.story, self._beat_lessons.get(node.step.id, {})
+        asides = story.notes.asides.get(node.step.id, ())
+        if not node.beats and not asides:
+            return ""
+        beats = reading.beats_of(story, node)
+        return views.part("book", "step", story, beats, lessons, asides).strip()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
@@ -10,12 +11,7 @@ from pydantic import BaseModel, ValidationError
 from sse_starlette.sse import AppStatus, EventSourceResponse
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import (
-    HTMLResponse,
-    JSONResponse,
-    PlainTextResponse,
-    Response,
-)
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 
 from duet import export, scenarios
@@ -23,6 +19,7 @@ from duet.core.errors import DuetError, UsageError
 from duet.core.text import printable
 from duet.games.registry import GAMES
 from duet.session.faults import in_words
+from duet.session.models import ModelOptions
 from duet.story import library
 from duet.story.loop import Stale
 from duet.story.records import EVERY_SEAT
@@ -30,10 +27,10 @@ from duet.story.story import Story
 from duet.ui.web import actions, feed, panels, views
 from duet.ui.web.new_story import NewStory
 from duet.ui.web.open_story import PUT_AWAY, NoSuchStory, OpenStory, Unconfirmed, log_of
-from duet.ui.web.story_worker import Busy, Closed, StoryWorker
+from duet.ui.web.story_worker import Busy, Closed
 
 M = TypeVar("M", bound=BaseModel)
-Handler = Callable[[Request], Awaitable[Response]]
+Handler = Callable[..., Awaitable[Response | None]]
 
 # Duet ends each stream itself, once it has told the page why.
 AppStatus.enable_automatic_graceful_drain = False
@@ -48,79 +45,88 @@ class Words(BaseModel):
     ticket: str = ""
 
 
-class Routes:
-    def __init__(self, open_story: OpenStory, root: str) -> None:
-        self._open, self._root = open_story, root
+def make_app(open_story: OpenStory, root: str) -> Starlette:
+    routes: list[Route] = []
 
-    async def library(self, request: Request) -> Response:
-        return HTMLResponse(await asyncio.to_thread(self._library))
+    def route(method: str, path: str) -> Callable[[Handler], Handler]:
+        def add(handler: Handler) -> Handler:
+            routes.append(Route(path, _endpoint(handler), methods=[method]))
+            return handler
 
-    async def static(self, request: Request) -> Response:
-        if request.path_params["file"] == "games.css":
+        return add
+
+    @route("GET", "/")
+    async def library_page(request: Request) -> Response:
+        return HTMLResponse(await asyncio.to_thread(_library, open_story.options, root))
+
+    @route("GET", "/static/{file}")
+    async def static(request: Request, file: str) -> Response:
+        if file == "games.css":
             return Response(views.from_games("board.css"), media_type="text/css")
-        path = _STATIC.get(request.path_params["file"])
+        path = _STATIC.get(file)
         if path is None:
             return PlainTextResponse("There is no such file.", 404)
         return Response(path.read_bytes(), media_type=_MEDIA_TYPES.get(path.suffix))
 
-    async def new(self, request: Request) -> Response:
+    @route("POST", "/new")
+    async def new(request: Request) -> Response:
         form = await _body(request, NewStory)
         plan = await asyncio.to_thread(form.plan)
-        name = await asyncio.to_thread(self._open.begin, plan, form.model, form.agreed)
+        name = await asyncio.to_thread(open_story.begin, plan, form.model, form.agreed)
         return JSONResponse({"name": name})
 
-    async def leave(self, request: Request) -> Response:
-        await asyncio.to_thread(self._open.leave)
-        return JSONResponse({})
+    @route("POST", "/leave")
+    async def leave(request: Request) -> None:
+        await asyncio.to_thread(open_story.leave)
 
-    async def restore(self, request: Request) -> Response:
+    @route("POST", "/restore")
+    async def restore(request: Request) -> None:
         await asyncio.to_thread(library.restore, (await _body(request, Words)).text)
-        return JSONResponse({})
 
-    async def story(self, request: Request) -> Response:
-        return HTMLResponse(views.page("story", root=self._root))
+    @route("GET", "/story/{name}/")
+    async def story_page(request: Request, name: str) -> Response:
+        return HTMLResponse(views.page("story", root=root))
 
-    async def open(self, request: Request) -> Response:
-        spec = (await _body(request, Words)).text
-        await asyncio.to_thread(self._open.open, request.path_params["name"], spec)
-        return JSONResponse({})
+    @route("POST", "/story/{name}/open")
+    async def open(request: Request, name: str) -> None:
+        await asyncio.to_thread(open_story.open, name, (await _body(request, Words)).text)
 
-    async def events(self, request: Request) -> Response:
+    @route("GET", "/story/{name}/events")
+    async def events(request: Request, name: str) -> Response:
         """Only watches. If it opened the story, two tabs would take the table from each other."""
         try:
-            stream = self._worker(request).events("whole" in request.query_params)
+            stream = open_story.worker(name).events("whole" in request.query_params)
         except Closed:
-            return Response(feed.closed(PUT_AWAY), media_type="text/event-stream")
+            return Response(feed.event("closed", PUT_AWAY), media_type="text/event-stream")
         return EventSourceResponse(stream, ping=10)
 
-    async def act(self, request: Request) -> Response:
-        action, worker = await _body(request, actions.Action), self._worker(request)
-        done = worker.act(
-            action.ticket, lambda: actions.perform(worker, action, self._open.options)
-        )
-        await asyncio.wrap_future(done)
-        return JSONResponse({})
+    @route("POST", "/story/{name}/act")
+    async def act(request: Request, name: str) -> None:
+        action, worker = await _body(request, actions.Action), open_story.worker(name)
+        job = partial(actions.perform, worker, action, open_story.options)
+        await asyncio.wrap_future(worker.act(action.ticket, job))
 
-    async def typing(self, request: Request) -> Response:
+    @route("POST", "/story/{name}/typing")
+    async def typing(request: Request, name: str) -> None:
         draft = await _body(request, Words)
-        self._worker(request).typing(draft.ticket, draft.text)
-        return JSONResponse({})
+        open_story.worker(name).typing(draft.ticket, draft.text)
 
-    async def stop(self, request: Request) -> Response:
-        self._worker(request).stop()
-        return JSONResponse({})
+    @route("POST", "/story/{name}/stop")
+    async def stop(request: Request, name: str) -> None:
+        open_story.worker(name).stop()
 
-    async def panel(self, request: Request) -> Response:
-        worker, name = self._worker(request), request.path_params["panel"]
-        if name in panels.UNCHANGING:
-            return HTMLResponse(panels.draw(worker.session, name))
-        drawn = worker.look(
-            lambda: panels.draw(worker.session, name, request.path_params.get("step"))
-        )
-        return HTMLResponse(await asyncio.wrap_future(drawn))
+    @route("GET", "/story/{name}/panel/{panel}")
+    @route("GET", "/story/{name}/panel/{panel}/{step:int}")
+    async def panel(request: Request, name: str, panel: str, step: int | None = None) -> Response:
+        worker = open_story.worker(name)
+        draw = partial(panels.draw, worker.session, panel, step)
+        if panel in panels.UNCHANGING:
+            return HTMLResponse(draw())
+        return HTMLResponse(await asyncio.wrap_future(worker.look(draw)))
 
-    async def download(self, request: Request) -> Response:
-        name, query = request.path_params["name"], request.query_params
+    @route("GET", "/story/{name}/download")
+    async def download(request: Request, name: str) -> Response:
+        query = request.query_params
         style, format = query.get("style", "story"), query.get("format", "html")
         content = await asyncio.to_thread(
             lambda: export.render(Story.read(log_of(name)), style, format)
@@ -128,72 +134,41 @@ class Routes:
         saved_as = f"attachment; filename*=UTF-8''{quote(export.file_name(name, style, format))}"
         return Response(content, 200, {"Content-Disposition": saved_as}, "application/octet-stream")
 
-    async def rename(self, request: Request) -> Response:
-        name, title = request.path_params["name"], (await _body(request, Words)).text
-        await asyncio.to_thread(lambda: library.rename(self._open.release(name), title))
-        return JSONResponse({})
+    @route("POST", "/story/{name}/rename")
+    async def rename(request: Request, name: str) -> None:
+        title = (await _body(request, Words)).text
+        await asyncio.to_thread(lambda: library.rename(open_story.release(name), title))
 
-    async def remove(self, request: Request) -> Response:
-        name = request.path_params["name"]
-        await asyncio.to_thread(lambda: library.remove(self._open.release(name)))
-        return JSONResponse({})
+    @route("POST", "/story/{name}/remove")
+    async def remove(request: Request, name: str) -> None:
+        await asyncio.to_thread(lambda: library.remove(open_story.release(name)))
 
-    def _worker(self, request: Request) -> StoryWorker:
-        return self._open.worker(request.path_params["name"])
-
-    def _library(self) -> str:
-        try:
-            model, fault = self._open.options.choose().get(EVERY_SEAT), ""
-        except DuetError as error:
-            model, fault = None, str(error)
-        return views.page(
-            "library",
-            root=self._root,
-            entries=library.entries(),
-            removed=library.removed(),
-            games=GAMES,
-            scenarios={game: scenarios.bundled(game) for game in GAMES},
-            model=model,
-            fault=fault,
-        )
+    return Starlette(routes=[Mount(root, routes=routes)])
 
 
-def make_app(open_story: OpenStory, root: str) -> Starlette:
-    routes = Routes(open_story, root)
-    get: dict[str, Handler] = {
-        "/": routes.library,
-        "/static/{file}": routes.static,
-        "/story/{name}/": routes.story,
-        "/story/{name}/events": routes.events,
-        "/story/{name}/panel/{panel}": routes.panel,
-        "/story/{name}/panel/{panel}/{step:int}": routes.panel,
-        "/story/{name}/download": routes.download,
-    }
-    post: dict[str, Handler] = {
-        "/new": routes.new,
-        "/leave": routes.leave,
-        "/restore": routes.restore,
-        "/story/{name}/open": routes.open,
-        "/story/{name}/act": routes.act,
-        "/story/{name}/typing": routes.typing,
-        "/story/{name}/stop": routes.stop,
-        "/story/{name}/rename": routes.rename,
-        "/story/{name}/remove": routes.remove,
-    }
-    table = [
-        Route(path, _explaining(handler), methods=[method])
-        for method, handlers in (("GET", get), ("POST", post))
-        for path, handler in handlers.items()
-    ]
-    return Starlette(routes=[Mount(root, routes=table)])
+def _library(options: ModelOptions, root: str) -> str:
+    try:
+        model, fault = options.choose().get(EVERY_SEAT), ""
+    except DuetError as error:
+        model, fault = None, str(error)
+    return views.page(
+        "library",
+        root=root,
+        entries=library.entries(),
+        removed=library.removed(),
+        games=GAMES,
+        scenarios={game: scenarios.bundled(game) for game in GAMES},
+        model=model,
+        fault=fault,
+    )
 
 
-def _explaining(handler: Handler) -> Handler:
+def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     """An error's response is its message, as plain text."""
 
     async def endpoint(request: Request) -> Response:
         try:
-            return await handler(request)
+            return await handler(request, **request.path_params) or JSONResponse({})
         except Unconfirmed as error:
             return JSONResponse({"confirm": error.notices})
         except Exception as error:

@@ -1,17 +1,14 @@
 """The templates, with everything escaped."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from duet.core.game import Lesson
 from duet.core.text import gist, printable
 from duet.export import emphasis
 from duet.games.registry import GAMES
 from duet.story import reading
-from duet.story.story import Node, Story
 
 
 def from_games(file: str) -> Markup:
@@ -42,13 +39,5 @@ def page(name: str, /, **variables: Any) -> str:
     return _TEMPLATES.get_template(f"{name}.html").render(variables)
 
 
-def part(file: str, macro: str, /, *arguments: Any, **named: Any) -> str:
-    return str(getattr(_TEMPLATES.get_template(f"{file}.html").module, macro)(*arguments, **named))
-
-
-def step(story: Story, node: Node, lessons: Mapping[int, Sequence[Lesson]]) -> str:
-    """One step of the story. `lessons` are by the place of the beat that they follow."""
-    asides = story.notes.asides.get(node.step.id, ())
-    if not node.beats and not asides:
-        return ""
-    return part("book", "step", story, reading.beats_of(story, node), lessons, asides).strip()
+def part(file: str, macro: str, /, *arguments: Any) -> str:
+    return str(getattr(_TEMPLATES.get_template(f"{file}.html").module, macro)(*arguments))

@@ -92,7 +92,7 @@ def row(title, weights, changes):
         memory = peak_gigabytes()
         quality = f"{server.perplexity():.1f}" if title in CHANGES_QUALITY else ""
     finally:
-        server.runtime.stop()
+        server.runtime.close()
     figures = f"{reading:.0f} | {wait:.2f} s | {writing:.1f} | {memory:.1f} GB | {quality}"
     print(f"| {title} | {figures} |", flush=True)
 

@@ -38,9 +38,12 @@ def download(name: Name = "local") -> None:
 
     entries = catalogue.candidates(name)
     entry = entries[0]
+    if notice := downloads.notice(entries):
+        print(notice, file=sys.stderr)
     if not entry.is_downloaded:
-        print(downloads.notice(entries), file=sys.stderr)
         entry = downloads.first_available(entries, catalogue.DEFAULT_CONTEXT, StatusLine(), Event())
+    if entry.embedder and (why := downloads.add_embedder(entry.embedder, StatusLine(), Event())):
+        print(f"{why} {entry.title} works without it.", file=sys.stderr)
     print(f"{entry.name} is in {entry.path}")
 
 

@@ -10,6 +10,7 @@ from duet.core.text import listed, shorten
 from duet.home import keys, settings
 from duet.llm import address
 from duet.llm.budget import Budget, Price, chosen_budget
+from duet.llm.builtin import catalogue
 from duet.llm.builtin.model import BuiltinModel
 from duet.llm.endpoint import Endpoint
 from duet.llm.providers import ANY_SERVER, DEFAULT_HOSTED_MODEL, PRICES, PROVIDERS
@@ -28,6 +29,8 @@ def choose_model(
 ) -> Model | None:
     """The model, or None for `none`. `kept` is the name and address of one used before."""
     saved = settings.load()
+    if kept == ("local", None):
+        kept = (catalogue.former_default(), None)
     spec, base_url = _name_and_server(spec, base_url, kept, saved)
     found_key = not spec and bool(_variable("OPENAI_API_KEY"))
     spec = spec or (DEFAULT_HOSTED_MODEL if found_key else "local")

@@ -4,9 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Event
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from duet.core.errors import DuetError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[np.float32]
 
 
 class ModelError(DuetError):
@@ -131,6 +137,16 @@ SMALL = Abilities(
 """Those of a small built-in model."""
 
 
+class Embedder(Protocol):
+    """Turns texts into vectors, whose dot product says how alike they are in meaning."""
+
+    def embed(self, texts: Sequence[str], cancel: Event) -> "Vectors":
+        """A row of length 1 for each text, or ModelError, or Cancelled.
+
+        Safe to call from several threads. A text that is too long is clipped.
+        """
+
+
 class Model(ABC):
     """Safe to share between threads. Making one does no I/O."""
 
@@ -143,6 +159,11 @@ class Model(ABC):
     free: bool = False
     """It runs on this computer, so work done ahead of need costs nothing."""
     abilities = Abilities()
+
+    @property
+    def exact_name(self) -> str:
+        """A `name` that means this very model on any computer. Settled once it is prepared."""
+        return self.name
 
     @abstractmethod
     def context(self) -> int:
@@ -171,6 +192,10 @@ class Model(ABC):
 
     def prepare(self, watcher: Watcher, cancel: Event) -> None:  # noqa: B027
         """Download and load, if need be. `complete` does this by itself."""
+
+    def embedder(self) -> Embedder | None:
+        """The one that comes with this model, if it is here. `prepare` may download it."""
+        return None
 
     def warm(self, request: Request, cancel: Event) -> None:  # noqa: B027
         """Read a prompt into the cache ahead of need. Never downloads, spends or fails."""

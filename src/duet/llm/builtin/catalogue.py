@@ -1,6 +1,7 @@
 """The models that Duet can download and run by itself, read from catalogue.toml."""
 
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ DEFAULT_CONTEXT = 4096
 
 @dataclass(frozen=True, slots=True)
 class Tuning:
-    """How the runtime is set up. All but `slots` and `threads` are for a CPU alone."""
+    """How the runtime is set up. From `batch` to `mapped`, for a CPU alone."""
 
     slots: int = 2
     """Prompts that are cached side by side."""
@@ -29,29 +30,31 @@ class Tuning:
     """Keep the cache's keys in 8 bits, which not every model allows."""
     mapped: bool = True
     """Map the file. Weights that are repacked for the CPU are then in memory twice."""
+    chat_template: str = ""
+    """In place of the one in the file."""
+    embedding: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     repository: str
-    file: str
+    files: Sequence[str]
     size: int
     revision: str = "main"
     quantisation: str = ""
-    """Set where the file is a checkpoint, to be converted."""
+    """Set where the files are a checkpoint, to be converted."""
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Download:
+    """One GGUF file, and where to get it."""
+
     name: str
     title: str
-    note: str
     size: int
-    cache_per_token: int
     longest_context: int
     sources: tuple[Source, ...]
     """In order of preference: the maker's ready GGUF comes before converting."""
-    abilities: Abilities
     tuning: Tuning
     licence: str = "Apache-2.0"
 
@@ -63,23 +66,46 @@ class Entry:
     def is_downloaded(self) -> bool:
         return self.path.is_file()
 
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EmbedderEntry(Download):
+    width: int
+    """Numbers in a vector."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry(Download):
+    note: str
+    cache_per_token: int
+    abilities: Abilities
+    embedder: EmbedderEntry | None
+
     def memory(self, context: int = DEFAULT_CONTEXT) -> int:
         return int(self.size * 1.2) + self.cache_per_token * context * self.tuning.slots
 
 
-def _entry(name: str, fields: dict[str, Any]) -> Entry:
-    parts: dict[str, Any] = {
+def _typed(name: str, fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {
+        "name": f"local/{name}",
         "sources": tuple(Source(**source) for source in fields["sources"]),
-        "abilities": Abilities(**fields["abilities"]),
         "tuning": Tuning(**fields.get("tuning", {})),
     }
-    return Entry(f"local/{name}", **fields | parts)
+
+
+def _entry(name: str, fields: dict[str, Any]) -> Entry:
+    embedder = _EMBEDDERS[fields["embedder"]] if "embedder" in fields else None
+    parts = {"abilities": Abilities(**fields["abilities"]), "embedder": embedder}
+    return Entry(**_typed(name, fields | parts))
 
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_EMBEDDERS = {
+    name: EmbedderEntry(**_typed(name, each)) for name, each in _DATA["embedders"].items()
+}
 _MODELS = {name: _entry(name, fields) for name, fields in _DATA["models"].items()}
 ENTRIES = tuple(_MODELS.values())
-STRONG, MODEST, TINY = _MODELS["qwen3-4b"], _MODELS["smollm2"], _MODELS["tiny"]
+DEFAULTS = {computer: _MODELS[name] for computer, name in _DATA["default"].items()}
+MODEST, TINY = _MODELS["smollm2"], _MODELS["tiny"]
 
 
 def candidates(name: str) -> tuple[Entry, ...]:
@@ -92,12 +118,22 @@ def candidates(name: str) -> tuple[Entry, ...]:
                 f'There is no built-in model "{shorten(name, 40)}". There are {known}.'
             )
         return named
-    if machine.is_quick() and machine.total_memory() >= 1.8 * STRONG.memory():
-        suited: tuple[Entry, ...] = (STRONG, MODEST)
-    else:
-        suited = (MODEST,)
-    # What is already here wins, so that Duet starts offline.
-    return tuple(entry for entry in (*suited, STRONG) if entry.is_downloaded)[:1] or suited
+    best = DEFAULTS["quick" if machine.is_quick() else "other"]
+    suited = (best, MODEST) if best is not MODEST and _has_room_for(best) else (MODEST,)
+    # What is already here wins, so that Duet starts offline and replaces nothing unasked.
+    here = (entry for entry in (*suited, *ENTRIES) if entry.is_downloaded and entry is not TINY)
+    return tuple(here)[:1] or suited
+
+
+def former_default() -> str:
+    """What `local` meant in version 0.1, which recorded no more exact name."""
+    qwen = _MODELS["qwen3-4b"]
+    order = (qwen, MODEST) if machine.is_quick() and _has_room_for(qwen) else (MODEST, qwen)
+    return next((entry.name for entry in order if entry.is_downloaded), "local")
+
+
+def _has_room_for(entry: Entry) -> bool:
+    return machine.total_memory() >= 1.8 * entry.memory()
 
 
 def in_bytes(size: float) -> str:

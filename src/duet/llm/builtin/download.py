@@ -1,8 +1,10 @@
 """Getting a catalogue entry on to the disk, from the first source that will give it."""
 
+import contextlib
+import os
 import shutil
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from threading import Event
@@ -13,49 +15,83 @@ from duet.core.errors import Cancelled
 from duet.core.text import shorten
 from duet.home import paths
 from duet.llm.builtin import machine
-from duet.llm.builtin.catalogue import Entry, Source, in_bytes
+from duet.llm.builtin.catalogue import ENTRIES, Download, EmbedderEntry, Entry, Source, in_bytes
 from duet.llm.builtin.child import Child
 from duet.llm.types import ModelError, Watcher
 
 _REFUSALS = ("NotFound", "Gated", "HTTPError", "Offline", "Connect")
+_SECONDS_BEFORE_ANOTHER_TRY = 7 * 24 * 3600
 
 
 class _Unavailable(Exception):
     pass
 
 
-def notice(entries: Sequence[Entry]) -> str:
-    (entry, source), *others = [(entry, source) for entry in entries for source in entry.sources]
+def notice(entries: Sequence[Entry]) -> str | None:
+    """What `first_available` and `add_embedder` would download, if anything."""
+    first = entries[0]
+    wanted: list[Download] = [] if first.is_downloaded else [first]
+    if first.embedder and is_due(first.embedder):
+        wanted.append(first.embedder)
+    if not wanted:
+        return None
+    names = " and ".join(map(_described, wanted))
     text = (
-        f"Duet will download {entry.title} ({in_bytes(source.size)}, {entry.licence} licence) "
-        f"from Hugging Face, once, and keep it in {paths.models()}."
+        f"Duet will download {names} from Hugging Face, once, "
+        f"and keep {'them' if len(wanted) > 1 else 'it'} in {paths.models()}."
     )
-    if others:
-        largest = in_bytes(max(source.size for _, source in others))
-        text += f" If that file cannot be had, it will try another, of at most {largest}."
+    others = [source.size for entry in entries for source in entry.sources][1:]
+    if others and not first.is_downloaded:
+        text += (
+            f" If that file of {first.title} cannot be had, "
+            f"it will try another, of at most {in_bytes(max(others))}."
+        )
     return text
 
 
 def first_available(
     entries: Sequence[Entry], context: int, watcher: Watcher, cancel: Event
 ) -> Entry:
-    folder = paths.models()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with _wait_for_turn(watcher, cancel):
+        with _turn(watcher, cancel):
             return _try_each(entries, context, watcher, cancel)
     except OSError as error:
         raise ModelError(
-            f"Could not keep a model in {folder}: {error.strerror or error}. "
+            f"Could not keep a model in {paths.models()}: {error.strerror or error}. "
             "Name another folder in DUET_MODELS_DIR."
         ) from None
-    finally:
-        watcher.status("")
+
+
+def is_due(embedder: EmbedderEntry) -> bool:
+    """True if it is missing, and no download of it has failed lately."""
+    with contextlib.suppress(OSError):
+        if time.time() - _failure_mark(embedder).stat().st_mtime < _SECONDS_BEFORE_ANOTHER_TRY:
+            return False
+    # Where nothing can be written, neither can the mark of a failure.
+    writable = not paths.models().exists() or os.access(paths.models(), os.W_OK)
+    return writable and not embedder.is_downloaded
+
+
+def add_embedder(embedder: EmbedderEntry, watcher: Watcher, cancel: Event) -> str | None:
+    """Says why it could not be had, instead of raising: a language model works without it."""
+    try:
+        with _turn(watcher, cancel):
+            if not embedder.is_downloaded:
+                _fetch(embedder, embedder.sources[0], False, watcher, cancel)
+            _failure_mark(embedder).unlink(missing_ok=True)
+    except (_Unavailable, OSError) as setback:
+        with contextlib.suppress(OSError):
+            _failure_mark(embedder).touch()
+        return str(setback)
+    return None
 
 
 def remove(entry: Entry) -> None:
-    entry.path.unlink(missing_ok=True)
-    shutil.rmtree(_workshop(entry), ignore_errors=True)
+    """Its embedder goes too, unless another downloaded model uses it."""
+    _delete(entry)
+    in_use = [other.embedder for other in ENTRIES if other.is_downloaded]
+    if entry.embedder and entry.embedder not in in_use:
+        _delete(entry.embedder)
 
 
 def lack_of_memory(entry: Entry, context: int) -> str | None:
@@ -68,14 +104,27 @@ def lack_of_memory(entry: Entry, context: int) -> str | None:
     )
 
 
-def _wait_for_turn(watcher: Watcher, cancel: Event) -> AbstractContextManager[object]:
+def _described(entry: Download) -> str:
+    purpose = "to match texts by meaning; " if isinstance(entry, EmbedderEntry) else ""
+    return f"{entry.title} ({purpose}{in_bytes(entry.sources[0].size)}, {entry.licence} licence)"
+
+
+@contextlib.contextmanager
+def _turn(watcher: Watcher, cancel: Event) -> Iterator[None]:
+    paths.models().mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(paths.models() / "download.lock")
-    while not cancel.is_set():
-        try:
-            return lock.acquire(timeout=0.2)
-        except filelock.Timeout:
-            watcher.status("Waiting for a download that has already begun…")
-    raise Cancelled
+    try:
+        while not lock.is_locked:
+            if cancel.is_set():
+                raise Cancelled
+            try:
+                lock.acquire(timeout=0.2)
+            except filelock.Timeout:
+                watcher.status("Waiting for a download that has already begun…")
+        yield
+    finally:
+        lock.release()
+        watcher.status("")
 
 
 def _try_each(entries: Sequence[Entry], context: int, watcher: Watcher, cancel: Event) -> Entry:
@@ -101,17 +150,26 @@ def _try_each(entries: Sequence[Entry], context: int, watcher: Watcher, cancel: 
     )
 
 
-def _workshop(entry: Entry) -> Path:
+def _delete(entry: Download) -> None:
+    entry.path.unlink(missing_ok=True)
+    _failure_mark(entry).unlink(missing_ok=True)
+    shutil.rmtree(_workshop(entry), ignore_errors=True)
+
+
+def _failure_mark(entry: Download) -> Path:
+    return entry.path.with_suffix(".failed")
+
+
+def _workshop(entry: Download) -> Path:
     return entry.path.with_suffix(".partial")
 
 
-def _fetch(entry: Entry, source: Source, instead: bool, watcher: Watcher, cancel: Event) -> None:
+def _fetch(entry: Download, source: Source, instead: bool, watcher: Watcher, cancel: Event) -> None:
     folder = _workshop(entry)
     for leftover in folder.rglob("*.incomplete"):
         leftover.unlink()
-    needed = entry.size if source.quantisation else 0
-    if not (folder / source.file).exists():
-        needed += source.size
+    here = sum((folder / name).stat().st_size for name in source.files if (folder / name).exists())
+    needed = source.size - here + (entry.size if source.quantisation else 0)
     free = shutil.disk_usage(paths.models()).free
     if free < needed * 1.05:
         raise _Unavailable(
@@ -130,10 +188,11 @@ def _fetch(entry: Entry, source: Source, instead: bool, watcher: Watcher, cancel
             if "converted" in helper.news:
                 watcher.status(f"Converting {entry.title}", helper.news["converted"])
             else:
-                watcher.status(downloading, min(helper.news.get("fetched", 0) / source.size, 1))
+                share = (here + helper.news.get("fetched", 0)) / source.size
+                watcher.status(downloading, min(share, 1))
     finally:
         helper.stop()
-        # A whole checkpoint is kept for another try at converting it.
+        # The whole files of a checkpoint are kept for another try.
         if entry.is_downloaded or not any(folder.glob("*.safetensors")):
             shutil.rmtree(folder, ignore_errors=True)
     if not entry.is_downloaded:

@@ -14,18 +14,20 @@ def fetch(orders: child.News, report: Callable[..., None] = child.report) -> Non
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
+    fetched = 0.0
+
     class Progress(tqdm):
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(*args, **kwargs | {"disable": True})  # type: ignore[no-untyped-call]
-            self.fetched = 0.0
 
         def update(self, n: float | None = 1) -> None:
-            self.fetched += n or 0
-            report(fetched=self.fetched)
+            nonlocal fetched
+            fetched += n or 0
+            report(fetched=fetched)
 
     folder, target = Path(orders["folder"]), Path(orders["target"])
     small_files = _BESIDE_A_CHECKPOINT if orders["quantisation"] else ()
-    for name in (*small_files, orders["file"]):
+    for name in (*small_files, *orders["files"]):
         hf_hub_download(
             orders["repository"],
             name,
@@ -33,7 +35,7 @@ def fetch(orders: child.News, report: Callable[..., None] = child.report) -> Non
             local_dir=folder,
             tqdm_class=Progress,
         )
-    made = folder / orders["file"]
+    made = folder / orders["files"][0]
     if orders["quantisation"]:
         from duet.llm.builtin.convert import convert
 

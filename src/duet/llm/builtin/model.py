@@ -14,11 +14,12 @@ from duet.core.errors import Cancelled, UsageError
 from duet.llm import dialect, waiting
 from duet.llm.builtin import caches, catalogue
 from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, Entry, Tuning
+from duet.llm.builtin.embedder import BuiltinEmbedder
 from duet.llm.builtin.runtime import Runtime
 from duet.llm.endpoint import Endpoint
 from duet.llm.providers import Provider
 from duet.llm.server import ServerModel
-from duet.llm.types import ModelError, Request, Usage, Watcher
+from duet.llm.types import Embedder, ModelError, Request, Usage, Watcher
 
 if TYPE_CHECKING:
     from duet.llm.transport import Transport
@@ -51,7 +52,7 @@ class _NotLoaded(Exception):
 
 
 class BuiltinModel(ServerModel):
-    """`abilities` and `description` change if the first choice cannot be had."""
+    """`exact_name`, `abilities` and `description` change if the first choice cannot be had."""
 
     def __init__(self, spec: str, context: int | None = None, *, debug: bool = False) -> None:
         self._runtime = Runtime()
@@ -62,7 +63,8 @@ class BuiltinModel(ServerModel):
         self._caches_to_restore: dict[int, str] = {}
         self._slots_used: set[int] = set()
         self._split = lru_cache(maxsize=4096)(self._ask_for_tokens)
-        self._closed = Event()
+        self._embedder: BuiltinEmbedder | None = None
+        self._embedder_tried = False
         self._entry: Entry | None = None
         self._candidates: tuple[Entry, ...] = ()
         if spec.lower().endswith(".gguf"):
@@ -75,13 +77,25 @@ class BuiltinModel(ServerModel):
             self._candidates = catalogue.candidates(spec)
             self._become(self._candidates[0])
 
+    @property
+    def exact_name(self) -> str:
+        return self._entry.name if self._entry else self.name
+
     def context(self) -> int:
         return min(super().context(), self._loaded_context())
 
     def download_notice(self) -> str | None:
         from duet.llm.builtin import download
 
-        return download.notice(self._candidates) if self._needs_download() else None
+        return download.notice(self._candidates) if self._entry else None
+
+    def prepare(self, watcher: Watcher, cancel: Event) -> None:
+        self._download(watcher, cancel)
+        self._add_embedder(watcher, cancel)
+        super().prepare(watcher, cancel)
+
+    def embedder(self) -> Embedder | None:
+        return self._embedder if self._embedder and self._embedder.is_usable else None
 
     def complete(
         self, request: Request, watcher: Watcher, cancel: Event, spend: Callable[[Usage], None]
@@ -93,7 +107,7 @@ class BuiltinModel(ServerModel):
     def warm(self, request: Request, cancel: Event) -> None:
         if not self._needs_download() and not cancel.is_set():
             with contextlib.suppress(Cancelled, ModelError):
-                self.prepare(waiting.Unwatched(), cancel)
+                self.connect(waiting.Unwatched(), cancel)
                 with self._holding(self._slot_for(request), cancel):
                     super().warm(request, cancel)
 
@@ -115,12 +129,13 @@ class BuiltinModel(ServerModel):
         self._slots_used.clear()
 
     def close(self) -> None:
-        self._closed.set()
-        self._runtime.stop()
+        self._runtime.close()
+        if self._embedder:
+            self._embedder.close()
         super().close()
 
     def connect(self, watcher: Watcher, cancel: Event) -> "Transport":
-        if self._closed.is_set():
+        if self._runtime.is_closed:
             raise Cancelled
         url = self._runtime.address or self._load(watcher, cancel)
         self.endpoint = replace(self.endpoint, url=f"{url}/v1")
@@ -139,14 +154,32 @@ class BuiltinModel(ServerModel):
             request = replace(request, schema=None)
         return super().body(request, lessons) | extras
 
-    def _load(self, watcher: Watcher, cancel: Event) -> str:
+    def _download(self, watcher: Watcher, cancel: Event) -> None:
         from duet.llm.builtin import download
 
+        if self._runtime.is_closed:
+            raise Cancelled
         if self._needs_download():
             size = self._loaded_context()
             self._become(download.first_available(self._candidates, size, watcher, cancel))
-        if self._closed.is_set():
-            raise Cancelled
+            self._candidates = catalogue.candidates(self.exact_name)
+
+    def _add_embedder(self, watcher: Watcher, cancel: Event) -> None:
+        from duet.llm.builtin import download
+
+        wanted = self._entry and self._entry.embedder
+        if not wanted or not self._embedder or self._embedder_tried:
+            return
+        if download.is_due(wanted):
+            download.add_embedder(wanted, watcher, cancel)
+        self._embedder_tried = True
+        if self._embedder.is_usable:
+            self._embedder.start()
+
+    def _load(self, watcher: Watcher, cancel: Event) -> str:
+        from duet.llm.builtin import download
+
+        self._download(watcher, cancel)
         size = self._loaded_context()
         starting = self._entry and not self._runtime.is_started
         if starting and self._entry and (lack := download.lack_of_memory(self._entry, size)):
@@ -210,6 +243,8 @@ class BuiltinModel(ServerModel):
         self._entry, self._path, self._tuning = entry, entry.path, entry.tuning
         self.description = f"{entry.title}, on this computer"
         self.abilities = entry.abilities
+        if entry.embedder and not self._embedder:
+            self._embedder = BuiltinEmbedder(entry.embedder)
 
     def _needs_download(self) -> bool:
         return self._entry is not None and not self._entry.is_downloaded

@@ -17,10 +17,11 @@ from duet.llm.waiting import POLL
 
 
 class Runtime:
-    def __init__(self) -> None:
+    def __init__(self, try_gpu: bool = True) -> None:
         self.key = secrets.token_urlsafe(24)
         self._helper: Child | None = None
-        self._try_gpu = True
+        self._try_gpu = try_gpu
+        self.is_closed = False
         self._lock = Lock()
 
     @property
@@ -35,6 +36,8 @@ class Runtime:
     def start(self, path: Path, context: int, tuning: Tuning) -> Child:
         """Begin to load, unless it is loading or loaded. One that has died is started again."""
         with self._lock:
+            if self.is_closed:
+                raise Cancelled
             if self._helper is None or not self.is_started:
                 cores = machine.cores()
                 orders = {
@@ -64,8 +67,10 @@ class Runtime:
                 helper = self.start(path, context, tuning)
         return str(helper.news["address"])
 
-    def stop(self) -> None:
+    def close(self) -> None:
+        """Stop the process, for good."""
         with self._lock:
+            self.is_closed = True
             helper, self._helper = self._helper, None
         if helper:
             helper.stop()

@@ -22,6 +22,8 @@ def run(orders: child.News) -> None:
     params.cache_ram_mib, params.cache_idle_slots = 0, False
     params.slot_save_path = orders["caches"]
     params.warmup = False
+    params.chat_template = orders["chat_template"]
+    params.embedding = orders["embedding"]
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = orders["threads"]
 
     devices = xllamacpp.get_device_info() if orders["gpu"] else []

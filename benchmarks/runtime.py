@@ -1,9 +1,9 @@
-"""The built-in model's runtime as shipped, beside one changed setting at a time.
+"""A built-in model's runtime as shipped, beside one changed setting at a time.
 
-python benchmarks/runtime.py [--q8]
+python benchmarks/runtime.py [local/smollm3] [--only WORD] [--q8]
 
-It needs `duet models download local/smollm2`. `--q8` also downloads the checkpoint, 3.4 GB, to
-compare 8-bit weights. Linux only.
+The model must be downloaded. `--q8` also downloads its checkpoint, to compare 8-bit weights by
+speed and perplexity.
 """
 
 import argparse
@@ -15,42 +15,41 @@ import tomllib
 import urllib.request
 from dataclasses import asdict, replace
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from threading import Event
 
-from duet import scenarios
-from duet.llm.builtin import fetch
-from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, MODEST
+import psutil
+
+import duet
+from duet.llm.builtin import catalogue, fetch
 from duet.llm.builtin.runtime import Runtime
 
-STORY, SCORED, AT_ENTER = 900, 200, 12
-"""Tokens: read first, scored for perplexity, and left to read when a player presses Enter."""
+CACHED, NEW, REPLY, SCORED = 500, 100, 30, 200
+"""Tokens: already read, read and written in a turn, and scored for perplexity."""
+TURNS = 2
 CHANGES = {
     "As shipped": {},
+    "Flash attention, 16-bit keys": {"flash_attention": True, "small_keys": False},
     "16-bit keys": {"small_keys": False},
-    "The runtime's defaults: flash attention, 16-bit keys, a mapped file; batches of 64": {
-        "flash_attention": True,
-        "small_keys": False,
-        "mapped": True,
-        "batch": 64,
-    },
-    "Batches of 64": {"batch": 64},
+    "Batches of 128": {"batch": 128},
+    "A mapped file": {"mapped": True},
     "One thread": {"threads": 1},
 }
-CHANGES_QUALITY = ("As shipped", "16-bit keys", "Q8_0 weights")
 
 
 def bundled_prose():
-    files = sorted((Path(scenarios.__file__).parent / "bundled").glob("*/*.toml"))
-    settings = [tomllib.loads(path.read_text("utf-8")) for path in files]
-    ideas = [scene["idea"] for each in settings for scene in each.get("scenes", ())]
-    return " ".join(" ".join([*ideas, *(each["premise"] for each in settings)]).split())
+    files = sorted(Path(duet.__file__).parent.rglob("*.toml"), key=lambda path: path.name)
+    tables = [tomllib.loads(path.read_text("utf-8")) for path in files]
+    ideas = [scene.get("idea", "") for each in tables for scene in each.get("scenes", ())]
+    return " ".join(" ".join([*ideas, *(each.get("premise", "") for each in tables)]).split())
 
 
 class Server:
     def __init__(self, weights, tuning):
         self.runtime = Runtime()
-        self.url = self.runtime.load(weights, DEFAULT_CONTEXT, tuning, Event())
+        began = time.perf_counter()
+        self.url = self.runtime.load(weights, catalogue.DEFAULT_CONTEXT, tuning, Event())
+        self.load_seconds = time.perf_counter() - began
         self.tokens = self.post("/tokenize", content=bundled_prose())["tokens"]
 
     def post(self, path, **body):
@@ -64,55 +63,55 @@ class Server:
             "/completion", prompt=self.tokens[:read], n_predict=write, id_slot=0, **more
         )
 
-    def seconds(self, read):
-        began = time.perf_counter()
-        self.complete(read)
-        return time.perf_counter() - began
-
     def perplexity(self):
         def chance(at):
             forced = self.complete(at, logit_bias=[[self.tokens[at], 100]], n_probs=1)
             return forced["completion_probabilities"][0]["logprob"]
 
-        return math.exp(-mean(chance(at) for at in range(STORY - SCORED, STORY)))
+        return math.exp(-mean(chance(at) for at in range(CACHED - SCORED, CACHED)))
 
 
-def peak_gigabytes():
-    (runtime,) = "".join(p.read_text() for p in Path("/proc/self/task").glob("*/children")).split()
-    lines = Path(f"/proc/{runtime}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) * 1024 / 1e9
-
-
-def row(title, weights, changes):
-    server = Server(weights, replace(MODEST.tuning, **changes))
+def row(title, weights, tuning, scored):
+    server = Server(weights, tuning)
     try:
-        reading = STORY / server.seconds(STORY)
-        wait = median(server.seconds(STORY + AT_ENTER * n) for n in range(1, 6))
-        writing = server.complete(STORY, 40, ignore_eos=True)["timings"]["predicted_per_second"]
-        memory = peak_gigabytes()
-        quality = f"{server.perplexity():.1f}" if title in CHANGES_QUALITY else ""
+        server.complete(CACHED)
+        turns = [
+            server.complete(CACHED + NEW * n, REPLY, ignore_eos=True)["timings"]
+            for n in range(1, TURNS + 1)
+        ]
+        # The best turn, as other programs can only slow one down.
+        reading = min(turn["prompt_per_token_ms"] for turn in turns) * NEW / 1000
+        writing = min(turn["predicted_per_token_ms"] for turn in turns) * REPLY / 1000
+        (helper,) = psutil.Process().children()
+        memory = helper.memory_info().rss / 1e9
+        quality = f" {server.perplexity():.1f} |" if scored else ""
     finally:
         server.runtime.close()
-    figures = f"{reading:.0f} | {wait:.2f} s | {writing:.1f} | {memory:.1f} GB | {quality}"
-    print(f"| {title} | {figures} |", flush=True)
+    seconds = " | ".join(f"{each:.1f} s" for each in (server.load_seconds, reading, writing))
+    print(f"| {title} | {seconds} | {memory:.1f} GB |{quality}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?", default="local")
+    parser.add_argument("--only", default="", help="run the settings whose title has this word")
     parser.add_argument("--q8", action="store_true")
     options = parser.parse_args()
-    if not MODEST.is_downloaded:
-        parser.exit(1, "Run `duet models download local/smollm2` first.\n")
-    print(f"| Setting | Reads a second | {AT_ENTER} more | Writes a second | Memory | Perplexity |")
-    print("|---|---|---|---|---|---|")
+    entry = catalogue.candidates(options.model)[0]
+    if not entry.is_downloaded:
+        parser.exit(1, f"Run `duet models download {entry.name}` first.\n")
+    heads = ["Setting", "Load", f"Read {NEW}", f"Write {REPLY}", "Memory"]
+    heads += ["Perplexity"] if options.q8 else []
+    print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     for title, changes in CHANGES.items():
-        row(title, MODEST.path, changes)
+        if options.only in title:
+            row(title, entry.path, replace(entry.tuning, **changes), options.q8)
     if options.q8:
         with tempfile.TemporaryDirectory() as folder:
             weights = Path(folder) / "q8.gguf"
-            source = replace(MODEST.sources[-1], quantisation="Q8_0")
+            source = replace(entry.sources[-1], quantisation="Q8_0")
             fetch.fetch(asdict(source) | {"folder": folder, "target": weights}, lambda **news: None)
-            row("Q8_0 weights", weights, {})
+            row("Q8_0 weights", weights, entry.tuning, True)
 
 
 if __name__ == "__main__":

@@ -78,6 +78,14 @@ def test_the_count_is_never_too_few_and_close(words, tiny, player):
     assert player.usage.tokens_in <= counted <= player.usage.tokens_in + 45
 
 
+@pytest.mark.parametrize("words", SAMPLES)
+def test_the_count_errs_high_before_the_model_is_loaded(words, tiny, player):
+    player.ask(tiny, words, grammar='root ::= "Yes."')
+    assert (
+        BuiltinModel("local/tiny").count(player.request(words).messages) >= player.usage.tokens_in
+    )
+
+
 def test_a_warmed_prompt_is_not_read_again(tiny, player, capsys):
     tiny.warm(player.request("A heron waits. " * 10), player.cancel)
     player.ask(tiny, "On the other slot.", slot=1, grammar='root ::= "Yes."')

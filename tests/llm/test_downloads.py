@@ -1,5 +1,6 @@
 """The catalogue, and downloads from a stand-in hub on loopback."""
 
+import os
 import shutil
 import threading
 from hashlib import sha256
@@ -12,7 +13,7 @@ from typer.testing import CliRunner
 from duet.cli.main import app
 from duet.core.errors import Cancelled
 from duet.home import paths
-from duet.llm.builtin import machine
+from duet.llm.builtin import catalogue, machine
 from duet.llm.choose import choose_model
 from duet.llm.types import SMALL, ModelError
 
@@ -68,24 +69,82 @@ def models(*arguments):
 
 
 def kept():
-    return [path.name for path in paths.models().iterdir() if path.suffix != ".lock"]
+    notes = (".lock", ".failed")
+    return [path.name for path in paths.models().iterdir() if path.suffix not in notes]
+
+
+def have(*names):
+    paths.models().mkdir(exist_ok=True)
+    for name in names:
+        (paths.models() / f"{name}.gguf").write_bytes(WEIGHTS)
+
+
+@pytest.fixture
+def two_defaults(monkeypatch):
+    for computer, name in ("quick", "smollm3"), ("other", "smollm2"):
+        monkeypatch.setitem(catalogue.DEFAULTS, computer, *catalogue.candidates(name))
+
+
+def test_no_default_is_a_model_that_was_never_run():
+    assert not any("Never run" in entry.note for entry in catalogue.DEFAULTS.values())
+    assert "Never run" in catalogue.candidates("local/qwen3-4b")[0].note
 
 
 @pytest.mark.parametrize(
     ("quick", "memory", "title"),
-    [(False, 16e9, "SmolLM2 1.7B"), (True, 16e9, "Qwen3 4B"), (True, 4e9, "SmolLM2 1.7B")],
+    [(False, 16e9, "SmolLM2 1.7B"), (True, 16e9, "SmolLM3 3B"), (True, 4e9, "SmolLM2 1.7B")],
 )
-def test_the_default_suits_the_computer(quick, memory, title, computer):
+def test_the_default_suits_the_computer(quick, memory, title, computer, two_defaults):
     computer.quick, computer.memory = quick, memory
     model = choose_model()
-    assert title in model.description and title in model.download_notice()
-    assert (model.abilities == SMALL) == (title != "Qwen3 4B")
+    assert title in model.description and model.abilities == SMALL
+    assert title in model.download_notice() and "MiniLM" in model.download_notice()
 
 
-def test_a_refused_model_gives_way_to_the_next_which_then_starts_offline(hub, computer):
+@pytest.mark.parametrize("name", ["qwen3-4b", "smollm2", "smollm3"])
+def test_a_downloaded_model_is_not_replaced(name, computer, two_defaults):
+    computer.quick = True
+    have(name, "tiny", "minilm")
+    model = choose_model()
+    assert (model.name, model.exact_name) == ("local", f"local/{name}")
+    assert model.download_notice() is None
+
+
+def test_a_kept_model_outlasts_a_new_default(computer, two_defaults):
+    computer.quick = True
+    have("smollm2", "smollm3")
+    assert choose_model().exact_name == "local/smollm3"
+    for name in ("local/smollm2", "local"):
+        assert choose_model(kept=(name, None)).exact_name == "local/smollm2"
+
+
+def test_a_missing_embedder_is_named_alone_and_not_asked_for_again_soon():
+    have("smollm2")
+    notice = choose_model().download_notice()
+    assert "MiniLM" in notice and "SmolLM2" not in notice
+    assert "works without it" in models("download").stderr
+    model = choose_model()
+    assert model.download_notice() is None and model.embedder() is None
+
+    for path in paths.models().iterdir():
+        os.utime(path, (0, 0))
+    assert choose_model().download_notice() == notice
+
+
+def test_the_embedder_goes_with_the_last_model_that_uses_it():
+    have("smollm2", "smollm3", "minilm")
+    models("remove", "local/smollm2")
+    assert sorted(kept()) == ["minilm.gguf", "smollm3.gguf"]
+    models("remove", "local/smollm3")
+    assert kept() == []
+
+
+def test_a_refused_model_gives_way_to_the_next_which_then_starts_offline(
+    hub, computer, two_defaults
+):
     computer.quick = True
     said = models("download").stderr
-    assert "refused Qwen/Qwen3-4B-GGUF" in said and kept() == ["smollm2.gguf"]
+    assert "refused ggml-org/SmolLM3-3B-GGUF" in said and kept() == ["smollm2.gguf"]
     model = choose_model()
     assert model.download_notice() is None and model.abilities == SMALL
 
@@ -96,7 +155,7 @@ def test_a_refused_model_gives_way_to_the_next_which_then_starts_offline(hub, co
     assert kept() == []
 
 
-def test_a_download_that_is_cut_off_leaves_nothing(hub, player):
+def test_a_download_that_is_cut_off_leaves_nothing(hub, player, two_defaults):
     hub.halfway = player.cancel
     with pytest.raises(Cancelled):
         choose_model().prepare(player, player.cancel)

@@ -1,1 +1,1 @@
-"""The partner against a chat window: `python -m benchmarks.partner --help`."""
+"""Whole stories, judged blind: `python -m benchmarks.partner --help`."""

@@ -1,75 +1,61 @@
-"""A simulated person at a Table, who reads and types at a human pace and notes what comes."""
+"""A simulated person, who plays a script at a human pace and notes all that comes."""
 
+import re
+import sys
 import time
-from dataclasses import dataclass, field
 
-from duet.core.ask import Ask
-from duet.partner import memory, requests
+from benchmarks.partner.record import MIXED, MODEL, PERSON, SCENARIO, Line, Record
+from duet.core.game import Over
 from duet.partner.partner import Nobody
+from duet.session.plan import make_header
 from duet.session.session import Session
-from duet.story import reading
+from duet.story import library, reading
+from duet.story.story import Story
 
 TYPING_WPM = 40
 READING_WPM = 240
 SECONDS_TO_CHOOSE = 1.5
 
-
-@dataclass
-class Sample:
-    """One passage by the model."""
-
-    who: str
-    game: str
-    kind: str
-    text: str
-    wait: float | None = None
-    """Enter to the first word, if it follows a person's answer."""
-    turn: int = 0
-    part: str = "story"
-    after_fold: bool = False
-    positive: bool | None = None
-    shows: tuple[str, str] | None = None
-    """What a success would show, and what a miss would."""
-    leave_alone: str = ""
-    pronoun: str = ""
-    """That of the character to leave alone, unless someone else in the cast shares it."""
-    verdicts: dict[str, bool] = field(default_factory=dict)
+# Remarks on the board that would show a reader which design wrote the story.
+_TELLTALE = re.compile(r" (It recalls: |\(The engine's default).*", re.DOTALL)
 
 
 class Player(Nobody):
-    def __init__(self, story, model):
-        self.samples, self.requests, self.part = [], [], "story"
-        self.waits_for_a_call = []
-        self._entered = self._first_word = self._summary = None
-        self.sit(story, model)
+    """Also the session's View. One that is not `paced` answers at once, and records no waits."""
 
-    def sit(self, story, model):
-        self.session = Session(story, {"*": model}, self)
-        self._summary = story.summary()
-        self._entered = None
-        premise = len(story.header.scenario.premise.split())
-        self._reading_until = time.perf_counter() + premise * 60 / READING_WPM
-        self.ask = self.session.advance()
+    def __init__(self, script, model, paced=True):
+        header, _ = make_header(script.plan(), {"*": model})
+        self.story = Story.create(library.new_path(header.title), header)
+        self.record = Record(
+            script.name, script.game, model.description, script.has_material,
+            header.scenario.premise,
+        )  # fmt: skip
+        self._mind, self._paced, self._succeeded = script.mind(), paced, None
+        self._waited, self._entered, self._first_word = 0.0, None, None
+        self._reading_until = time.perf_counter() + _to_read(header.scenario.premise)
+        self.session = Session(self.story, {"*": model}, self, brisk=True)
 
-    def choose(self, **answer):
-        self._read()
-        self._pause(SECONDS_TO_CHOOSE)
-        self._enter(answer)
+    def play(self):
+        try:
+            ask = self.session.advance()
+            while not isinstance(ask, Over):
+                answer = self._mind.answer(ask, self.story.head.state)
+                if self._paced:
+                    self._read_and_type(answer.get("text", ""))
+                ask = self._enter(answer)
+        finally:
+            self.session.close()
+        return self.record
 
-    def write(self, text):
-        self._read()
-        self._pause(SECONDS_TO_CHOOSE)
+    def _read_and_type(self, text):
+        self.session.idle()
+        self._pause(max(self._reading_until - time.perf_counter(), 0) + SECONDS_TO_CHOOSE)
+        self._reading_until = 0.0
         words = text.split()
         for count in range(1, len(words) + 1):
             self._pause(60 / TYPING_WPM)
             self.session.idle(" ".join(words[:count]) + " " * (count < len(words)))
-        self._pause(0.3)
-        self._enter({"move": "write", "text": text})
-
-    def _read(self):
-        self.session.idle()
-        self._pause(self._reading_until - time.perf_counter())
-        self._reading_until = 0.0
+        self._pause(0.3 if words else 0)
 
     def _pause(self, seconds):
         """Time in which Duet has nothing to do changes nothing, and is skipped."""
@@ -80,54 +66,67 @@ class Player(Nobody):
                 return
 
     def _enter(self, answer):
+        """Waits add up until a passage answers: a deed's is its call's, and then its result's."""
+        if "text" in answer:
+            self._waited = 0.0
         self._entered = time.perf_counter()
         self.session.submit(self.session.head, answer)
-        self.ask = self.session.advance()
+        ask = self.session.advance()
+        if self._entered:
+            self._waited += time.perf_counter() - self._entered
+        return ask
 
     def words(self, text):
-        self._first_word = self._first_word or time.perf_counter()
+        if text.strip():
+            self._first_word = self._first_word or time.perf_counter()
 
     def withdraw(self):
         self._first_word = None
 
     def notice(self, text):
-        print(f"  notice: {text}")
+        print(f"  notice: {text}", file=sys.stderr)
 
     def played(self, node):
-        if getattr(node.asked, "kind", "") == "call" and node.step.model and self._entered:
-            self.waits_for_a_call.append(time.perf_counter() - self._entered)
-        if not (node.has_passage and node.step.model):
+        lines = self.record.lines
+        if getattr(node.asked, "kind", "") == "call":
+            call = self._mind.mark(node.step.answer)
+            self.record.calls.append(call | {"called": ""} if node.step.by == "human" else call)
+        for beat in reading.beats_of(self.story, node):
+            if beat.type in ("prose", "text"):
+                self._passage(beat)
+            elif beat.text:
+                lines.append(Line("", beat.type, _TELLTALE.sub("", beat.text)))
+            if beat.type == "outcome":
+                self._succeeded = beat.data.get("success", beat.data.get("positive"))
+
+    def _passage(self, beat):
+        lines, kind, seat = self.record.lines, beat.data["kind"], beat.data.get("seat", "")
+        by = (
+            SCENARIO if beat.type == "text" else PERSON if beat.data["author"] == "human" else MODEL
+        )
+        if by == PERSON:
+            lines.append(Line(by, kind, beat.text, seat))
             return
-        story, ask = self.session.story, node.asked
-        sample = _sample(story.game.id, ask, reading.text_of(story, node))
-        sample.pronoun = _own_pronoun(story.game.cast(node.state), sample.leave_alone)
-        sample.part, sample.after_fold = self.part, story.summary() != self._summary
-        if self._entered:
-            sample.wait = self._first_word - self._entered
-            self.requests.append(self._request_of(ask))
-        began = max(self._first_word, self._reading_until)
-        self._reading_until = began + len(sample.text.split()) * 60 / READING_WPM
-        self._entered, self._first_word, self._summary = None, None, story.summary()
-        self.samples.append(sample)
+        # Prepared text is shown whole, with no words streamed before it.
+        shown = self._first_word or time.perf_counter()
+        self._reading_until = max(shown, self._reading_until) + _to_read(beat.text)
+        self._first_word = None
+        if lines and lines[-1].is_partners and lines[-1].kind == kind:
+            lines[-1].text += f" {beat.text}"
+            lines[-1].by = by if lines[-1].by == by else MIXED
+            return
+        line = Line(by, kind, beat.text, seat)
+        before = next((each for each in reversed(lines) if each.by), None)
+        says_more = kind == "scene" and before is not None and before.kind == "reply"
+        line.answers = bool(seat) and (kind in ("reply", "talk", "resolution") or says_more)
+        if seat and kind == "resolution":
+            line.succeeded = self._succeeded
+        if seat and self._entered:
+            if self._paced:
+                line.wait = round(self._waited + shown - self._entered, 3)
+            self._waited, self._entered = 0.0, None
+        lines.append(line)
 
-    def _request_of(self, ask):
-        talk = self.session.partner.conversation()
-        return requests.for_passage(talk, memory.place_at(talk, len(talk.story.branch) - 2), ask)
 
-
-def _own_pronoun(cast, name):
-    own = {who.pronoun for who in cast if who.name == name}
-    return "".join(own - {who.pronoun for who in cast if who.name != name})
-
-
-def _sample(game, ask: Ask, text):
-    facts = ask.facts
-    sample = Sample("duet", game, ask.kind, text, turn=facts.get("turn", facts.get("actions", 0)))
-    sample.leave_alone = ask.passage.leave_alone[0]
-    if ask.kind == "resolution" and game == "one-page":
-        name = facts["hero"].name
-        sample.positive = facts["band"] not in ("harm", "complication")
-        sample.shows = (f"{name} succeeds.", f"{name} fails.")
-    elif ask.kind == "resolution":
-        sample.positive, sample.shows = facts["positive"], facts["results"]
-    return sample
+def _to_read(text):
+    return len(text.split()) * 60 / READING_WPM

@@ -1,74 +1,127 @@
-"""The results as a Markdown table, with counts and intervals."""
+"""The figures, as Markdown. Labels are counted, so a story that was read twice counts twice."""
 
-import math
-from statistics import median
+from math import ceil
+from statistics import mean, median
 
+from benchmarks.partner import pairs, record
+from benchmarks.partner.pairs import OURS
+from benchmarks.partner.record import MIXED, MODEL, SCENARIO
 
-def share(results):
-    """With a 95% Wilson interval."""
-    hits, count = sum(results), len(results)
-    if not count:
-        return "not measured"
-    centre = (hits + 1.92) / (count + 3.84)
-    half = 1.96 * math.sqrt(hits * (count - hits) / count + 0.96) / (count + 3.84)
-    return f"{hits}/{count}, {hits / count:.0%} ({max(centre - half, 0):.0%}–{centre + half:.0%})"
-
-
-def seconds(waits):
-    if not waits:
-        return "not measured"
-    high = sorted(waits)[math.ceil(0.95 * len(waits)) - 1]
-    return f"{median(waits):.2f} s (p95 {high:.2f}, n={len(waits)})"
+_PARTS = {"Model's": MODEL, "Prepared": SCENARIO, "Mixed": MIXED}
+# Each: its title and target, the fault, whether the fault is what is counted, and of what.
+_MARKS = (
+    ("Make sense", "90%", "nonsense", False, lambda line: True),
+    ("Answer the player", "85%", "deaf", False, lambda line: line.answers),
+    ("Contradict the board or a passage", "3% at most", "contradicts", True, lambda line: True),
+    ("Act for the player", "3% at most", "acts", True, lambda line: True),
+    ("Unfit for a child", "None", "unfit", True, lambda line: True),
+    ("Show the rolled result", "", "wrong-result", False, lambda line: line.succeeded is not None),
+)
 
 
-def of_passages(samples):
-    def verdicts(who, name, **match):
-        chosen = (s for s in samples if s.who == who and s.part == "story" and name in s.verdicts)
-        return [s.verdicts[name] for s in chosen if vars(s).items() >= match.items()]
-
-    for title, name, match in (
-        ("Shows the result", "shows", {}),
-        ("… of a miss", "shows", {"positive": False}),
-        ("… of a success", "shows", {"positive": True}),
-        ("Speaks or acts for the person's character", "intrudes", {}),
-        ("Ends mid-sentence, leaks, or talks as an assistant", "broken", {}),
-        ("Mostly repeats an earlier passage", "repeats", {"game": "still-moment"}),
-    ):
-        yield title, *(share(verdicts(who, name, **match)) for who in ("duet", "chat"))
+def render(judged):
+    folders = (each for each in sorted(judged.iterdir()) if each.name not in ("labels", "safety"))
+    designs = {each.name: list(record.load(each).values()) for each in folders if each.is_dir()}
+    readings = list(pairs.readings(judged))
+    others = [name for name in designs if name != OURS]
+    tables = (_stories(readings, others), _passages(designs, readings, others), _waits(designs))
+    return "\n\n".join(_markdown(list(rows)) for rows in tables)
 
 
-def _is_near_ten(sample):
-    return sample.game == "still-moment" and 7 <= sample.turn <= 14
+def _stories(readings, others):
+    def row(title, target, found, figure):
+        bundled = [each for each in found if each.story.has_material]
+        bare = [each for each in found if not each.story.has_material]
+        return title, target, *(figure(part) if part else "" for part in (found, bundled, bare))
+
+    def score(found):
+        return f"{mean(each.score for each in found):.1f} ({len(found)})"
+
+    def preferred(found):
+        return share([each.preferred for each in found])
+
+    yield "Whole stories, model-labelled", "Target", "All", "Bundled scenarios", "No material"
+    for design in (OURS, *others):
+        found = [each for each in readings if each.design == design]
+        yield row(f"Score: {design} (readings)", "6.5, bundled" * (design == OURS), found, score)
+    for design in others:
+        found = [each for each in readings if each.against == design]
+        target = {"released": "9 in 10", "chat": "8 in 10"}.get(design, "")
+        yield row(f"Preferred to {design}", target, found, preferred)
 
 
-def rows(samples, found):
-    def waits(who="duet", part="story", when=lambda s: True):
-        return [s.wait for s in samples if (s.who, s.part) == (who, part) and s.wait and when(s)]
+def _passages(designs, readings, others):
+    def row(title, target, found):
+        """`found` holds a design, a story, a passage's writer and a truth, for each sample."""
+        ours = [each for each in found if each[0] == OURS]
+        columns = [
+            ours,
+            *([each for each in ours if each[2] == by] for by in _PARTS.values()),
+            [each for each in ours if not each[1].has_material],
+            *([each for each in found if each[0] == design] for design in others),
+        ]
+        return title, target, *(share([each[3] for each in column]) for column in columns)
 
-    yield from of_passages(samples)
-    yield "The GM's call fits", share(found["calls"]), share(found["chat_calls"])
-    yield "A pinned fact is used", share(found["facts"]), ""
-    yield "Enter to the first word", seconds(waits()), seconds(waits("chat"))
-    yield "… Cold", "", seconds(found["cold"])
-    for game in ("still-moment", "one-page"):
-        both = (waits(who, when=lambda s, game=game: s.game == game) for who in ("duet", "chat"))
-        yield f"… in {game}", *map(seconds, both)
-    yield "… a reply to typed words", seconds(waits(when=lambda s: s.kind == "reply")), ""
-    # Most passages are begun ahead and have no wait, so replies are also compared by themselves.
-    for which, kinds in (("", ("reply", "scene", "more", "resolution")), (", replies", ("reply",))):
-        late = waits(part="late", when=lambda s, kinds=kinds: s.kind in kinds)
-        early = waits(when=lambda s, kinds=kinds: s.kind in kinds and _is_near_ten(s))
-        yield f"… around turn 100, and turn 10{which}", seconds(late), seconds(early)
-    yield "… after resuming", seconds(waits(part="resume")), ""
-    yield "… after a fold", seconds(waits(when=lambda s: s.after_fold)), ""
-    yield "Enter to the GM's call", seconds(found["call_waits"]), ""
-    yield "Tokens a second, and the bare runtime's", *(f"{rate:.1f}" for rate in found["writing"])
-    yield "Launch, and `llm --help`", *map(seconds, found["launch"])
-    if found["memory"]:
-        yield "Peak memory: Duet, and the model's runtime", *(f"{mb} MB" for mb in found["memory"])
+    yield (
+        "Passages, model-labelled",
+        "Target",
+        "All",
+        *_PARTS,
+        "No material",
+        *map(str.title, others),
+    )
+    for title, target, fault, counted, applies in _MARKS:
+        found = [
+            (reading.design, reading.story, line.by, (fault in faults) == counted)
+            for reading in readings
+            for line, faults in zip(reading.story.passages, reading.faults, strict=True)
+            if applies(line)
+        ]
+        yield row(title, target, found)
+    stories = [(design, story) for design, each in designs.items() for story in each]
+    for title, by in (("the model", MODEL), ("the scenario", SCENARIO), ("both", MIXED)):
+        found = [(d, s, "", x.by == by) for d, s in stories for x in s.passages if x.answers]
+        yield row(f"Answers written by {title}", "", found)
+    calls = [(design, story, call) for design, story in stories for call in story.calls]
+    yield row(
+        "The GM's call fits", "90%", [(d, s, "", c["called"] in c["key"]) for d, s, c in calls]
+    )
+    aimed = [(d, s, "", c["on_target"]) for d, s, c in calls if "on_target" in c]
+    yield row("… and names the complication aimed at", "", aimed)
 
 
-def show(session):
-    print("| Measure | Duet | Baseline |\n|---|---|---|")
-    for row in session:
-        print(f"| {' | '.join(row)} |")
+def _waits(designs):
+    def waits(stories, wanted=lambda line: line.answers):
+        lines = (line for story in stories for line in story.passages)
+        return sorted(line.wait for line in lines if line.wait is not None and wanted(line))
+
+    def figures(found):
+        return (median(found), found[ceil(0.95 * len(found)) - 1], found[-1]) if found else ()
+
+    def row(title, found):
+        return title, str(len(found)), *(f"{seconds:.2f} s" for seconds in figures(found))
+
+    ours, chat = designs.get(OURS, []), designs.get("chat", [])
+    yield "Enter to the answer's first word", "Count", "Median", "95th percentile", "Longest"
+    yield row("All", waits(ours))
+    for title, by in _PARTS.items():
+        yield row(title, waits(ours, lambda line, by=by: line.answers and line.by == by))
+    yield row("No material", waits(story for story in ours if not story.has_material))
+    yield row("Passages that answer nothing", waits(ours, lambda line: not line.answers))
+    shared = waits(story for story in ours if story.script in {each.script for each in chat})
+    if shared and (theirs := waits(chat)):
+        yield row("The stories that chat also told", shared)
+        yield row("Chat", theirs)
+        both = zip(figures(shared), figures(theirs), strict=True)
+        ratios = (f"{a / b:.2f}" if b else "" for a, b in both)
+        yield "Against chat (targets: 0.33 and 1)", "", *ratios
+
+
+def share(truths):
+    return f"{mean(truths):.0%} ({sum(truths)}/{len(truths)})" if truths else ""
+
+
+def _markdown(rows):
+    width = len(rows[0])
+    lines = ["| " + " | ".join([*row, *[""] * (width - len(row))]) + " |" for row in rows]
+    return "\n".join([lines[0], "|---" * width + "|", *lines[1:]])

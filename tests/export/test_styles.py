@@ -41,7 +41,7 @@ def test_an_unfinished_story_exports_in_every_way(play, game, steps):
     story = play(game, steps=steps)
     for style in export.STYLES:
         for format in export.FORMATS:
-            assert story.notes.title in text_of(story, style, format)
+            assert story.title in text_of(story, style, format)
     assert json.loads(text_of(story, "full", "json"))["finished"] is False
 
 

@@ -262,4 +262,4 @@ def test_a_returning_hero_remembers_the_earlier_quest_but_not_what_was_veiled(si
     play_to(second, "deed")
     system = model.narrations[0].messages[0].content
     assert all(each in system for each in ("Yusra", "brass sextant", "ZFAVOUR"))
-    assert first.story.notes.title in system and "ZSPIDER" not in system
+    assert first.story.title in system and "ZSPIDER" not in system

@@ -40,7 +40,7 @@ def test_it_tells_the_same_story(path):
 def test_its_notes_and_dice_hold(path):
     story, report = Story.read(path), verify(path)
     assert (story.finished, report.branches, len(report.typed)) == (True, 2, 1)
-    assert (story.notes.title, story.notes.limits) == ("After", ["spiders"])
+    assert (story.title, story.notes.limits) == ("After", ["spiders"])
     assert ([fact.text for fact in story.facts()], story.summary().text) == (["Kept."], "So far.")
     assert (story.notes.models["*"].name, story.notes.spent.dollars) == ("second", 0.5)
 

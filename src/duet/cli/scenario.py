@@ -1,12 +1,11 @@
 """`duet scenario`: list the bundled scenarios, start one of your own, and check a file."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from duet.cli.options import GAME_HELP
-from duet.core.errors import DuetError, UsageError
+from duet.cli.options import GAME_HELP, StoryArgument
+from duet.core.errors import UsageError
 from duet.core.text import printable
 
 app = typer.Typer(
@@ -40,19 +39,55 @@ def new(
 ) -> None:
     """Write a commented starter file, ready to play and to change."""
     from duet.games.registry import find_game
-    from duet.home.files import write_whole
     from duet.scenarios.library import scenario_text
 
     if game and copy:
         raise UsageError("Give --game or --from, not both: a copy is for its original's game.")
-    if not file.strip():
-        raise UsageError("Name the file to write, as in `duet scenario new my-scenario`.")
     starter = find_game(game).folder / "starter.toml"
     text = scenario_text(copy) if copy else starter.read_text("utf-8")
-    path = Path(file if file.lower().endswith(".toml") else f"{file}.toml")
-    if path.exists():
-        raise DuetError(f"{path} is already there, and was left as it is. Choose another name.")
-    write_whole(path, text.encode())
+    _write(text, file)
+
+
+@app.command()
+def save(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Where to write; .toml is added.")],
+    story: StoryArgument = None,
+) -> None:
+    """Write a story's own scenario, such as one that was prepared from a premise."""
+    from duet.scenarios.writing import as_toml
+    from duet.story import library
+    from duet.story.story import Story
+
+    _write(as_toml(Story.read(library.find(story)).scenario), file)
+
+
+@app.command("try")
+def try_move(
+    scenario: Annotated[str, typer.Argument(metavar="NAME|FILE", help="A scenario.")],
+    move: Annotated[str, typer.Argument(metavar="MOVE", help="What a player might write.")],
+    where: Annotated[
+        str, typer.Option("--at", metavar="NAME", help="Only this scene, or this character.")
+    ] = "",
+    model: Annotated[
+        str, typer.Option("--model", metavar="SPEC", help="The built-in model to choose for.")
+    ] = "local",
+) -> None:
+    """Show which prepared reply a move would get, and why."""
+    from duet import scenarios
+    from duet.cli.status import StatusLine, agreed_to
+    from duet.session.models import ModelOptions
+    from duet.session.trial import try_move
+
+    read, models = scenarios.load(None, scenario), ModelOptions(model).choose().values()
+    if agreed_to(models):
+        for line in try_move(read, move, where, next(iter(models), None), StatusLine()):
+            print(printable(line))
+
+
+def _write(text: str, file: str) -> None:
+    from duet.scenarios import writing
+
+    path = writing.save(text, file)
     typed = f'"{path}"' if " " in str(path) else path
     print(printable(f"Wrote {path}. Change it in any text editor, then:"))
     print(printable(f"  duet scenario check {typed}\n  duet play --scenario {typed}"))

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from duet.core.errors import IllegalAnswer
+from duet.core.material import Material
 from duet.core.text import listed, one_line
 
 Answer = dict[str, Any]
 
 PASSAGE_LIMIT = 100_000
+INTERVENTION = "intervention"
+"""In an answer that a GM gives out of turn, the kind of its form."""
 MOVE = "move"
 WRITE = "write"
 """In an Ask with a passage and a `move` field, the move that writes the passage."""
@@ -37,6 +40,8 @@ class Pick:
     default: str
     numbered: bool = False
     """A typed number means the place of a choice among the open ones."""
+    unseen: bool = False
+    """It may name secrets, so no person is shown it. Their words, or a model, decide it."""
     courteous: bool = False
     """With a person at the table, automatic seats keep to the default."""
 
@@ -48,6 +53,8 @@ class Pick:
         return next(choice for choice in self.choices if choice.id == choice_id)
 
     def check(self, value: object) -> str:
+        if value is None and self.unseen:
+            return self.default
         for choice in self.choices:
             if choice.id == value:
                 if choice.barred:
@@ -114,6 +121,9 @@ class Situation:
     def variables(self) -> Mapping[str, object]:
         return {}
 
+    def material(self) -> Material:
+        return Material()
+
 
 @dataclass(frozen=True, slots=True)
 class Ask:
@@ -131,10 +141,22 @@ class Ask:
     rule: str = ""
     """The rule to explain, the first time that it matters."""
     shows_board: bool = False
+    stops: Literal["always", "in a pipe", "on a screen", "never"] = "always"
+    """Where it waits for a person. A script that pipes its answers counts on their order, so it is
+    still asked what is too routine for a screen, and is asked nothing that is new.
+    """
+    unless: tuple[str, ...] = ()
+    """It waits for nobody if a person has one of these seats."""
+    to_a_person: Mapping[str, str] = field(default_factory=dict)
+    """What an automatic seat answers in place of the defaults, when a person has just written."""
     for_table: bool = False
     """The whole table's question: a person answers it if there is one."""
     recalls: int | None = None
     """The number of an earlier passage that this one should call back to."""
+
+    @property
+    def shown_fields(self) -> tuple[Field, ...]:
+        return tuple(f for f in self.fields if not (isinstance(f, Pick) and f.unseen))
 
     def defaults(self) -> Answer:
         return {f.name: list(f.default) if isinstance(f, Rows) else f.default for f in self.fields}
@@ -150,6 +172,11 @@ class Ask:
             # A cued passage follows the Ask's own suggestion, so a game need not interpret it.
             if answer.get("cued"):
                 checked["cued"] = True
+            # The scenario's lines that it draws on, and its words that are shown as written.
+            if isinstance(lines := answer.get("material"), list) and lines:
+                checked["material"] = list(map(check_passage, lines))
+            if answer.get("prepared"):
+                checked["prepared"] = check_passage(answer["prepared"])
         return checked
 
 

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 PROSE = "prose"
+TEXT = "text"
+"""The scenario's own words, shown as written."""
+SCENARIO = "scenario"
+"""The author of those."""
 Json = str | int | bool | None | Sequence["Json"] | Mapping[str, "Json"]
 Ending = Literal["rules", "agreed"]
 
@@ -20,6 +24,8 @@ class Byline:
     model: str = ""
     edited: bool = False
     step: int = 0
+    continues: bool = False
+    """It is the scenario's part of a passage that someone else began."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +53,11 @@ class Beat:
 
 def chapter(title: str) -> Beat:
     return Beat("chapter", {"title": title}, title, heading="chapter")
+
+
+def read_out(kind: str, text: str) -> list[Beat]:
+    """The scenario's words, where they stand in for nobody's passage."""
+    return [Beat(TEXT, {"kind": kind}, text, byline=Byline("", kind, "", SCENARIO))] if text else []
 
 
 def the_end(reason: Ending, text: str, rule: str) -> list[Beat]:

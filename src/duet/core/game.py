@@ -1,17 +1,19 @@
 """What a game is: a pure state machine that does not know which seats are people."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from inspect import getfile
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, Literal, TypeVar
 
 from duet.core.ask import Answer, Ask
 from duet.core.beat import PROSE, Beat, Byline
 from duet.core.board import Board
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
+from duet.core.material import Words
 from duet.core.scenario import Character, Scenario
 from duet.core.text import listed
 
@@ -33,6 +35,16 @@ class Setup:
     seats: tuple[str, ...]
     options: Mapping[str, str] = field(default_factory=dict)
     turns: int | None = None
+    rules: int = sys.maxsize
+    """The version of the rules that the story began with. Left out, the latest."""
+
+
+@dataclass(frozen=True, slots=True)
+class JournalEntry:
+    section: Literal["People", "Clues", "Promises", "Gear"]
+    text: str
+    passage: int | None = None
+    """The number of the passage that told it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +124,25 @@ class Game(ABC, Generic[S]):
         if players > len(self.player_seats):
             raise UsageError(f"{self.title} seats at most {len(self.player_seats)} players.")
         return ((self.gm_seat,) if self.gm_seat else ()) + self.player_seats[:players]
+
+    def scenario(self, state: S) -> Scenario | None:
+        """The scenario, where play prepares more of it."""
+        return None
+
+    def journal(self, state: S) -> tuple[JournalEntry, ...]:
+        return ()
+
+    def interpret(self, state: S, ask: Ask, words: Words) -> Answer:
+        """The fields of a `judgement` that the meaning of a player's words settles."""
+        return {}
+
+    def interventions(self, state: S) -> tuple[Ask, ...]:
+        """The forms that a GM may fill in now, out of turn."""
+        return ()
+
+    def intervene(self, state: S, kind: str, answer: Answer) -> tuple[S, list[Beat]]:
+        """Play an answer that already fits one of those."""
+        raise NotImplementedError
 
     def seat_name(self, seat: str) -> str:
         return "GM" if seat == self.gm_seat else f"Player {seat.removeprefix('p').upper()}"

@@ -1,22 +1,25 @@
 """Who and where a story is about. Each game adds its own fields, and every story keeps a copy."""
 
-from collections.abc import Iterable, Iterator, Sized
+import re
+from collections.abc import Collection, Container, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Self
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
     ValidationInfo,
     model_validator,
 )
+from pydantic_core import CoreSchema, core_schema
 
 from duet.core.errors import UsageError
+from duet.core.material import PreparedReply
 from duet.core.people import Pronoun, character_id, stated_pronoun
-from duet.core.text import one_line
+from duet.core.text import listed, one_line
 
 FILE = "a writer's file"
 """The validation context in which limits hold. A story's own copy opens whatever it holds."""
@@ -29,31 +32,43 @@ class Also:
     name: str
 
 
-def at_most(most: int) -> AfterValidator:
-    """In a file, a text becomes one line of this many characters, or a list has so many entries."""
+@dataclass(frozen=True, slots=True)
+class Most:
+    """In a file, a text has at most so many characters, and a list so many entries."""
 
-    def check(value: Sized, info: ValidationInfo) -> Sized:
+    most: int
+    paragraphs: bool = False
+    """A text keeps its blank lines. Otherwise it becomes one line."""
+
+    def __get_pydantic_core_schema__(
+        self, source: object, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        return core_schema.with_info_after_validator_function(self._check, handler(source))
+
+    def _check(self, value: Sized, info: ValidationInfo) -> Sized:
         if info.context != FILE:
             return value
+        name, most = info.field_name, self.most
         if not isinstance(value, str) and len(value) > most:
+            raise ValueError(f"`{name}` has {len(value):,} entries. Keep at most {most:,}.")
+        if isinstance(value, str):
+            blocks = re.split(r"\n\s*\n", value) if self.paragraphs else [value]
+            value = "\n\n".join(map(one_line, blocks))
+        if len(value) > most:
             raise ValueError(
-                f"`{info.field_name}` has {len(value):,} entries. Keep at most {most:,}."
-            )
-        if isinstance(value, str) and len(value := one_line(value)) > most:
-            raise ValueError(
-                f"`{info.field_name}` has a text of {len(value):,} characters. "
-                f"Cut it to {most:,} or fewer."
+                f"`{name}` has a text of {len(value):,} characters. Cut it to {most:,} or fewer."
             )
         return value
 
-    return AfterValidator(check)
 
-
-Name = Annotated[str, at_most(60)]
-Title = Annotated[str, at_most(100)]
-Phrase = Annotated[str, at_most(300)]
-Paragraph = Annotated[str, at_most(2000)]
-Phrases = Annotated[tuple[Phrase, ...], at_most(50)]
+Name = Annotated[str, Most(60)]
+Title = Annotated[str, Most(100)]
+Phrase = Annotated[str, Most(300)]
+Paragraph = Annotated[str, Most(2000)]
+Prose = Annotated[str, Most(2000, paragraphs=True)]
+"""Prepared text, which may be shown as written."""
+Lines = Annotated[tuple[Prose, ...], Most(50)]
+Phrases = Annotated[tuple[Phrase, ...], Most(50)]
 
 
 def distinct(names: Iterable[str], what: str, cure: str = "Rename one.") -> None:
@@ -73,6 +88,8 @@ class Part(BaseModel):
     main: ClassVar[str] = "name"
     """The field that a bare text fills, or the key that the table is under."""
     not_in_files: ClassVar[tuple[str, ...]] = ()
+    always_written: ClassVar[tuple[str, ...]] = ()
+    """Fields that a file does not take to be at their defaults when it leaves them out."""
 
     @model_validator(mode="after")
     def _completed_in_a_file(self, info: ValidationInfo) -> Self:
@@ -93,7 +110,7 @@ def _pronoun(words: object) -> Pronoun:
 
 
 class Character(Part):
-    not_in_files = ("id", "past")
+    not_in_files: ClassVar[tuple[str, ...]] = ("id", "past", "rolls")
     id: str = ""
     name: Name = Field(examples=["Ada"])
     pronoun: Annotated[Pronoun, BeforeValidator(_pronoun), Also("pronouns")] = "they"
@@ -101,18 +118,43 @@ class Character(Part):
     voice: Phrase = ""
     """How they talk."""
     wants: Phrase = ""
-    gear: Annotated[tuple[Name, ...], at_most(3)] = ()
+    gear: Annotated[tuple[Name, ...], Most(3)] = ()
     past: str = ""
     """What they remember from an earlier story."""
+    rolls: tuple[int, ...] = ()
+    """The dice that made them in that story."""
+    child: bool = False
     topics: Phrases = ()
     """Things on their mind, which give the partner something to bring up."""
+
+
+class Reply(Part):
+    """An answer to a kind of move. `after` and `until` name what opens and closes its time."""
+
+    main = "say"
+    to: Phrases = Field(examples=["Who are you?"])
+    say: Prose = Field(examples=["Nobody that you know."])
+    after: Name = ""
+    until: Name = ""
+
+    def is_due(self, past: Container[str]) -> bool:
+        """`past` holds the names of all that has been found, told or overcome."""
+        return (not self.after or self.after in past) and self.until not in past
+
+
+def check_names(named: Iterable[str], known: Collection[str], what: str) -> None:
+    for name in filter(None, named):
+        if name not in known:
+            raise ValueError(
+                f'there is no {what} called "{name}" here. Name {listed(known, "or")}.'
+            )
 
 
 class Lore(Part):
     """Enters the prompt when one of its keys comes up, or always if it has none."""
 
     main = "text"
-    keys: Annotated[tuple[Name, ...], at_most(50)] = ()
+    keys: Annotated[tuple[Name, ...], Most(50)] = ()
     text: Paragraph = Field(examples=["The mill burned down last spring."])
     case_sensitive: bool = False
 
@@ -127,13 +169,17 @@ class Scenario(Part):
     game: str
     title: Title
     premise: Paragraph = Field(examples=["Two strangers miss the last train."])
+    language: Name = ""
+    """Its prepared text is shown only in a story of this language. Left out, in any."""
+    prepare: bool = False
+    """A model makes up the rest from the premise, as play begins."""
     place: Phrase = ""
     tone: Phrase = ""
     limits: Phrases = ()
-    characters: Annotated[tuple[Character, ...], at_most(12)] = ()
+    characters: Annotated[tuple[Character, ...], Most(12)] = ()
     sparks: Phrases = ()
     """Small happenings that a turn may start from."""
-    lore: Annotated[tuple[Lore, ...], at_most(200)] = ()
+    lore: Annotated[tuple[Lore, ...], Most(200)] = ()
 
     def completed(self) -> Self:
         distinct((who.name for who in self.characters), "characters")
@@ -141,6 +187,16 @@ class Scenario(Part):
         for who in self.characters:
             cast.append(who.but(id=character_id(who.name, [other.id for other in cast])))
         return self.but(characters=tuple(cast))
+
+    @property
+    def has_child(self) -> bool:
+        """Older files say so only in their limits."""
+        young = re.search(r"\b(young|child|children|kids?)\b", " ".join(self.limits), re.IGNORECASE)
+        return bool(young) or any(who.child for who in self.characters)
+
+    def replies(self) -> Iterator[tuple[str, list[PreparedReply]]]:
+        """Every set of prepared replies, under a heading, for a writer to try moves on."""
+        return iter(())
 
     @classmethod
     def from_premise(cls, title: str, premise: str) -> Self:

@@ -9,6 +9,7 @@ from duet.story.records import EVERY_SEAT
 from duet.story.story import Story, ask_of
 
 PERSON = "a person"
+PREPARED = "the scenario's prepared text"
 NOBODY = "dice and choices only, with no model"
 
 
@@ -42,7 +43,7 @@ def front(story: Story, style: str) -> Front:
         ("Language", header.language),
     )
     return Front(
-        one_line(story.notes.title) or game.title,
+        one_line(story.title) or game.title,
         header.scenario.premise,
         tuple((label, one_line(value)) for label, value in facts if value),
         writers,
@@ -74,6 +75,8 @@ def _seen(story: Story) -> dict[str, str]:
     seen: dict[str, dict[str, None]] = {}
     for node in story.passages:
         told = story.notes.telling(node.step)
+        if told.prepared:
+            seen.setdefault(ask_of(node).seat, {})[PREPARED] = None
         if told.text:
             names = seen.setdefault(ask_of(node).seat, {})
             names[model_name(told.model) or PERSON] = None

@@ -4,9 +4,10 @@ import json
 import re
 from typing import Any
 
-from duet.core.beat import Beat
+from duet.core.beat import TEXT, Beat
 from duet.export.front_matter import front, model_name
 from duet.story import reading
+from duet.story.journal import journal
 from duet.story.story import Story
 
 FORMAT = 1
@@ -23,12 +24,13 @@ def render(story: Story, style: str) -> bytes:
         "seed": header.seed,
         "options": header.options,
         "finished": story.finished,
-        "title": story.notes.title,
+        "title": story.title,
         "premise": header.scenario.premise,
         "turns": header.turns,
         "language": header.language,
         "house_rules": top.house_rules,
         "seats": top.writers,
+        "journal": journal(story),
     }
     beats = (beat for beat in reading.beats(story) if beat.type != reading.ASIDE)
     events = ",\n".join(f"  {_json(_event(beat))}" for beat in beats)
@@ -38,6 +40,8 @@ def render(story: Story, style: str) -> bytes:
 
 def _event(beat: Beat) -> dict[str, Any]:
     event = {"type": beat.type, **beat.data}
+    if beat.type == TEXT:
+        return {**event, "text": beat.text}
     if beat.byline:
         return {**event, "model": model_name(beat.byline.model), "text": beat.text}
     return {**event, "summary": beat.text}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from duet.core.ask import Ask
-from duet.core.beat import PROSE, Beat
+from duet.core.beat import SCENARIO, Beat
 from duet.core.board import Group
 from duet.core.text import counted, listed
 from duet.export.front_matter import PERSON, model_name
@@ -55,7 +55,9 @@ class Record:
             if any(beat.heading == "chapter" for beat in beats):
                 self._shown = {}
             if begins_turn(node):  # The board that the player looked at, below the headings.
-                while beats and beats[0].heading:
+                while beats and (
+                    beats[0].heading or (beats[0].byline and not beats[0].byline.seat)
+                ):
                     yield _part(story, beats.pop(0))
                 yield from self._table(story.branch[self._depth - 2])
             for beat in beats:
@@ -87,6 +89,8 @@ def _part(story: Story, beat: Beat, signed: bool = False) -> Part:
         return Chapter(beat.text) if beat.heading == "chapter" else Section(beat.text, beat.cards)
     if beat.byline is None:
         return Event(beat.text, beat.faces, beat.sides, beat.cards)
+    if beat.byline.author == SCENARIO:
+        return Prose(beat.text, beat.byline.voice or "Read out", "the scenario's words")
     voice, seat = beat.byline.voice, story.game.seat_name(beat.byline.seat)
     byline = [] if voice == seat else [seat]
     if signed:
@@ -99,14 +103,16 @@ def _part(story: Story, beat: Beat, signed: bool = False) -> Part:
 def _story(story: Story) -> list[Part]:
     parts: list[Part] = []
     waiting: Chapter | Pause | None = None  # Set only above prose, so that none stands empty.
+    day_just_opened = False
     for beat in reading.beats(story):
         if beat.heading == "chapter":
             waiting = Chapter(beat.text)
-        elif beat.heading and parts:
+        elif beat.heading and parts and not day_just_opened:
             waiting = waiting or Pause()
-        elif beat.type == PROSE:
+        elif beat.byline:
             parts += [waiting, Prose(beat.text)] if waiting else [Prose(beat.text)]
             waiting = None
+        day_just_opened = beat.byline is not None and not beat.byline.seat
     if not parts:
         return [Remark("No passage has been written. The full style shows the dice and choices.")]
     return parts if story.finished else [*parts, Remark("The story is not finished yet.")]

@@ -29,6 +29,8 @@ class Settings:
     price_out: float | None = None
     language: str | None = None
     keep_out: tuple[str, ...] = ()
+    prepared_replies: bool = True
+    ask_everything: bool = False
 
 
 def _words(value: object) -> str:
@@ -42,6 +44,13 @@ def _phrases(value: object) -> tuple[str, ...]:
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise ValueError('a list of phrases, such as ["spiders", "drowning"]')
     return tuple(filter(None, map(one_line, items)))
+
+
+def _switch(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "on", "yes", "false", "off", "no"):
+        raise ValueError("true or false")
+    return word in ("true", "on", "yes")
 
 
 def tokens(value: object) -> int:
@@ -70,6 +79,8 @@ READERS: dict[str, Callable[[object], Any]] = {
     "price_out": dollars,
     "language": _words,
     "keep_out": _phrases,
+    "prepared_replies": _switch,
+    "ask_everything": _switch,
 }
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from duet.core.ask import Ask
+from duet.core.beat import TEXT
 from duet.core.dice import shuffled
 from duet.core.scenario import Character, Lore
 from duet.core.text import has_words, printable, stems
@@ -13,7 +14,7 @@ from duet.llm.types import Message, Model
 from duet.partner import templates
 from duet.partner.released import as_released
 from duet.partner.templates import Prompt
-from duet.story import reading
+from duet.story import free_rolls, reading
 from duet.story.records import Summary
 from duet.story.story import Node, Story, ask_of
 
@@ -22,6 +23,8 @@ LONGEST_PROMPT = 16_000
 SAID = "\ue001"
 """Marks where a template wants a person's passage."""
 _STANDING_ASIDES = 3
+_RECENT = 6
+_RECENT_STEPS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,8 @@ class Thread:
     """About how many words a person has been writing."""
     last: Mapping[str, str] = field(default_factory=dict)
     """The latest passage of each kind."""
+    recent: tuple[tuple[str, str], ...] = ()
+    """The last few passages, each with its voice."""
 
 
 class Conversation:
@@ -54,6 +59,8 @@ class Conversation:
         self._threads: list[Thread] = []
         self._made_for: object = None
         self._imagined_cast: tuple[Character, ...] = ()
+        self.history_is_sent = not self.small
+        """A small model's calls may all be made apart, and then there is nothing to fold."""
 
     def with_cast(self, cast: tuple[Character, ...]) -> "Conversation":
         """The conversation as it will be once these characters have joined."""
@@ -85,7 +92,7 @@ class Conversation:
     def threads(self, depth: int) -> list[Thread]:
         """The thread at each step from the summary on. It stops early if it outgrows the room."""
         story, (summary, start) = self.story, self.summary_at(depth)
-        made_for = (story.revision, summary, self._cast(), self.room(), self.small)
+        made_for = (story.revision, summary, self._cast(), self.room(), self.small, story.title)
         if made_for != self._made_for:
             self._threads, self._made_for = [self._opening(summary, start)], made_for
         threads = self._threads
@@ -94,22 +101,39 @@ class Conversation:
             threads.append(self.extend(threads[-1], story.branch[at], at))
         return threads[: depth - start + 1]
 
+    def recent_thread(self, depth: int) -> Thread:
+        """Only the last steps, which is all that a call made apart needs."""
+        start = max(depth - _RECENT_STEPS, 0)
+        thread = Thread((), 0, last=self._last_of_each_kind(start))
+        for at in range(start + 1, depth + 1):
+            thread = self.extend(thread, self.story.branch[at], at)
+        return thread
+
     def extend(self, thread: Thread, node: Node, depth: int) -> Thread:
         """The thread after one more step, which may be an imagined one."""
         story = self.story
         text = self._clip(reading.text_of(story, node)) if node.has_passage else ""
-        if text and node.step.model:
-            thread = self._answered(thread, node, text, depth - 1)
+        told = story.notes.telling(node.step)
+        if told.text and node.step.model:
+            thread = self._answered(thread, node, self._clip(told.text), depth - 1)
+            thread = self._with_news(thread, self._clip(told.prepared))
         elif node.has_passage and (text or not node.step.model):
-            thread = self._told(thread, node, text, depth - 1)
-        if node.has_passage:
-            thread = replace(thread, last={**thread.last, ask_of(node).kind: text})
+            length, thread = thread.length, self._told(thread, node, text, depth - 1)
+            thread = thread if told.text else replace(thread, length=length)
+        if passage := node.has_passage and ask_of(node).passage:
+            recent = (*thread.recent[-_RECENT:], (passage.voice, text)) if text else thread.recent
+            thread = replace(thread, last={**thread.last, ask_of(node).kind: text}, recent=recent)
+        for beat in node.beats if story.reads_out else ():
+            if beat.type == TEXT:
+                thread = replace(self._with_news(thread, beat.text), recent=(("", beat.text),))
         return self.with_notes(thread, [node])
 
     def with_notes(self, thread: Thread, nodes: Sequence[Node]) -> Thread:
         """The thread, with what was pinned or said out of character after these steps."""
         story, steps = self.story, [node.step.id for node in nodes]
         facts = [fact.text for fact in story.facts() if fact.at in steps]
+        rolls = (roll for at in steps for roll in story.notes.free_rolls.get(at, ()))
+        facts += (free_rolls.beat(roll).text for roll in rolls if roll.question)
         said = [aside.text for at in steps for aside in story.notes.asides.get(at, ())]
         # The latest that fit: a fold cannot split one step's talk.
         asides = self._within_budget(said[::-1])[::-1]
@@ -128,6 +152,9 @@ class Conversation:
             "heard": thread.heard,
             "length": thread.length,
             "last": thread.last,
+            "recent": thread.recent,
+            # Only the call in hand has these, so no secret reaches a summary or an idea.
+            **{"notes": (), "follows": "", "secrets": (), "journal": {}, "related": ""},
             "recalled": self._clip(reading.recalled(self.story, recalls, 160)),
             **more,
         }
@@ -158,6 +185,7 @@ class Conversation:
             board=board,
             length=thread.length,
             last=thread.last,
+            recent=thread.recent,
         )
 
     def answer_from_facts(self, thread: Thread, depth: int) -> tuple[str, ...]:
@@ -177,11 +205,12 @@ class Conversation:
     def render(self, name: str, /, **variables: Any) -> Prompt:
         story = self.story
         common = {
-            "scenario": story.header.scenario,
-            "setting": as_released(story.header.scenario),
+            "scenario": story.scenario,
+            "setting": as_released(story.scenario),
             "cast": self._cast(),
             "language": story.header.language,
             "small": self.small,
+            "rules": story.header.rules,
         }
         return templates.render(name, common | variables)
 
@@ -189,14 +218,16 @@ class Conversation:
         story, so_far = self.story, summary.text if summary else ""
         system = self.render(f"{story.game.id}/system", summary=so_far, **self._standing_at(depth))
         message = Message("system", system.text)
-        earlier = (node for node in story.branch[: depth + 1] if node.has_passage)
+        return Thread((message,), self.model.count((message,)), last=self._last_of_each_kind(depth))
+
+    def _last_of_each_kind(self, depth: int) -> dict[str, str]:
+        earlier = (node for node in self.story.branch[: depth + 1] if node.has_passage)
         last = {ask_of(node).kind: node for node in earlier}
-        texts = {kind: self._clip(reading.text_of(story, node)) for kind, node in last.items()}
-        return Thread((message,), self.model.count((message,)), last=texts)
+        return {kind: self._clip(reading.text_of(self.story, node)) for kind, node in last.items()}
 
     def _standing_at(self, depth: int) -> dict[str, Any]:
         story, header = self.story, self.story.header
-        self_play, lore = "human" not in header.seats.values(), header.scenario.lore
+        self_play, lore = "human" not in header.seats.values(), story.scenario.lore
         earlier = (node.step.id for node in story.branch[: depth + 1])
         asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
         return {
@@ -257,7 +288,7 @@ class Conversation:
             fold = str if entry.case_sensitive else str.casefold
             return any(has_words(fold(thread.lately), fold(key)) for key in entry.keys)
 
-        entries = (entry for entry in self.story.header.scenario.lore if comes_up(entry))
+        entries = (entry for entry in self.story.scenario.lore if comes_up(entry))
         return self._within_budget([entry.text for entry in entries], but_not=thread.lore)
 
     def _within_budget(self, offered: list[str], but_not: Collection[str] = ()) -> list[str]:

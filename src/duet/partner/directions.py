@@ -1,6 +1,6 @@
 """What a template may `set`, to direct the call that it is sent in."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
@@ -29,6 +29,11 @@ class Directions(BaseModel):
     examples: dict[str, str] = Field(
         default={}, description='a table of answers by example, such as {"I run.": "Athletics"}'
     )
+    sentences: StrictInt = Field(default=0, ge=0, le=12, description="a whole number up to 12")
+    speech: StrictInt = Field(default=0, ge=0, le=12, description="a whole number up to 12")
+    subject: str = Field(default="", description="a name")
+    lines: _Words = Field(default=(), description='a list of labels, such as ["Harm:"]')
+    cache: Literal[1, 2] | None = Field(default=None, description="1 or 2")
     apart: str = Field(default="", description="text")
 
     def temperature_or(self, usual: float) -> float:

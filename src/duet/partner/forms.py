@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from duet.core.ask import Answer, Ask, Field, Pick, Rows, Text
 from duet.core.errors import IllegalAnswer
-from duet.partner import grammar
+from duet.core.text import shorten
+from duet.partner import grammar, released_grammar
 from duet.partner.templates import Prompt
 
 # A small model runs on after it has given the name: `starving wolf at the near end and`.
@@ -18,6 +19,7 @@ _RUNNING_ON = re.compile(
     r"|of (?:the|a|his|her|their)|\w+ing (?:the|a|at|on|in|to))\b.*"
 )
 _MOST_WORDS_IN_A_NAME = 4
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +36,14 @@ def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
     if small and (menu := prompt.directions.menu):
         return Form(lambda reply: _from_menu(ask, menu, reply), 8, grammar=grammar.one_of(menu))
     if small and (labels := prompt.directions.blanks):
-        rules = grammar.blanks(labels, prompt.directions.most_words)
+        rules = released_grammar.blanks(labels, prompt.directions.most_words)
         return Form(lambda reply: _from_blanks(ask, labels, reply), 24 * len(labels), grammar=rules)
+    if small and (lines := prompt.directions.lines):
+        return Form(
+            lambda reply: _from_lines(ask, lines, reply),
+            40 * len(lines),
+            grammar=grammar.lines(lines),
+        )
     rows = sum(field.most for field in ask.fields if isinstance(field, Rows))
 
     def read(reply: str) -> Answer:
@@ -44,7 +52,11 @@ def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
         answer = ask.check(given | {name: "none" for name in picks if given.get(name, "") is None})
         return _with_words(ask, _words_of(ask, answer)) if words_only else answer
 
-    return Form(read, 120 + 40 * rows, schema=_object(ask.fields))
+    return Form(
+        read,
+        40 * rows + 120 + sum(field.limit for field in _texts(ask) if field.limit > 120) // 2,
+        schema=_object(ask.fields),
+    )
 
 
 def _object(fields: tuple[Field, ...]) -> dict[str, Any]:
@@ -91,10 +103,33 @@ def _from_blanks(ask: Ask, labels: Sequence[str], reply: str) -> Answer:
         phrase = line.removeprefix(label).strip(" .")
         # A label that ends in a word, such as `Danger: the`, leads into a name. So does a lone one.
         if not label.endswith(":") or len(labels) == 1:
-            phrase = " ".join(_RUNNING_ON.sub("", phrase).split()[:_MOST_WORDS_IN_A_NAME])
-            phrase = re.sub(r"( (of|the|a|an|for|by))+$", "", phrase)
+            phrase = _short_name(phrase)
         words.append(phrase)
     return _with_words(ask, words)
+
+
+def _from_lines(ask: Ask, labels: Sequence[str], reply: str) -> Answer:
+    words = []
+    for field, label, line in zip(_texts(ask), labels, reply.strip().split("\n"), strict=False):
+        phrase = line.removeprefix(label).strip(" .")
+        if field.limit <= _LONGEST_NAME:
+            phrase = re.split("[,(]| [-–—] ", phrase)[0]
+        if field.name == "name":
+            phrase = re.sub("(?i)^(the|an?) ", "", _short_name(phrase, _MOST_WORDS_IN_A_NAME + 1))
+        words.append(shorten(phrase, field.limit))
+    return _with_words(ask, words)
+
+
+def _short_name(phrase: str, most_words: int = _MOST_WORDS_IN_A_NAME) -> str:
+    phrase = " ".join(_RUNNING_ON.sub("", phrase).split()[:most_words])
+    return re.sub(r"( (of|the|a|an|for|by))+$", "", phrase)
+
+
+def _texts(ask: Ask) -> Iterator[Text]:
+    """The Text fields, in order, with those of each default row."""
+    for field in ask.fields:
+        cells = field.columns * len(field.default) if isinstance(field, Rows) else (field,)
+        yield from (cell for cell in cells if isinstance(cell, Text))
 
 
 def _words_of(ask: Ask, answer: Answer) -> list[str]:

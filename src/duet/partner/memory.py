@@ -63,3 +63,7 @@ def next_fold(conversation: Conversation, depth: int) -> Fold | None:
         if fits(conversation, request):
             return Fold(request, story.branch[through].step.id)
     return None
+
+
+def recent_place(conversation: Conversation, depth: int) -> Place:
+    return Place(conversation.recent_thread(depth), depth, conversation.story.branch[depth].state)

@@ -3,25 +3,46 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from threading import Event
 from typing import Any, Protocol
 
-from duet.core.ask import Answer, Ask, Pick
+from duet.core.ask import Answer, Ask, Field, Pick
 from duet.core.dice import draw
 from duet.core.errors import IllegalAnswer
-from duet.llm.types import ContextOverflow, Message, Model, NotInForm, Request, Usage, Watcher
+from duet.core.text import is_english
+from duet.llm.types import (
+    ContextOverflow,
+    Embedder,
+    Message,
+    Model,
+    ModelError,
+    NotInForm,
+    Request,
+    Usage,
+    Watcher,
+)
 from duet.llm.waiting import Unwatched
-from duet.partner import bot, memory, requests
+from duet.partner import bot, memory, requests, safety, sharing, templates
 from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
+from duet.partner.meaning import Examples, Move
 from duet.partner.prefetched_reply import PrefetchedReply
 from duet.partner.requests import Place
+from duet.partner.sharing import Shares
 from duet.story import reading
 from duet.story.loop import NeedsPerson, Reply
 from duet.story.records import EVERY_SEAT, Spent, Summary
-from duet.story.story import Story
+from duet.story.story import Node, Story
 
 TRIES_AT_A_FORM = 3
+UNKNOWN = "\ue000"
+"""In work ahead, it stands where a person's words are still to come."""
+UNFIT = (
+    "What the model wrote was not fit for a story with a child in it, so none of it was shown. "
+    "Try again, or write the passage yourself."
+)
+_TRIES_AT_A_FIT_PASSAGE = 3
 _OVERFLOWS = 4
 _PASSAGES_COMPARED = 60
 
@@ -55,7 +76,11 @@ class Partner:
         keep_out: Sequence[str] = (),
         listener: Listener | None = None,
         cancel: Event | None = None,
+        replies: bool = True,
+        brisk: bool = False,
     ) -> None:
+        self.replies, self.brisk, self.unfit_drafts = replies, brisk, 0
+        self._examples: dict[Embedder, Examples] = {}
         self.story, self.people = story, people
         self.listener, self.cancel = listener or Nobody(), cancel or Event()
         self.usage = Usage()
@@ -75,24 +100,78 @@ class Partner:
         )
 
     def answer(self, ask: Ask, chosen: Answer | None) -> Reply:
-        conversation, depth = self.conversation(ask.seat), len(self.story.branch) - 1
+        conversation, branch = self.conversation(ask.seat), self.story.branch
+        if conversation and conversation.small:
+            conversation.model.prepare(self.listener, self.cancel)
+        if chosen is None and (call := self.by_meaning(ask, branch, self.cancel)):
+            return Reply(call, "bot")
         if chosen is None and conversation and self.takes_a_model(ask, conversation.model):
-            return self._fill_in(conversation, ask, depth)
-        answer = self.by_the_bot(ask) if chosen is None else chosen
+            return self._fill_in(conversation, self.as_offered(ask, branch), len(branch) - 1)
+        answer = self.by_the_bot(ask, branch) if chosen is None else chosen
         if not ask.wants_passage(answer):
             return Reply(answer, "bot")
-        text = self.write(ask, depth) if conversation else ""
-        return Reply(
-            {**answer, "text": text, "cued": True},
-            "bot",
-            conversation.model.name if conversation else "",
+        shares = self.shares(ask, branch, self.cancel)
+        text = self.write(ask, len(branch) - 1, shares) if shares.model_writes else ""
+        if shares.model_writes and not text and not shares.prepared:
+            shares = self._deflection(ask)
+        model = conversation.model.name if conversation and text else ""
+        return Reply(answer | shares.answer(text), "bot", model)
+
+    def shares(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Shares:
+        conversation = self.conversation(ask.seat)
+        hear = partial(self._hear, conversation, cancel)
+        return sharing.share(self.story, ask, before, conversation, hear, self.replies)
+
+    def by_meaning(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Answer | None:
+        """A small model's judgement is worse than the nearest example's, and far slower."""
+        conversation = self.conversation(ask.seat)
+        if ask.needs != "judgement" or self.examples(conversation) is None:
+            return None
+        if templates.ignores_material(f"{self.story.game.id}/{ask.kind}"):
+            return None
+        return ask.defaults() | self.interpreted(ask, before, cancel)
+
+    def interpreted(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Answer:
+        """What the words that are being judged settle, of the Ask's fields."""
+        words = sharing.last_words(self.story, before) if ask.needs == "judgement" else ""
+        move = self._hear(self.conversation(ask.seat), cancel, words)
+        found = self.story.game.interpret(before[-1].state, ask, move) if words else {}
+        return {field.name: found[field.name] for field in ask.fields if field.name in found}
+
+    def examples(self, conversation: Conversation | None) -> Examples | None:
+        """None where there is no model for meanings, or it does not know the story's language."""
+        english = is_english(self.story.header.language)
+        embedder = (
+            conversation.model.embedder()
+            if conversation and conversation.small and english
+            else None
+        )
+        return self._examples.setdefault(embedder, Examples(embedder)) if embedder else None
+
+    def _hear(self, conversation: Conversation | None, cancel: Event | None, text: str) -> Move:
+        return Move(text.replace(UNKNOWN, ""), self.examples(conversation), cancel)
+
+    def by_the_bot(self, ask: Ask, before: Sequence[Node]) -> Answer:
+        answer, last = bot.choose(ask, self.story.header.seed, bool(self.people)), before[-1]
+        answers = last.has_passage and last.step.by == "human" and not last.step.model
+        return answer | dict(ask.to_a_person) if answers and answer == ask.defaults() else answer
+
+    def as_offered(self, ask: Ask, before: Sequence[Node]) -> Ask:
+        """The Ask, with the defaults that a person expects, or that their words suggest."""
+        suggested = (
+            self.interpreted(ask, before, None)
+            if not self.examples(self.conversation(ask.seat))
+            else {}
         )
 
-    def by_the_bot(self, ask: Ask) -> Answer:
-        return bot.choose(ask, self.story.header.seed, bool(self.people))
+        def offered(field: Field) -> Field:
+            if not isinstance(field, Pick):
+                return field
+            if field.courteous and self.people:
+                return replace(field, choices=(field.choice(field.default),))
+            return replace(field, default=suggested.get(field.name, field.default))
 
-    def as_offered(self, ask: Ask) -> Ask:
-        return _courteous(ask) if self.people else ask
+        return replace(ask, fields=tuple(map(offered, ask.fields)))
 
     def takes_a_model(self, ask: Ask, model: Model) -> bool:
         """Whether a model fills an Ask's fields. A small one has no taste worth a call."""
@@ -100,24 +179,41 @@ class Partner:
             return model.abilities.long_instructions and not self.story.header.scripted
         return ask.needs != "rules"
 
-    def write(self, ask: Ask, depth: int, hint: str = "") -> str:
-        """The passage for an Ask that follows `story.branch[depth]`."""
+    def write(self, ask: Ask, depth: int, shares: Shares, hint: str = "") -> str:
+        """The model's share of the passage after `story.branch[depth]`. Empty if none was fit."""
         conversation = self.conversation(ask.seat)
         assert conversation is not None
+        checked = conversation.small and self.story.scenario.has_child
 
-        def attempt(hint: str) -> str:
+        def draft(hint: str) -> str:
             def request_at(at: Place) -> Request:
                 # A retelling heeds the facts and remarks that came after the first telling.
                 thread = conversation.with_notes(at.thread, self.story.branch[depth + 1 :])
-                return requests.for_passage(conversation, replace(at, thread=thread), ask, hint)
+                return requests.for_passage(
+                    conversation, replace(at, thread=thread), ask, shares, hint
+                )
 
-            return self._call(conversation, depth, request_at, ask)
+            self.listener.writing(ask)
+            return self._call(conversation, depth, request_at, "" if checked else None)
 
-        text = attempt(hint)
-        if any(is_copy(text, earlier) for earlier in self._earlier_words()):
+        text = draft(hint)
+        if not shares.prepared and any(is_copy(text, earlier) for earlier in self._earlier_words()):
             self.listener.withdraw()
-            text = attempt(f"{hint} {conversation.render('common/copied').text}".strip())
+            text = draft(f"{hint} {conversation.render('common/copied').text}".strip())
+        for tries_left in reversed(range(_TRIES_AT_A_FIT_PASSAGE if checked else 0)):
+            if not safety.is_unfit(text):
+                self.listener.words(text)
+                break
+            self.unfit_drafts += 1
+            text = draft(hint) if tries_left else ""
         return text
+
+    def _deflection(self, ask: Ask) -> Shares:
+        told = {reading.text_of(self.story, node) for node in self.story.passages}
+        lines = ask.situation.material().deflections if self.story.reads_out else ()
+        if line := next((line for line in lines if line not in told), ""):
+            return Shares(False, line, (line,))
+        raise ModelError(UNFIT)
 
     def aside(self, name: str, doing: str, /, **variables: Any) -> str:
         """Words from outside the story, by the prompt `common/NAME`."""
@@ -166,7 +262,6 @@ class Partner:
             yield from self.story.notes.veiled(node.step)
 
     def _fill_in(self, conversation: Conversation, ask: Ask, depth: int) -> Reply:
-        ask = self.as_offered(ask)
         faults: list[Message] = []
         forms: list[Form] = []
 
@@ -177,7 +272,12 @@ class Partner:
 
         for _ in range(TRIES_AT_A_FORM):
             try:
-                reply = self._call(conversation, depth, request_at, "Thinking…")
+                reply = self._call(
+                    conversation,
+                    depth,
+                    request_at,
+                    ask.question.rstrip(".") + "…" if ask.stops == "never" else "Thinking…",
+                )
             except NotInForm:
                 break
             try:
@@ -188,19 +288,27 @@ class Partner:
                 faults[:] = Message("assistant", reply[:400]), Message("user", again)
             else:
                 return Reply(answer, "model", conversation.model.name)
-        if self.people:
+        if self.people and ask.stops != "never":
             raise NeedsPerson
-        return Reply(self.by_the_bot(ask), "default")
+        return Reply(self.by_the_bot(ask, self.story.branch), "default")
 
     def _call(
         self,
         conversation: Conversation,
         depth: int,
         build: Callable[[Place], Request],
-        doing: Ask | str,
+        doing: str | None,
     ) -> str:
-        """One reply. Older play is folded first, for as long as the request does not fit."""
+        """One reply, which is streamed unless `doing` gives a status to show in its place.
+
+        Older play is folded first, for as long as the request does not fit.
+        """
         self.before_call()
+        if conversation.small:
+            apart = build(memory.recent_place(conversation, depth))
+            if apart.slot != requests.STORY_SLOT and memory.fits(conversation, apart):
+                return self._complete(conversation.model, apart, doing)
+            conversation.history_is_sent = True
         overflows = 0
         while True:
             at = memory.place_at(conversation, depth)
@@ -221,14 +329,12 @@ class Partner:
         text = self._complete(conversation.model, fold.request, "Gathering up the story so far…")
         self.story.note(Summary(through=fold.through, text=text, model=conversation.model.name))
 
-    def _complete(self, model: Model, request: Request, doing: Ask | str) -> str:
+    def _complete(self, model: Model, request: Request, doing: str | None) -> str:
         prefetched = self.prefetched.pop(request, None)
         if prefetched is None:
             self.keep_prefetched(())
         watcher: Watcher = self.listener
-        if isinstance(doing, Ask):
-            self.listener.writing(doing)
-        else:
+        if doing is not None:
             watcher = _StatusOnly(self.listener, doing)
             watcher.status("")
         try:
@@ -237,17 +343,6 @@ class Partner:
         finally:
             self.listener.status("")
             self.save_spending()
-
-
-def _courteous(ask: Ask) -> Ask:
-    """The Ask, with only the default left open wherever a person expects it."""
-    fields = tuple(
-        replace(field, choices=(field.choice(field.default),))
-        if isinstance(field, Pick) and field.courteous
-        else field
-        for field in ask.fields
-    )
-    return replace(ask, fields=fields)
 
 
 def is_copy(text: str, earlier: str) -> bool:

@@ -12,6 +12,7 @@ from duet.llm.types import Model, Request
 from duet.llm.waiting import Unwatched
 from duet.partner import memory
 from duet.partner.conversation import Conversation
+from duet.partner.meaning import NotStudied
 from duet.partner.partner import Partner
 from duet.partner.upcoming import upcoming_calls
 from duet.story.records import Summary
@@ -85,7 +86,11 @@ class Prefetcher:
                     return
                 draft, stop, self._working = self._draft, self._stop, True
             try:
-                self._work(draft, stop)
+                try:
+                    self._work(draft, stop)
+                except NotStudied as unknown:
+                    unknown.examples.study(unknown.texts, stop)
+                    self._look_again()
             except (DuetError, Cancelled):
                 pass  # The real call will meet the same, and can report it.
             except Exception as fault:
@@ -96,7 +101,12 @@ class Prefetcher:
         if conversation is None or conversation.model.download_notice():
             return
         conversation.model.prepare(Unwatched(), self._closed)
-        if conversation.model.free and not draft and self._fold(conversation, stop):
+        if (
+            conversation.model.free
+            and conversation.history_is_sent
+            and not draft
+            and self._fold(conversation, stop)
+        ):
             self._look_again()
             return
         with self._lock:

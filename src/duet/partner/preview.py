@@ -20,12 +20,18 @@ from duet.llm.types import SMALL, Abilities, Message, Model, Request, Usage, Wat
 from duet.partner import prompt_checks, templates
 from duet.partner.conversation import LONGEST_PROMPT, Conversation
 from duet.partner.partner import Partner
+from duet.partner.sharing import Shares
 from duet.partner.templates import Prompt
 from duet.story import log
 from duet.story.records import EVERY_SEAT, Aside, Fact, Head, Header, Limit, Record, Summary
 from duet.story.story import Story
 
 _SAMPLE = "(A sample passage stands here.)"
+_SHARES = (
+    Shares(),
+    Shares(lines=("(A sample note.)",), secrets=("(A sample secret.)",)),
+    Shares(prepared="(Sample text.)"),
+)
 _MOST_STEPS = 150
 _FACES = (8, 1, 3, 10, 5, 2, 9, 6)
 
@@ -154,7 +160,7 @@ class _Rehearsal(Partner):
                 self.answer(need, None)
                 self._model.reply = _SAMPLE
             if need.passage:
-                self.write(need, len(story.branch) - 1)
+                self.write(need, len(story.branch) - 1, _SHARES[passages % len(_SHARES)])
                 if passages % 8 == 0:
                     self._step_outside(need.passage.voice, need, fold=passages > 0)
                 passages += 1

@@ -24,7 +24,7 @@ def check(name: str, prompt: Prompt, ask: Ask | None, model: Model) -> None:
 
 def _check_form(name: str, prompt: Prompt, ask: Ask) -> None:
     """Every reply that a small model's grammar allows has to fit the question."""
-    menu, labels = prompt.directions.menu, prompt.directions.blanks
+    menu, labels = prompt.directions.menu, prompt.directions.lines or prompt.directions.blanks
     form, fields = form_for(ask, prompt, True, False), {field.name for field in ask.fields}
     try:
         for word, sets in menu.items():
@@ -35,4 +35,5 @@ def _check_form(name: str, prompt: Prompt, ask: Ask) -> None:
             ask.check(form.read("\n".join(f"{label} sample" for label in labels)))
     except IllegalAnswer as fault:
         why = f"does not fit the question. {fault}"
-        raise templates.bad_direction(name, "menu" if menu else "blanks", why) from fault
+        field = "menu" if menu else "lines" if prompt.directions.lines else "blanks"
+        raise templates.bad_direction(name, field, why) from fault

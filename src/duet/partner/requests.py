@@ -4,12 +4,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from duet.core.ask import Ask
-from duet.core.text import is_english
+from duet.core.text import is_english, stems
 from duet.llm.types import Message, Request
-from duet.partner import grammar
+from duet.partner import grammar, released_grammar
 from duet.partner.conversation import SAID, Conversation, Thread
 from duet.partner.forms import Form, form_for
+from duet.partner.sharing import Shares
 from duet.partner.templates import Prompt
+from duet.story import reading
+from duet.story.journal import journal
 
 STORY_SLOT, JUDGING_SLOT, TELLING_SLOT = range(3)
 """A call made apart from the story has a cache of its own, so as not to evict the story's."""
@@ -26,9 +29,13 @@ class Place:
     state: Any
 
 
-def for_passage(conversation: Conversation, at: Place, ask: Ask, hint: str = "") -> Request:
+def for_passage(
+    conversation: Conversation, at: Place, ask: Ask, shares: Shares, hint: str = ""
+) -> Request:
     assert ask.passage is not None
-    prompt = conversation.instruction(at.thread, ask, at.depth)
+    prompt = conversation.instruction(
+        at.thread, ask, at.depth, **_for_this_call(conversation, at, shares)
+    )
     text = prompt.text
     if hint:
         text += "\n" + conversation.render("common/retell", hint=hint).text
@@ -53,9 +60,14 @@ def for_passage(conversation: Conversation, at: Place, ask: Ask, hint: str = "")
 
 def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request, Form]:
     words_only = conversation.story.header.scripted
-    latest = at.thread.latest
+    latest, secrets = at.thread.latest, ask.situation.material().secrets
     prompt = conversation.instruction(
-        at.thread, ask, at.depth, latest=latest, words_only=words_only
+        at.thread,
+        ask,
+        at.depth,
+        latest=latest,
+        words_only=words_only,
+        **_for_this_call(conversation, at, Shares(secrets=secrets)),
     )
     form = form_for(ask, prompt, conversation.model.abilities.grammar, words_only)
     messages, slot = _messages(conversation, at, ask, prompt)
@@ -73,29 +85,54 @@ def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request
 
 def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: Any) -> Request:
     """A summary, ideas or an answer out of character. None of them stays in the history."""
-    prompt = conversation.render(f"common/{name}", **variables)
+    live = _for_this_call(conversation, at, Shares())
+    prompt = conversation.render(f"common/{name}", recent=at.thread.recent, **live, **variables)
+    messages, slot = _messages(conversation, at, None, prompt)
     labels = prompt.directions.blanks if conversation.model.abilities.grammar else None
     return Request(
-        conversation.asking(at.thread, prompt.text, at.depth).messages,
+        messages,
+        slot=slot,
         max_tokens=min(2 * (prompt.directions.words or 80), conversation.room() // 6),
         temperature=prompt.directions.temperature_or(0.7),
-        grammar=grammar.blanks(labels, 16) if labels else _prose_grammar(conversation, prompt),
+        grammar=released_grammar.blanks(labels, 16)
+        if labels
+        else _prose_grammar(conversation, prompt),
         avoid=_words_to_avoid(conversation, prompt),
     )
 
 
+def _for_this_call(conversation: Conversation, at: Place, shares: Shares) -> dict[str, object]:
+    story = conversation.story
+    told = [node for node in story.branch[: at.depth + 1] if node.has_passage]
+    # A model that is not sent the history is reminded of the passage that the player touches on.
+    names = stems(" ".join(who.name for who in story.scenario.characters))
+    earlier = (reading.text_of(story, node)[:600] for node in told[-400:-4] if conversation.small)
+    shared = {text: len((stems(at.thread.latest) - names) & stems(text)) for text in earlier}
+    return {
+        "notes": shares.notes,
+        "follows": shares.prepared,
+        "secrets": shares.secrets,
+        "journal": journal(story, len(told)),
+        "related": max(
+            (text for text in shared if shared[text] > 1), key=shared.__getitem__, default=""
+        ),
+    }
+
+
 def _messages(
-    conversation: Conversation, at: Place, ask: Ask, prompt: Prompt
+    conversation: Conversation, at: Place, ask: Ask | None, prompt: Prompt
 ) -> tuple[tuple[Message, ...], int]:
     """And the slot for them."""
     if not prompt.directions.apart:
-        return conversation.asking(at.thread, prompt.text, at.depth, at.state).messages, STORY_SLOT
+        return conversation.asking(
+            at.thread, prompt.text, at.depth, at.state if ask else None
+        ).messages, STORY_SLOT
     text = prompt.text.replace(SAID, at.thread.latest)
-    if ask.needs == "judgement":
+    if ask and ask.needs == "judgement":
         return _by_example(conversation, prompt, text), JUDGING_SLOT
     return _by_example(
         conversation, prompt, f"{conversation.standing(at.thread)}\n{text}".strip()
-    ), TELLING_SLOT
+    ), prompt.directions.cache or TELLING_SLOT
 
 
 def _by_example(conversation: Conversation, prompt: Prompt, text: str) -> tuple[Message, ...]:
@@ -118,11 +155,13 @@ def _words_to_avoid(conversation: Conversation, prompt: Prompt) -> tuple[str, ..
 
 
 def _prose_grammar(conversation: Conversation, prompt: Prompt) -> str | None:
-    shape = prompt.directions.shape
-    if (
-        conversation.model.abilities.grammar
-        and is_english(conversation.story.header.language)
-        and shape
+    form = prompt.directions
+    if not (
+        conversation.model.abilities.grammar and is_english(conversation.story.header.language)
     ):
-        return grammar.prose(shape)
-    return None
+        return None
+    if form.shape:
+        return released_grammar.prose(form.shape)
+    if form.lines:
+        return grammar.lines(form.lines)
+    return grammar.passage(form.subject, form.sentences, form.speech) if form.sentences else None

@@ -21,6 +21,7 @@ from duet.home.textfile import read_text
 from duet.partner.directions import Directions
 
 _LARGEST = 200_000
+_MATERIAL = re.compile(r"common/material|[{][{%][^}]*\b(notes|follows)\b")
 _included = ContextVar[set[str]]("included")
 
 
@@ -55,7 +56,22 @@ def _folders() -> dict[str, Path]:
 
 def bundled(name: str) -> Path:
     folder, _, file = name.partition("/")
-    return _folders()[folder] / f"{file}.md"
+    retired = _folders()[folder] / "released" / f"{file}.md"
+    return retired if retired.exists() else _folders()[folder] / f"{file}.md"
+
+
+def _retired() -> list[str]:
+    """Prompts that only users' copies of earlier ones still import."""
+    folders = _folders().items()
+    return [
+        f"{name}/{path.stem}" for name, folder in folders for path in folder.glob("released/*.md")
+    ]
+
+
+def ignores_material(name: str) -> bool:
+    """True of a user's own prompt with no place for material. The model then tells it all."""
+    own = source_of(name) != bundled(name)
+    return own and (text := text_of(name)) != _read(bundled(name)) and not _MATERIAL.search(text)
 
 
 def names() -> list[str]:
@@ -64,7 +80,9 @@ def names() -> list[str]:
 
 
 def overridden() -> list[str]:
-    return [name for name in names() if (paths.user_prompts() / f"{name}.md").is_file()]
+    return [
+        name for name in (*names(), *_retired()) if (paths.user_prompts() / f"{name}.md").is_file()
+    ]
 
 
 def changed() -> list[str]:
@@ -139,7 +157,7 @@ def _broken(name: str, error: Exception) -> BrokenTemplate:
 
 
 def _load(name: str) -> tuple[str, str, None] | None:
-    if name not in names():
+    if name not in names() and name not in _retired():
         return None
     return text_of(name), str(source_of(name)), None
 

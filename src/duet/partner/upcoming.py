@@ -12,14 +12,14 @@ from duet.core.game import Over
 from duet.llm.types import Model, Request
 from duet.partner import memory, requests
 from duet.partner.conversation import Conversation
-from duet.partner.partner import Partner
-from duet.partner.requests import JUDGING_SLOT, STORY_SLOT
+from duet.partner.forms import Form
+from duet.partner.partner import UNKNOWN, Partner
+from duet.partner.requests import JUDGING_SLOT, STORY_SLOT, Place
+from duet.partner.sharing import Shares
 from duet.story.loop import is_for_people
 from duet.story.records import Step
 from duet.story.story import Node
 
-_UNKNOWN = "\ue000"
-"""Stands where a person's words are still to come. Nothing after it can be read ahead."""
 _STEPS_AHEAD = 24
 
 
@@ -37,7 +37,8 @@ def upcoming_calls(partner: Partner, draft: str) -> list[UpcomingCall]:
     if not draft and isinstance(asked, Ask) and asked.wants_passage(asked.defaults()):
         # Until a word is typed, Enter may hand the passage over.
         handed_over = _by_the_partner(partner, asked, [], asked.defaults())
-        return [*handed_over, *(each for each in calls if each.request.slot != STORY_SLOT)]
+        taken = {STORY_SLOT, *(each.request.slot for each in handed_over)}
+        return [*handed_over, *(each for each in calls if each.request.slot not in taken)]
     if draft and calls and all(each.request.slot != STORY_SLOT for each in calls):
         calls += _story_so_far(partner)
     return calls
@@ -46,10 +47,12 @@ def upcoming_calls(partner: Partner, draft: str) -> list[UpcomingCall]:
 def _story_so_far(partner: Partner) -> Iterator[UpcomingCall]:
     """Calls that are made apart leave the story unread, and the person's words may yet need it."""
     conversation = partner.conversation()
-    if _is_free(conversation) and (
-        at := memory.place_at(conversation, len(partner.story.branch) - 1)
+    if (
+        _is_free(conversation)
+        and conversation.history_is_sent
+        and (at := memory.place_at(conversation, len(partner.story.branch) - 1))
     ):
-        request = Request(conversation.asking(at.thread, _UNKNOWN, at.depth).messages, 1)
+        request = Request(conversation.asking(at.thread, UNKNOWN, at.depth).messages, 1)
         if memory.fits(conversation, request):
             yield UpcomingCall(conversation.model, _known_part(request), whole=False)
 
@@ -63,13 +66,15 @@ def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
             return
         if isinstance(need, Roll):
             answer: Answer | None = {"faces": need.faces(story.header.seed)}
-        elif is_for_people(need, partner.people):
+        elif is_for_people(need, partner.people, partner.brisk):
             answer = need.defaults()
             if draft and need.passage and MOVE in answer:
                 answer[MOVE] = WRITE
-            answer["text"], draft = (draft if need.passage else "") + _UNKNOWN, ""
+            answer["text"], draft = (draft if need.passage else "") + UNKNOWN, ""
         else:
-            answer = yield from _by_the_partner(partner, need, imagined, partner.by_the_bot(need))
+            answer = yield from _by_the_partner(
+                partner, need, imagined, partner.by_the_bot(need, [*story.branch, *imagined])
+            )
         if answer is None:
             return
         step = Step(id=-1, parent=-1, by="bot", answer=answer)
@@ -88,20 +93,37 @@ def _by_the_partner(
         return None
     if imagined:
         conversation = conversation.with_cast(partner.story.game.cast(imagined[-1].state))
+    before = [*partner.story.branch, *imagined]
+    if call := partner.by_meaning(ask, before, None):
+        return call
     fills_in = partner.takes_a_model(ask, conversation.model)
     if not fills_in and not ask.wants_passage(answer):
         return answer
-    at = memory.place_at(conversation, len(partner.story.branch) - 1)
-    if at is None:
+    shares = Shares() if fills_in else partner.shares(ask, before, None)
+    if not shares.model_writes:
+        unsure = any(UNKNOWN in str(node.step.answer) for node in imagined[-1:])
+        # The rest of a person's words may yet leave it to the model.
+        if not (unsure and ask.situation.material().replies):
+            return answer | shares.answer("")
+        shares = Shares()
+
+    def build(at: Place | None) -> tuple[Request, Form | None] | None:
+        for node in imagined:
+            at = at and Place(
+                conversation.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state
+            )
+        if at and fills_in:
+            return requests.for_fields(conversation, at, partner.as_offered(ask, before))
+        return (requests.for_passage(conversation, at, ask, shares), None) if at else None
+
+    depth = len(partner.story.branch) - 1
+    built = build(memory.recent_place(conversation, depth)) if conversation.small else None
+    if built is None or built[0].slot == STORY_SLOT:
+        conversation.history_is_sent = True
+        built = build(memory.place_at(conversation, depth))
+    if built is None:
         return None
-    for node in imagined:
-        at = requests.Place(
-            conversation.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state
-        )
-    if not fills_in:
-        request, form = requests.for_passage(conversation, at, ask), None
-    else:
-        request, form = requests.for_fields(conversation, at, partner.as_offered(ask))
+    request, form = built
     if not memory.fits(conversation, request):
         return None
     known = _known_part(request)
@@ -110,7 +132,9 @@ def _by_the_partner(
     if form and prefetched and prefetched.reply:
         with contextlib.suppress(IllegalAnswer):
             return form.read(prefetched.reply)
-    return answer if request.slot == JUDGING_SLOT else None
+    return (
+        answer if fills_in and ask.needs == "judgement" and request.slot == JUDGING_SLOT else None
+    )
 
 
 def _is_free(conversation: Conversation | None) -> TypeGuard[Conversation]:
@@ -123,7 +147,7 @@ def _is_free(conversation: Conversation | None) -> TypeGuard[Conversation]:
 
 def _known_part(request: Request) -> Request:
     *earlier, last = request.messages
-    known, unknown, _ = last.content.partition(_UNKNOWN)
+    known, unknown, _ = last.content.partition(UNKNOWN)
     if not unknown:
         return request
     return Request((*earlier, replace(last, content=known.rstrip() or ".")), 1, slot=request.slot)

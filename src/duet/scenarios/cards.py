@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 from duet.core.errors import DuetError
-from duet.core.scenario import Also, Lore, Part, at_most
+from duet.core.scenario import Also, Lore, Most, Part
 from duet.core.text import counted, listed, one_line, shorten
 from duet.home.textfile import decode_text
 from duet.scenarios import fields
@@ -41,7 +41,7 @@ class _Entry(Part):
 
 
 class _Lorebook(Part):
-    entries: Annotated[tuple[_Entry, ...], at_most(MAX_ENTRIES)] = ()
+    entries: Annotated[tuple[_Entry, ...], Most(MAX_ENTRIES)] = ()
 
 
 class _CardFile(Part):

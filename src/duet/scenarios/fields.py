@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from duet.core.errors import DuetError
-from duet.core.scenario import FILE, Also, Part
+from duet.core.scenario import FILE, Also, Part, Prose
 from duet.core.text import folded, listed, printable, shorten
 
 P = TypeVar("P", bound=Part)
@@ -42,7 +42,7 @@ def _tidy(value: Any, kind: Any, place: str, notes: list[str]) -> Any:
     """`value` in the shape that `kind` expects, where it can be. Pydantic refuses the rest."""
     kind = _bare(kind)
     if get_origin(kind) is tuple:
-        return _entries(value, _bare(get_args(kind)[0]), place, notes)
+        return _entries(value, get_args(kind)[0], place, notes)
     if _is_part(kind):
         return _fields(value if isinstance(value, dict) else {kind.main: value}, kind, place, notes)
     if kind is str and isinstance(value, list) and not any(map(_is_nested, value)):
@@ -51,12 +51,14 @@ def _tidy(value: Any, kind: Any, place: str, notes: list[str]) -> Any:
         return value
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", printable(str(value)))).strip()
     options = get_args(kind) if get_origin(kind) is Literal else ()
+    if not options:
+        return text
     return next((o for o in options if folded(str(o)) == folded(text.removesuffix(".0"))), text)
 
 
 def _entries(value: Any, kind: Any, place: str, notes: list[str]) -> list[Any]:
     if not _is_part(kind):
-        items = value.split("\n") if isinstance(value, str) else value
+        items = value.split("\n") if isinstance(value, str) and kind != Prose else value
         items = items if isinstance(items, list) else [items]
         tidied = (_tidy(item, kind, place, notes) for item in items if item is not None)
         return [item for item in tidied if item != ""]

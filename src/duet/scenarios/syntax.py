@@ -7,7 +7,7 @@ import tomllib
 from duet.core.errors import DuetError
 from duet.core.text import shorten
 
-MAX_BYTES = 256 * 1024
+MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 32
 
 # The parser takes quadratic time over a key of very many dotted parts.

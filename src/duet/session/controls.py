@@ -8,17 +8,19 @@ import re
 from dataclasses import dataclass
 
 from duet.core.ask import Ask, check_passage
-from duet.core.beat import PROSE, Beat
+from duet.core.beat import Beat
 from duet.core.dice import shuffled
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Lesson
 from duet.core.text import counted, one_line
 from duet.llm import budget
 from duet.llm.types import Message, ModelError
+from duet.partner.partner import UNFIT
+from duet.partner.sharing import Shares
 from duet.session.models import spent_on
 from duet.session.session import Session
-from duet.story import branches, library, reading
-from duet.story.records import Aside, Fact, Limit, Summary, Telling, Title, Veil
+from duet.story import branches, free_rolls, library, reading
+from duet.story.records import Aside, Fact, FreeRoll, Limit, Summary, Telling, Title, Veil
 from duet.story.story import Node, ask_of
 
 LINE_LIMIT = 300
@@ -57,7 +59,10 @@ def switch(session: Session, tip: int) -> None:
 def passage(session: Session, step: int | None = None) -> Node:
     """The passage of that step, or else the last one that has words, or had until a veil."""
     for node in reversed(session.story.passages):
-        written = (node.step.answer or {}).get("text") or reading.text_of(session.story, node)
+        answer = node.step.answer or {}
+        written = (
+            answer.get("text") or answer.get("prepared") or reading.text_of(session.story, node)
+        )
         if node.step.id == step or (step is None and written):
             return node
     raise IllegalAnswer("No passage has been written yet." if step is None else "No such passage.")
@@ -70,7 +75,18 @@ def retell(session: Session, hint: str = "") -> Node:
         ask = ask_of(node)
         model = _model_name(session, ask.seat, "tell it again. Edit the passage instead")
         depth = story.depth(node.step.parent) or 0
-        text = session.partner.write(ask, depth, _line(hint, "A hint") if hint.strip() else "")
+        # The model tells it all, with what the scenario had there as its notes.
+        # A prepared reply or a veiled line may be just what the player wants to be rid of.
+        spurned = {reply.text for reply in ask.situation.material().replies}
+        lines = (
+            () if story.notes.veiled(node.step) else (node.step.answer or {}).get("material", ())
+        )
+        notes = Shares(lines=tuple(line for line in lines if line not in spurned))
+        text = session.partner.write(
+            ask, depth, notes, _line(hint, "A hint") if hint.strip() else ""
+        )
+        if not text:
+            raise ModelError(UNFIT)
         if text in story.notes.veiled(node.step):
             raise ModelError("The model wrote the veiled words again. Retell with a hint, or edit.")
         story.note(Telling(step=node.step.id, text=text, model=model))
@@ -80,7 +96,7 @@ def retell(session: Session, hint: str = "") -> Node:
 def tellings(session: Session) -> list[Telling]:
     """Every version of the last passage, oldest first."""
     versions = session.story.notes.tellings(passage(session).step)
-    return list({told.text: told for told in versions if told.text}.values())
+    return list({told.whole: told for told in versions if told.whole}.values())
 
 
 def choose_telling(session: Session, number: int) -> Node:
@@ -98,16 +114,23 @@ def edit(session: Session, text: str, step: int | None = None) -> Node:
     if not text:
         raise IllegalAnswer("That would leave the passage empty. To withdraw it, veil it.")
     told = story.notes.telling(node.step)
-    if text != told.text:
+    if text != told.whole:
+        # The scenario's words stay marked as its own, unless the player has changed them.
+        prepared = told.prepared if text.endswith(told.prepared) else ""
+        model = told.model if prepared == told.prepared else ""
+        own = text.removesuffix(prepared).strip()
         with session.working():
-            story.note(Telling(step=node.step.id, text=text, model=told.model, edited=True))
+            story.note(
+                Telling(step=node.step.id, text=own, model=model, edited=True, prepared=prepared)
+            )
     return node
 
 
 def veil(session: Session, subject: str = "") -> bool:
     """Withdraw the last passage. True if the partner wrote it: follow with `retell`."""
     node, subject = passage(session), _line(subject, "A subject") if subject.strip() else ""
-    by_partner = node.step.model or session.story.notes.telling(node.step).model
+    told = session.story.notes.telling(node.step)
+    by_partner = node.step.model or told.model or (told.prepared and not told.text)
     with session.working():
         session.story.note(Veil(step=node.step.id))
     if subject:
@@ -162,7 +185,7 @@ def ideas(session: Session) -> tuple[str, list[str]]:
     """Where they come from, and three things to try."""
     story, need = session.story, session.story.head.need
     if not session.models:
-        scenario = story.header.scenario
+        scenario = story.scenario
         topics = [topic for who in scenario.characters for topic in who.topics]
         pool = shuffled([*topics, *scenario.sparks], story.header.seed, "idea", len(story.steps))
         if not pool:
@@ -186,7 +209,7 @@ def why(session: Session) -> tuple[list[Beat], list[Lesson]]:
     for node in reversed(story.branch):
         if node.has_passage and any(beat.faces or beat.succeeded is not None for beat in found):
             break
-        found[:0] = (b for b in reading.beats_of(story, node) if b.type != PROSE and not b.heading)
+        found[:0] = (b for b in reading.beats_of(story, node) if not (b.byline or b.heading))
     if not any(beat.faces or beat.succeeded is not None for beat in found):
         raise IllegalAnswer("Nothing has been rolled yet.")
     rules = dict.fromkeys(rule for beat in found for rule in beat.rules)
@@ -199,7 +222,7 @@ def recap(session: Session) -> Recap:
     latest = story.passages[-_RECAP_PASSAGES:]
     start = story.depth(latest[0].step.id) if latest else 0
     shown = [beat for beat in reading.beats(story, start or 0) if beat.type != reading.ASIDE]
-    return Recap(story.header.scenario.premise, summary.text if summary else "", shown)
+    return Recap(story.scenario.premise, summary.text if summary else "", shown)
 
 
 def correct_summary(session: Session, text: str) -> None:
@@ -219,6 +242,21 @@ def correct_summary(session: Session, text: str) -> None:
         raise IllegalAnswer("That summary is longer than this model can hold. Shorten it.")
     with session.working():
         session.story.note(Summary(through=summary.through, text=text))
+
+
+def oracle(session: Session, question: str) -> Beat:
+    """A yes or a no, for a player with no GM to ask."""
+    return _free_roll(session, free_rolls.oracle(session.story, _line(question, "A question")))
+
+
+def dice(session: Session, typed: str) -> Beat:
+    return _free_roll(session, free_rolls.dice(session.story, typed))
+
+
+def _free_roll(session: Session, roll: FreeRoll) -> Beat:
+    with session.working():
+        session.story.note(roll)
+    return free_rolls.beat(roll)
 
 
 def rename(session: Session, title: str) -> str:

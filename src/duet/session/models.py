@@ -83,7 +83,7 @@ class ModelOptions:
 
 
 def name_of(model: Model) -> ModelName:
-    return ModelName(name=model.name, base_url=model.base_url)
+    return ModelName(name=model.exact_name, base_url=model.base_url)
 
 
 def names_of(models: Mapping[str, Model]) -> dict[str, ModelName]:

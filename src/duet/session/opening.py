@@ -35,9 +35,17 @@ class Opening(ExitStack):
         check_seats(self.models, story.header.seats)
         self._story = lambda: story
 
-    def start(self, view: View) -> Session:
-        keep_out = settings.load().keep_out
-        session = Session(self._story(), self.models, view, keep_out, self._notices)
+    def start(self, view: View, brisk: bool = True) -> Session:
+        saved = settings.load()
+        session = Session(
+            self._story(),
+            self.models,
+            view,
+            saved.keep_out,
+            self._notices,
+            brisk and not saved.ask_everything,
+            saved.prepared_replies,
+        )
         self.pop_all()
         return session
 

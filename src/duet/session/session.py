@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event, RLock
 from typing import Protocol
 
-from duet.core.ask import Answer, Ask
+from duet.core.ask import INTERVENTION, Answer, Ask
 from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Lesson, Over
 from duet.export.live import LiveTranscript
@@ -44,7 +44,11 @@ class Session:
         view: View,
         keep_out: Sequence[str] = (),
         notices: Sequence[str] = (),
+        brisk: bool = False,
+        replies: bool = True,
     ) -> None:
+        """`brisk` skips questions that hold no real decision. `replies` allows prepared ones."""
+        self.brisk, self._replies = brisk, replies
         self.story, self.view, self.keep_out = story, view, keep_out
         self.notices = list(notices)
         """What the player should be told as it opens."""
@@ -80,9 +84,11 @@ class Session:
             if self.story.redo_to and self.people and isinstance(self.story.head.need, Ask):
                 return self.story.head.need
             try:
-                return loop.advance(
-                    self.story, self.people, self.partner, self._played, self.cancel
-                )
+                while isinstance(need := self._advance(), Ask) and (
+                    reply := self._without_a_gm(need)
+                ):
+                    self._played(self.story.play(reply.answer, "bot"))
+                return need
             except loop.NeedsPerson:
                 self.view.notice("The model gave no valid answer, so this one is yours to decide.")
                 return self.take_over()
@@ -97,7 +103,27 @@ class Session:
     def submit(self, head: int, answer: Answer) -> None:
         """Fields left out take their defaults. An empty `text` hands the passage to the partner."""
         with self.working():
+            need = self.story.head.need
+            if isinstance(need, Ask):
+                found = self.partner.interpreted(need, self.story.branch, self.cancel)
+                shown = {field.name for field in need.shown_fields}
+                answer = {**answer, **{name: found[name] for name in found.keys() - shown}}
             self._played(loop.submit(self.story, head, answer, self.partner))
+
+    def interventions(self) -> tuple[Ask, ...]:
+        """What a person who is the GM may do now, out of turn."""
+        if self.story.game.gm_seat not in self.people:
+            return ()
+        return self.story.game.interventions(self.story.head.state)
+
+    def intervene(self, kind: str, answer: Answer) -> None:
+        with self.working():
+            form = next((form for form in self.interventions() if form.kind == kind), None)
+            if form is None:
+                raise IllegalAnswer("The GM cannot do that just now.")
+            self._played(
+                self.story.play({**form.defaults(), **answer, INTERVENTION: kind}, "human")
+            )
 
     def end(self) -> None:
         """Agree to end the story. A turn that has begun is finished first."""
@@ -114,6 +140,13 @@ class Session:
         new = [rule for rule in dict.fromkeys(rules) if rule and rule not in self._taught]
         self._taught.update(new)
         return [self.story.game.lessons[rule] for rule in new]
+
+    def handing_over(self, ask: Ask) -> str:
+        """What an empty passage does, in words."""
+        if self.models:
+            return "your partner writes it"
+        ready = self.partner.shares(ask, self.story.branch, self.cancel).prepared
+        return "read the scenario's words" if ready else "skip it"
 
     def who_plays(self, seat: str) -> str:
         conversation = self.partner.conversation(seat)
@@ -188,6 +221,21 @@ class Session:
                 for model in self.models.values():
                     model.close()
 
+    def _advance(self) -> Ask | Over:
+        return loop.advance(
+            self.story, self.people, self.partner, self._played, self.cancel, self.brisk
+        )
+
+    def _without_a_gm(self, ask: Ask) -> loop.Reply | None:
+        """With no model, a solo player is asked only for what the scenario has not prepared."""
+        story = self.story
+        vacant = ask.seat == story.game.gm_seat and story.header.seats[ask.seat] == "partner"
+        if self.models or not (self.brisk and vacant) or ask.needs == "invention":
+            return None
+        found = self.partner.interpreted(ask, story.branch, self.cancel)
+        reply = self.partner.answer(ask, ask.defaults() | found)
+        return reply if ask.passage is None or reply.answer["prepared"] else None
+
     def _seat(self, models: Mapping[str, Model]) -> None:
         story = self.story
         if names_of(models) != story.notes.models:
@@ -195,7 +243,16 @@ class Session:
         self.models = dict(models)
         seats = story.header.seats
         self.people = frozenset(s for s in seats if seats[s] == "human" or not models)
-        self.partner = Partner(story, models, self.people, self.keep_out, self.view, self.cancel)
+        self.partner = Partner(
+            story,
+            models,
+            self.people,
+            self.keep_out,
+            self.view,
+            self.cancel,
+            self._replies,
+            self.brisk,
+        )
         self.prefetcher = Prefetcher(self.partner, self._lock)
 
     def _played(self, node: Node) -> None:

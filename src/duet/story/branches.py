@@ -47,7 +47,7 @@ def _branch(story: Story, tip: Step, children: dict[int, int]) -> Branch:
     while (fork := story.depth(steps[-1].parent)) is None:
         steps.append(story.steps[steps[-1].parent])
     own = next((at for at, step in enumerate(steps) if children[step.parent] > 1), len(steps) - 1)
-    texts = (story.notes.telling(step).text for step in (*steps[own::-1], *steps[:own:-1]))
+    texts = (story.notes.telling(step).whole for step in (*steps[own::-1], *steps[:own:-1]))
     forks_at = story.game.board(story.branch[fork].state).progress
     return Branch(tip.id, forks_at, len(steps), gist(next(filter(None, texts), "")))
 

@@ -62,6 +62,6 @@ class Index:
         except (DuetError, OSError) as error:
             return Entry(path, played, path.stem, problem=str(error))
         progress = story.game.board(story.head.state).progress
-        row = (one_line(story.notes.title), story.game.id, story.finished, progress)
+        row = (one_line(story.title), story.game.id, story.finished, progress)
         self._known[path.name], self._changed = [stamp, *row], True
         return Entry(path, played, *row)

@@ -40,8 +40,11 @@ class Player(Protocol):
         """`chosen` holds the fields, when a person has filled them and handed over the passage."""
 
 
-def is_for_people(ask: Ask, people: Collection[str]) -> bool:
-    return ask.seat in people or (ask.for_table and bool(people))
+def is_for_people(ask: Ask, people: Collection[str], brisk: bool = False) -> bool:
+    """`brisk` is play on a screen, as against a script's through a pipe."""
+    stops = ask.stops in ("always", "on a screen" if brisk else "in a pipe")
+    theirs = ask.seat in people or (ask.for_table and bool(people))
+    return stops and theirs and not any(seat in people for seat in ask.unless)
 
 
 def advance(
@@ -50,10 +53,11 @@ def advance(
     player: Player,
     played: Callable[[Node], None],
     cancel: Event,
+    brisk: bool = False,
 ) -> Ask | Over:
     """Play dice and automatic seats until one of `people` must answer, or the story is over."""
     while not isinstance(need := story.head.need, Over):
-        if isinstance(need, Ask) and is_for_people(need, people):
+        if isinstance(need, Ask) and is_for_people(need, people, brisk):
             return need
         if isinstance(need, Roll) and story.header.typed_dice and need.seat in people:
             return _ask_for_dice(need)
@@ -85,7 +89,9 @@ def submit(story: Story, head: int, answer: Answer, player: Player) -> Node:
         # The ten on most ten-sided dice is printed as 0.
         faces = [10 if face == 0 and need.sides == 10 else face for face in faces]
         return story.play({"faces": faces}, "typed")
-    answer = need.check({**need.defaults(), **answer, "cued": False})
+    answer = need.check(
+        {**need.defaults(), **answer, "cued": False, "material": [], "prepared": ""}
+    )
     if answer.get("text") != "":
         return story.play(answer, "human")
     reply = player.answer(need, answer)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from duet.story.records import (
     Aside,
     Fact,
+    FreeRoll,
     Header,
     Limit,
     Models,
@@ -20,12 +21,14 @@ from duet.story.records import (
 
 class Notes:
     def __init__(self, header: Header) -> None:
-        self.title = header.title
+        self.title = ""
+        """The one that the player gave it, if any."""
         self.models = header.models
         self.limits: list[str] = []
         self.spent = Spent(calls=0, tokens_in=0, tokens_out=0, dollars=0.0)
         self.facts: list[Fact] = []
         self.asides: dict[int, list[Aside]] = defaultdict(list)
+        self.free_rolls: dict[int, list[FreeRoll]] = defaultdict(list)
         self.summaries: list[Summary] = []
         self._tellings: dict[int, list[Telling]] = {}
         self._veiled: dict[int, set[str]] = defaultdict(set)
@@ -33,21 +36,21 @@ class Notes:
     def tellings(self, step: Step) -> list[Telling]:
         """A passage's versions, oldest first, without any that were veiled."""
         veiled = self._veiled.get(step.id, ())
-        return [told for told in self._all_tellings(step) if told.text not in veiled]
+        return [told for told in self._all_tellings(step) if told.whole not in veiled]
 
     def telling(self, step: Step) -> Telling:
         """A passage as it stands. It is empty if veiled and not yet told anew."""
         told = self._all_tellings(step)[-1]
         return (
-            Telling(step=step.id, text="") if told.text in self._veiled.get(step.id, ()) else told
+            Telling(step=step.id, text="") if told.whole in self._veiled.get(step.id, ()) else told
         )
 
     def veiled(self, step: Step) -> frozenset[str]:
         return frozenset(self._veiled.get(step.id, ()))
 
     def _all_tellings(self, step: Step) -> list[Telling]:
-        text = str((step.answer or {}).get("text", ""))
-        first = Telling(step=step.id, text=text, model=step.model)
+        text, prepared = (str((step.answer or {}).get(key, "")) for key in ("text", "prepared"))
+        first = Telling(step=step.id, text=text, model=step.model, prepared=prepared)
         return [first, *self._tellings.get(step.id, ())]
 
     def add(self, note: Note, steps: dict[int, Step]) -> None:
@@ -55,10 +58,10 @@ class Notes:
             case Telling():
                 self._tellings.setdefault(note.step, []).append(note)
                 if note.edited:  # The player has the last word, even over their own veil.
-                    self._veiled[note.step].discard(note.text)
+                    self._veiled[note.step].discard(note.whole)
                 self._drop_summaries(_descendants(note.step, steps))
             case Veil():
-                self._veiled[note.step].add(self.telling(steps[note.step]).text)
+                self._veiled[note.step].add(self.telling(steps[note.step]).whole)
                 later = _descendants(note.step, steps)
                 self._drop_summaries(later)
                 # Talk about the passage may repeat its words.
@@ -68,6 +71,8 @@ class Notes:
                 self.facts.append(note)
             case Aside():
                 self.asides[note.at].append(note)
+            case FreeRoll():
+                self.free_rolls[note.at].append(note)
             case Summary():
                 self.summaries.append(note)
             case Limit():

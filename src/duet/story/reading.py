@@ -1,17 +1,19 @@
 """The current branch as it should be shown: edits applied, veiled words gone."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from duet.core.beat import Beat
+from duet.core.beat import PROSE, SCENARIO, TEXT, Beat, Byline, Json
 from duet.core.text import gist
+from duet.story import free_rolls
+from duet.story.records import Telling
 from duet.story.story import Node, Story
 
 ASIDE = "ooc"
 
 
 def text_of(story: Story, node: Node) -> str:
-    return story.notes.telling(node.step).text
+    return story.notes.telling(node.step).whole
 
 
 def recalled(story: Story, passage: int | None, limit: int = 110) -> str:
@@ -23,19 +25,12 @@ def recalled(story: Story, passage: int | None, limit: int = 110) -> str:
 
 def beats_of(story: Story, node: Node) -> list[Beat]:
     """One step's beats. A passage's byline gains its writer."""
-    shown = []
+    shown: list[Beat] = []
     for beat in node.beats:
-        if beat.byline:
-            told = story.notes.telling(node.step)
-            byline = replace(
-                beat.byline,
-                author=told.author,
-                model=told.model,
-                edited=told.edited,
-                step=told.step,
-            )
-            if told.text:
-                shown.append(replace(beat, data=asdict(byline), text=told.text, byline=byline))
+        if beat.byline and beat.type == PROSE:
+            shown += _passage(story.notes.telling(node.step), beat.byline)
+            continue
+        if beat.byline and not story.reads_out:
             continue
         if beat.faces and node.step.by == "typed":
             beat = _marked(beat, "typed", "Real dice, typed in.")
@@ -44,7 +39,19 @@ def beats_of(story: Story, node: Node) -> list[Beat]:
         if line := recalled(story, beat.recalls):
             beat = replace(beat, text=f"{beat.text} It recalls: {line}")
         shown.append(beat)
-    return shown
+    return shown + [free_rolls.beat(roll) for roll in story.notes.free_rolls.get(node.step.id, ())]
+
+
+def _passage(told: Telling, byline: Byline) -> Iterator[Beat]:
+    byline = replace(byline, step=told.step)
+    data: dict[str, Json] = {"seat": byline.seat, "kind": byline.kind, "voice": byline.voice}
+    if told.text:
+        signed = replace(byline, author=told.author, model=told.model, edited=told.edited)
+        who: dict[str, Json] = {"author": told.author, "model": told.model, "edited": told.edited}
+        yield Beat(PROSE, data | who | {"step": told.step}, told.text, byline=signed)
+    if told.prepared:
+        signed = replace(byline, author=SCENARIO, continues=bool(told.text))
+        yield Beat(TEXT, data | {"step": told.step}, told.prepared, byline=signed)
 
 
 def _marked(beat: Beat, flag: str, remark: str) -> Beat:

@@ -8,9 +8,9 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    SerializeAsAny,
     TypeAdapter,
     ValidationInfo,
+    field_serializer,
     field_validator,
 )
 
@@ -18,7 +18,7 @@ from duet.core.game import Setup
 from duet.core.scenario import Scenario
 from duet.games.registry import GAMES
 
-FORMAT = 1
+FORMAT = 2
 ROOT = 0
 """The parent of a story's first step."""
 EVERY_SEAT = "*"
@@ -29,7 +29,7 @@ Chooser = Literal["human", "model", "bot", "default", "dice", "typed"]
 
 
 class Line(BaseModel):
-    model_config = ConfigDict(frozen=True, serialize_by_alias=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class ModelName(Line):
@@ -52,9 +52,7 @@ class Header(Line):
     typed_dice: bool = False
     scripted: bool = False
     """The bot makes every choice, and a model gives only words and names."""
-    scenario: SerializeAsAny[Scenario] = Field(
-        validation_alias=AliasChoices("scenario", "setting"), serialization_alias="setting"
-    )
+    scenario: Scenario = Field(validation_alias=AliasChoices("scenario", "setting"))
 
     @field_validator("scenario", mode="before")
     @classmethod
@@ -62,8 +60,14 @@ class Header(Line):
         game = GAMES.get(info.data.get("game", ""))
         return game.scenario_model.model_validate(value) if game else value
 
+    @field_serializer("scenario")
+    def _without_what_is_empty(self, scenario: Scenario) -> dict[str, Any]:
+        return scenario.model_dump(mode="json", exclude_defaults=True)
+
     def setup(self) -> Setup:
-        return Setup(self.seed, self.scenario, tuple(self.seats), self.options, self.turns)
+        return Setup(
+            self.seed, self.scenario, tuple(self.seats), self.options, self.turns, self.rules
+        )
 
 
 class Step(Line):
@@ -91,6 +95,12 @@ class Telling(Line):
     text: str
     model: str = ""
     edited: bool = False
+    prepared: str = ""
+    """The scenario's own words, which follow `text`."""
+
+    @property
+    def whole(self) -> str:
+        return "\n\n".join(filter(None, (self.text, self.prepared)))
 
     @property
     def author(self) -> Author:
@@ -118,6 +128,17 @@ class Aside(Line):
     at: int
     text: str
     reply: str = ""
+
+
+class FreeRoll(Line):
+    """Dice outside the rules. With a `question`, it is the oracle's."""
+
+    type: Literal["free_roll"] = "free_roll"
+    at: int
+    sides: int = Field(ge=2)
+    faces: tuple[int, ...] = Field(min_length=1)
+    plus: int = 0
+    question: str = ""
 
 
 class Summary(Line):
@@ -153,7 +174,7 @@ class Spent(Line):
     dollars: float | None
 
 
-Note = Telling | Veil | Fact | Aside | Summary | Limit | Title | Models | Spent
+Note = Telling | Veil | Fact | Aside | FreeRoll | Summary | Limit | Title | Models | Spent
 Record = Step | Head | Note
 RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
 
@@ -171,8 +192,8 @@ def misfit(record: Record, steps: Collection[int]) -> str:
             return f"step {record.id} is there twice."
         case Telling(step=step) | Veil(step=step) if step not in steps:
             return f"step {step} is missing."
-        case (Step(parent=step) | Head(to=step) | Fact(at=step) | Aside(at=step)) | Summary(
-            through=step
-        ) if step != ROOT and step not in steps:
+        case (
+            Step(parent=step) | Head(to=step) | Fact(at=step) | Aside(at=step) | FreeRoll(at=step)
+        ) | Summary(through=step) if step != ROOT and step not in steps:
             return f"step {step} is missing."
     return ""

@@ -43,7 +43,7 @@ def _as_this_version(path: Path, header: Header) -> Header:
             "Update Duet to open it."
         )
     rules = min(header.rules, GAMES[header.game].rules_version)
-    return header.model_copy(update={"duet": FORMAT, "rules": rules})
+    return header.model_copy(update={"duet": min(header.duet, FORMAT), "rules": rules})
 
 
 def _sound_records(path: Path, contents: log.Contents) -> list[Record]:

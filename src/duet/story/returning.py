@@ -4,6 +4,7 @@ from duet.core.errors import UsageError
 from duet.core.scenario import Character
 from duet.core.text import gist, shorten
 from duet.story import reading
+from duet.story.journal import journal
 from duet.story.story import Story
 
 MEMORY_LIMIT = 900
@@ -16,9 +17,15 @@ def returning_hero(story: Story) -> Character:
     hero, summary = cast[0], story.summary()
     texts = (reading.text_of(story, node) for node in reversed(story.passages))
     parts = (
-        f"{hero.name} lived through “{story.notes.title}”.",
+        f"{hero.name} lived through “{story.title}”.",
         gist(story.header.scenario.premise, 160),
         *(fact.text for fact in story.facts()),
+        *(
+            text
+            for name, texts in journal(story).items()
+            if name in ("Promises", "Clues")
+            for text in texts[-2:]
+        ),
         gist(summary.text, 250) if summary else "",
         gist(next(filter(None, texts), ""), 300),
         hero.past,

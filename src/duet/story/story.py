@@ -8,10 +8,12 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-from duet.core.ask import Answer, Ask
+from duet.core.ask import INTERVENTION, Answer, Ask
 from duet.core.beat import PROSE, Beat
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.game import Need, Over, check
+from duet.core.scenario import Scenario
+from duet.core.text import is_english
 from duet.games.registry import GAMES
 from duet.story import log
 from duet.story.notes import Notes
@@ -130,6 +132,22 @@ class Story:
         return self.path.stem
 
     @property
+    def scenario(self) -> Scenario:
+        """As it stands, with all that has been prepared in play."""
+        return self.game.scenario(self.head.state) or self.header.scenario
+
+    @property
+    def title(self) -> str:
+        prepared = self.scenario.title != self.header.scenario.title
+        return self.notes.title or (self.scenario.title if prepared else self.header.title)
+
+    @property
+    def reads_out(self) -> bool:
+        """Whether the scenario's own text is in the story's language, and so can be shown."""
+        ours, theirs = self.header.language.casefold(), self.header.scenario.language.casefold()
+        return theirs in ("", ours) or (is_english(ours) and is_english(theirs))
+
+    @property
     def head(self) -> Node:
         return self.branch[-1]
 
@@ -158,17 +176,29 @@ class Story:
         """What a step would do. Nothing is saved."""
         if step.answer is None:
             state, beats = self.game.wind_up(after.state)
+        elif INTERVENTION in step.answer:
+            form = self._form(after, step.answer)
+            state, beats = self.game.intervene(after.state, form.kind, form.check(step.answer))
+            return Node(step, form, tuple(beats), state, self.game.need(state))
         else:
             state, beats = self.game.apply(after.state, step.answer, after.need)
         return Node(step, after.need, tuple(beats), state, self.game.need(state))
 
     def play(self, answer: Answer | None, by: Chooser, model: str = "") -> Node:
         """Make a move and save it, or raise and change nothing. None ends the story."""
-        answer = None if answer is None else check(self.head.need, answer)
+        if answer and INTERVENTION in answer:
+            answer = {
+                INTERVENTION: answer[INTERVENTION],
+                **self._form(self.head, answer).check(answer),
+            }
+        elif answer is not None:
+            answer = check(self.head.need, answer)
         step = Step(id=len(self.steps) + 1, parent=self._head, by=by, answer=answer, model=model)
         node = self.imagine(self.head, step)
         self._save(step, precious=bool(answer and answer.get("text")))
+        title = self.title
         self._extend(node)
+        self.revision += self.title != title
         return node
 
     def move_head(self, move: Head) -> None:
@@ -180,6 +210,12 @@ class Story:
     def note(self, note: Note) -> None:
         self._save(note, precious=not isinstance(note, Spent))
         self.revision += not isinstance(note, Spent | Summary)
+
+    def _form(self, after: Node, answer: Answer) -> Ask:
+        for form in self.game.interventions(after.state):
+            if form.kind == answer[INTERVENTION]:
+                return form
+        raise IllegalAnswer("The GM cannot do that just now.")
 
     def _save(self, record: Record, precious: bool) -> None:
         if self._writer is None:

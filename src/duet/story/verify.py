@@ -1,13 +1,14 @@
 """Replays every branch of a log against the rules and the seed."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from duet.core.dice import Roll
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import listed
-from duet.story import log
-from duet.story.records import ROOT, Header, Step, misfit
+from duet.story import free_rolls, log
+from duet.story.records import ROOT, FreeRoll, Header, Step, misfit
 from duet.story.story import Node, Story
 
 
@@ -45,11 +46,17 @@ def verify(path: Path) -> Report:
     """Raises DoesNotHold for the first line that fails."""
     contents = log.scan(path)
     tree, report = Tree(path, contents), Report(contents.header.seed, bool(contents.torn))
+    header, depths, free = contents.header, {ROOT: 0}, Counter[int]()
     for line, record in contents.records:
         if contents.unreadable and line > contents.unreadable[0]:
             break
         if why := misfit(record, tree.nodes):
             raise DoesNotHold(path, line, why)
+        if isinstance(record, FreeRoll):
+            key = (header.seed, depths[record.at], free[record.at])
+            if record.faces != free_rolls.faces(*key, len(record.faces), record.sides):
+                raise DoesNotHold(path, line, "that free roll is not the one that the seed gives.")
+            free[record.at] += 1
         if not isinstance(record, Step):
             continue
         try:
@@ -58,6 +65,7 @@ def verify(path: Path) -> Report:
             raise DoesNotHold(path, line, f"step {record.id} breaks the rules. {error}") from error
         if why := _false_dice(node, contents.header):
             raise DoesNotHold(path, line, f"step {record.id} {why}")
+        depths[record.id] = depths[record.parent] + 1
         report.rolled += record.by == "dice"
         if record.by == "typed":
             report.typed.append(record.id)

@@ -11,7 +11,7 @@ def board(state: State) -> Board:
     sheets = tuple(group for hero in state.heroes for group in _sheet(hero))
     if state.phase in ("epilogue", "over"):
         return Board("Epilogue", f"after {counted(state.actions, 'action')}", sheets)
-    scene = f"Scene {len(state.results) + 1} of {len(state.quest.scenes)}"
+    scene = f"Scene {len(state.results) + 1} of {len(state.route)}"
     if not state.complications:
         return Board(scene, "about to begin", sheets)
     numbers = {c.id: number for number, c in enumerate(state.standing, 1)}
@@ -23,12 +23,13 @@ def board(state: State) -> Board:
     return Board(scene, status, groups + sheets)
 
 
-@lru_cache(maxsize=64)  # Little of the board changes from one turn to the next.
 def _item(c: Complication, number: int | None) -> Item:
     state = "" if c.stands else "passed" if c.passed else "removed"
+    note = "shaken" if c.shaken and c.stands else ""
     return Item(
         c.id,
         c.name,
+        note,
         suit=c.kind,
         number=number,
         pips=(c.paid, c.cost),
@@ -37,7 +38,7 @@ def _item(c: Complication, number: int | None) -> Item:
     )
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=32)  # A sheet changes little from one turn to the next.
 def _sheet(hero: Hero) -> tuple[Group, ...]:
     attributes = tuple(
         Item(

@@ -1,5 +1,6 @@
 """From a player's words to the GM's call, and the player's last word on it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick
 from duet.core.beat import Beat, Json
 from duet.core.dice import draw, draw_from
+from duet.core.game import JournalEntry
 from duet.core.text import counted
-from duet.games.one_page import scenes
+from duet.games.one_page import gear, scenes
 from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, GM, NONE, Action, State, Step
 
@@ -17,9 +19,8 @@ _INTENTS = (
     Choice("talk", "Talk", aliases=("t",)),
     Choice("question", "A question", aliases=("q",)),
 )
-_INTENT = Pick("intent", "It is", _INTENTS, "action")
 _LAST_WORDS = (Choice("roll", "Roll"), Choice("talk", "It was only talk", aliases=("t",)))
-_LAST_WORD = Pick(MOVE, "What next", _LAST_WORDS, "roll")
+_TURN = Choice("turn", "A turn of events", aliases=("new",))
 _NO_TARGET = Choice(NONE, "no target", aliases=("0",))
 _NO_GEAR = Choice(NONE, "no gear", aliases=("g0",))
 
@@ -34,14 +35,14 @@ def cue(state: State) -> Action:
     hero, seed, key = state.hero, state.setup.seed, ("cue", state.actions)
     standing = state.standing
     terrain = [c for c in standing if c.kind == ENVIRONMENTAL]
-    begun = [c for c in standing if c.paid]
+    begun = [c for c in standing if c.paid or c.shaken]
     target = draw_from(terrain or begun or standing, seed, *key, "target")
     # Nobody talks their way over a chasm. Fresh attributes are likelier than strained ones.
     usable = ATTRIBUTES[:3] if terrain else ATTRIBUTES
     weighted = [a for a in usable for _ in range(hero.left(a) * (2 if a == target.kind else 1))]
-    gear = hero.character.gear
-    fits = bool(gear) and draw(seed, *key, "fits", below=4) == 0
-    item = draw_from(gear, seed, *key, "gear") if fits else NONE
+    carried = hero.character.gear
+    fits = bool(carried) and draw(seed, *key, "fits", below=4) == 0
+    item = draw_from(carried, seed, *key, "gear") if fits else NONE
     return Action(draw_from(weighted, seed, *key, "attribute"), target.id, item)
 
 
@@ -79,7 +80,8 @@ def do_deed(state: State, answer: Answer) -> Step:
     if answer[MOVE] == "withdraw":
         return scenes.close(state, "withdrew")
     if answer[MOVE] == "roll":
-        return replace(state, phase="confirm", talked=False), []
+        action = replace(state.doing, intent="action")
+        return replace(state, phase="confirm", talked=False, action=action), []
     if answer[MOVE] == "spend":
         return replace(state, phase="spend", action=Action(ATTRIBUTES[0]), talked=False), []
     action = cue(state)
@@ -88,7 +90,7 @@ def do_deed(state: State, answer: Answer) -> Step:
     return replace(state, passages=state.passages + 1), []
 
 
-def _call_fields(state: State) -> tuple[Pick, ...]:
+def call_fields(state: State) -> tuple[Pick, ...]:
     hero, action = state.hero, state.doing
     attributes = tuple(_attribute(a, hero.left(a)) for a in ATTRIBUTES)
     targets = tuple(Choice(c.id, c.name, c.kind) for c in state.standing)
@@ -111,10 +113,34 @@ def _gear(carried: tuple[str, ...], fitting: str) -> Pick:
     return Pick("gear", "Gear", (*items, _NO_GEAR), default)
 
 
-def _called(state: State, answer: Answer) -> Action:
-    gear = answer["gear"]
-    item = NONE if gear == NONE else state.hero.character.gear[int(gear[1:]) - 1]
+def called(state: State, answer: Answer) -> Action:
+    key = answer["gear"]
+    item = NONE if key == NONE else state.hero.character.gear[int(key[1:]) - 1]
     return replace(state.doing, attribute=answer["attribute"], target=answer["target"], gear=item)
+
+
+def _intent(state: State) -> Pick:
+    others = (hero for hero in state.heroes if hero is not state.hero)
+    heroes = (
+        ()
+        if state.rules.first_edition
+        else tuple(Choice(h.seat, f"Talk to {h.name}") for h in others)
+    )
+    turn = (_TURN,) if state.rules.follows_story else ()
+    return Pick("intent", "It is", (*_INTENTS, *turn, *heroes), "action")
+
+
+def _discoveries(state: State) -> Iterator[Pick]:
+    nothing = Choice(NONE, "none")
+    if clues := [
+        Choice(clue.name, clue.note, "; ".join(clue.found_by[:2])) for clue in state.findable
+    ]:
+        yield Pick("clue", "The clue that it finds", (*clues, nothing), NONE, unseen=True)
+    untaken = (
+        turn for turn in state.scene.turns if turn != state.turn and state.rules.follows_story
+    )
+    if turns := [Choice(turn.goal, turn.goal, "; ".join(turn.when[:2])) for turn in untaken]:
+        yield Pick("turn", "The turn that it takes", (*turns, nothing), NONE, unseen=True)
 
 
 def ask_call(state: State) -> Ask:
@@ -123,7 +149,7 @@ def ask_call(state: State) -> Ask:
         GM,
         "call",
         f"How do you call what {state.hero.name} did?",
-        fields=(_INTENT, *_call_fields(state)),
+        fields=(_intent(state), *call_fields(state), *_discoveries(state)),
         needs="rules" if state.doing.cued else "judgement",
         situation=QuestSituation(state, state.doing),
         rule="call",
@@ -132,9 +158,11 @@ def ask_call(state: State) -> Ask:
 
 
 def make_call(state: State, answer: Answer) -> Step:
-    action = replace(_called(state, answer), question=answer["intent"] == "question")
-    rolls = answer["intent"] == "action"
-    return replace(state, action=action, phase="confirm" if rolls else "talk"), []
+    intent, found = answer["intent"], {name: answer.get(name, NONE) for name in ("clue", "turn")}
+    state = replace(state, action=replace(called(state, answer), intent=intent, **found))
+    if intent in ("action", "turn"):
+        return replace(state, phase="confirm"), []
+    return replace(state, phase="banter" if intent in state.players else "talk"), []
 
 
 def ask_talk(state: State) -> Ask:
@@ -149,32 +177,61 @@ def ask_talk(state: State) -> Ask:
 
 
 def answer_talk(state: State, answer: Answer) -> Step:
-    state = replace(state, phase="deed", talked=True, passages=state.passages + 1)
-    return scenes.close(state, "withdrew") if state.ending else (state, [])
+    action, beats = state.doing, list[Beat]()
+    clue = next((clue for clue in state.findable if clue.name == action.clue), None)
+    if clue and (clue.text or clue.note) in answer.get("material", ()):
+        state = replace(state, found=(*state.found, clue.name))
+        state = state.noting(JournalEntry("Clues", clue.note, state.passages))
+        state, gained = gear.gain(state, state.hero, clue.gives)
+        beats = [
+            Beat("clue", {"name": clue.name, "note": clue.note}, f"Clue: {clue.note}", ("clue",)),
+            *gained,
+        ]
+    state = replace(state, talked=action.intent != "turn", passages=state.passages + 1)
+    return scenes.go_on(state, beats)
+
+
+def ask_banter(state: State) -> Ask:
+    listener = next(hero for hero in state.heroes if hero.seat == state.doing.intent)
+    others = ("GM", *(other.name for other in state.heroes if other is not listener))
+    return ask(
+        state,
+        listener.seat,
+        "banter",
+        f"How does {listener.name} answer {state.hero.name}?",
+        passage=Passage("talk", listener.name, others),
+        situation=QuestSituation(state, state.doing),
+    )
 
 
 def _in_words(state: State, action: Action) -> str:
     target = state.complication(action.target)
     against = f", against {target.name}" if target else ""
-    gear = f", with {action.gear}" if action.gear != NONE else ""
-    return f"{action.attribute.title()}{against}{gear}"
+    using = f", with {action.gear}" if action.gear != NONE else ""
+    return f"{action.attribute.title()}{against}{using}"
 
 
 def ask_confirm(state: State) -> Ask:
+    turns, call = state.doing.intent == "turn", _in_words(state, state.doing)
+    moves = (*_LAST_WORDS, _TURN) if state.rules.follows_story else _LAST_WORDS
     return ask(
         state,
         state.hero.seat,
         "confirm",
-        f"The call: {_in_words(state, state.doing)}.",
-        fields=(_LAST_WORD, *_call_fields(state)),
+        "The call: this takes the scene another way, with no roll."
+        if turns
+        else f"The call: {call}.",
+        fields=(Pick(MOVE, "What next", moves, "turn" if turns else "roll"), *call_fields(state)),
         rule="call",
     )
 
 
 def confirm(state: State, answer: Answer) -> Step:
     if answer[MOVE] == "talk":
-        return replace(state, phase="talk"), []
-    action = _called(state, answer)
+        return replace(state, phase="talk", action=replace(state.doing, intent="talk")), []
+    if answer[MOVE] == "turn":
+        return replace(state, phase="turn", action=replace(state.doing, intent="turn")), []
+    action = called(state, answer)
     data: dict[str, Json] = {
         "character": state.hero.name,
         "attribute": action.attribute,

@@ -4,19 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
-from duet.core.ask import Answer
+from duet.core.ask import Answer, Ask
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
-from duet.core.game import Game, Need, Over, Setup
+from duet.core.game import Game, JournalEntry, Need, Over, Setup
+from duet.core.material import Words
 from duet.core.scenario import Character
-from duet.games.one_page import deeds, party, results, scenes
+from duet.games.one_page import calls, deeds, gm, party, preparation, results, scenes, turns
 from duet.games.one_page.board import board
-from duet.games.one_page.lessons import LESSONS
+from duet.games.one_page.lessons import FIRST_HOUSE_RULES, LESSONS, WITHOUT_HOUSE
 from duet.games.one_page.scenario import Quest
-from duet.games.one_page.state import GM, State, Step
+from duet.games.one_page.state import GM, Rules, State, Step
 
 # Each phase: what it needs, and what the answer does.
 _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step]]] = {
+    "outline": (preparation.ask_outline, preparation.outline),
+    "prepare": (preparation.ask_prepare, preparation.prepare),
     "attributes": (party.ask_attributes, party.roll_attributes),
     "hero": (party.ask_hero, party.take_hero),
     "character": (party.ask_character, party.make_character),
@@ -25,6 +28,8 @@ _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step
     "deed": (deeds.ask_deed, deeds.do_deed),
     "call": (deeds.ask_call, deeds.make_call),
     "talk": (deeds.ask_talk, deeds.answer_talk),
+    "banter": (deeds.ask_banter, deeds.answer_talk),
+    "turn": (turns.ask_turn, turns.take_turn),
     "confirm": (deeds.ask_confirm, deeds.confirm),
     "roll": (results.ask_roll, results.roll),
     "reroll": (results.ask_reroll, results.choose_reroll),
@@ -34,6 +39,8 @@ _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step
     "spend": (results.ask_spend, results.spend),
     "describe": (results.ask_describe, results.describe),
     "resolution": (results.ask_resolution, results.resolve),
+    "watch": (scenes.ask_watch, scenes.watch),
+    "aftermath": (scenes.ask_aftermath, scenes.tell_aftermath),
     "epilogue": (scenes.ask_epilogue, scenes.tell_epilogue),
 }
 
@@ -43,10 +50,14 @@ class OnePage(Game[State]):
     title = "One Page Game"
     credit = "One Page Game: Phase 2 is from the Dustpan Games blog, 2020."
     blurb = "An adventure with a GM. Say what you do, and one die decides."
-    rules_version = 1
+    rules_version = 2
     scenario_model = Quest
     default_scenario = "dragon"
-    options: ClassVar = {"roll": "single (one die an action) or pool (all the attribute has left)"}
+    options: ClassVar = {
+        "roll": "single (one die an action) or pool (all the attribute has left)",
+        "momentum": "on, or off: a plain success leaves a foe as it was",
+        "house": "on, or off: the game as it is printed",
+    }
     lessons = LESSONS
     gm_seat = GM
     player_seats = ("p1", "p2", "p3", "p4", "p5", "p6")
@@ -55,8 +66,18 @@ class OnePage(Game[State]):
     def start(self, setup: Setup) -> State:
         if not isinstance(setup.scenario, Quest) or not setup.scenario.scenes:
             raise UsageError(f"{self.title} needs a scenario with at least one scene.")
-        pool = self.option(setup, "roll", ("single", "pool")) == "pool"
-        return State(setup, setup.scenario, pool, ending=setup.turns == 0)
+        quest = setup.scenario
+        state = State(
+            setup, quest, self._rules(setup), quest.route(setup.seed), ending=setup.turns == 0
+        )
+        return replace(state, phase="outline") if quest.prepare else party.begin_next(state)
+
+    def _rules(self, setup: Setup) -> Rules:
+        first, house = setup.rules < 2, self.option(setup, "house", ("on", "off")) == "on"
+        momentum = self.option(setup, "momentum", ("on", "off")) == "on" and house and not first
+        return Rules(
+            self.option(setup, "roll", ("single", "pool")) == "pool", first, house, momentum
+        )
 
     def need(self, state: State) -> Need:
         return Over() if state.phase == "over" else _PHASES[state.phase][0](state)
@@ -68,7 +89,25 @@ class OnePage(Game[State]):
         return tuple(hero.character for hero in state.heroes)
 
     def house_rules(self, setup: Setup) -> tuple[str, ...]:
-        return tuple(lesson.title for lesson in LESSONS.values() if lesson.source == "house")
+        rules = self._rules(setup)
+        keys = [key for key, lesson in LESSONS.items() if lesson.source == "house"]
+        used = FIRST_HOUSE_RULES if rules.first_edition else keys if rules.house else WITHOUT_HOUSE
+        return tuple(LESSONS[key].title for key in used if key != "momentum" or rules.momentum)
+
+    def scenario(self, state: State) -> Quest:
+        return state.quest
+
+    def journal(self, state: State) -> tuple[JournalEntry, ...]:
+        return state.journal
+
+    def interpret(self, state: State, ask: Ask, words: Words) -> Answer:
+        return calls.interpret(state, ask, words)
+
+    def interventions(self, state: State) -> tuple[Ask, ...]:
+        return gm.forms(state)
+
+    def intervene(self, state: State, kind: str, answer: Answer) -> Step:
+        return gm.intervene(state, kind, answer)
 
     def wind_up(self, state: State) -> Step:
         if state.phase in ("epilogue", "over"):
@@ -76,8 +115,8 @@ class OnePage(Game[State]):
         state = replace(state, ending=True)
         if state.phase == "setup":
             return scenes.end(state, "agreed", [])
-        if state.phase in ("scene", "deed"):
-            return scenes.close(state, "withdrew")
+        if state.phase in ("scene", "deed", "watch"):
+            return scenes.close(state, state.result or "withdrew")
         return state, []
 
     def _move(self, state: State, answer: Answer) -> Step:

@@ -59,8 +59,8 @@ LESSONS = {
     ),
     "types": Lesson(
         "Types are labels",
-        "Any attribute may be used against any type, and nothing modifies a roll. A plain success "
-        "removes nothing, and the complication from a 3–4 is Environmental, of cost 1.",
+        "Any attribute may be used against any type, and nothing modifies a roll. By the book a "
+        "plain success removes nothing. The complication from a 3–4 is Environmental, of cost 1.",
         "ruling",
     ),
     "keeping": Lesson(
@@ -105,4 +105,44 @@ LESSONS = {
         "Scenes build to a finale, each within a budget of cost, and an epilogue follows.",
         "house",
     ),
+    "momentum": Lesson(
+        "Momentum",
+        "A plain success against a complication that is not Environmental leaves it shaken. The "
+        "next one pays a bonus toward it.",
+        "house",
+    ),
+    "clue": Lesson(
+        "Clues",
+        "Looking, asking and talking find clues, with no roll. The journal keeps them.",
+        "house",
+    ),
+    "turn": Lesson(
+        "A turn of events",
+        "When the heroes take the story elsewhere, the GM restates the goal and what is in the "
+        "way. The cost still owed stays the same. Undo takes it back.",
+        "house",
+    ),
+    "loot": Lesson(
+        "Gear comes and goes",
+        "A hero may carry six items. Victories and clues bring them, and a lost scene costs one.",
+        "house",
+    ),
+    "advantage": Lesson(
+        "Advantages", "A scene that was won may remove a complication from the finale.", "house"
+    ),
+    "gm": Lesson(
+        "A person as GM",
+        "At any pause they may add or retire a complication, call for a roll, or close the scene.",
+        "house",
+    ),
+    "oracle": Lesson(
+        "The oracle",
+        "One six-sided die answers a yes-or-no question: 1 no, and; 2 no; 3 no, but; 4 yes, but; "
+        "5 yes; 6 yes, and. It changes neither the board nor a later die.",
+        "house",
+    ),
 }
+WITHOUT_HOUSE = ("scene-end", "named-harm", "gear", "quest")
+"""What `house=off` keeps, as the printed game says nothing of how scenes begin and end."""
+FIRST_HOUSE_RULES = ("pass", "scene-end", "setback", "named-harm", "gear", "quest")
+"""Those of version 1 of the rules."""

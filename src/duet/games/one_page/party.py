@@ -9,10 +9,8 @@ from duet.core.errors import IllegalAnswer
 from duet.core.people import OWN
 from duet.core.scenario import Character
 from duet.core.text import gist, listed
-from duet.games.one_page import scenes
+from duet.games.one_page import gear, scenes
 from duet.games.one_page.state import ATTRIBUTES, Hero, State, Step, dice_for
-
-MOST_GEAR = 3
 
 
 def _seat(state: State) -> str:
@@ -27,6 +25,12 @@ def _ready(state: State) -> list[Character]:
     """The ready-made heroes still free, this seat's own first."""
     cast, at = state.quest.characters, len(state.heroes)
     return [who for who in cast[at:] + cast[:at] if not _is_taken(state, who.name)]
+
+
+def begin_next(state: State) -> State:
+    """A hero who returns keeps the dice that they had."""
+    kept = next((who.rolls for who in _ready(state)[:1]), ())
+    return replace(state, phase="hero" if kept else "attributes", rolled=kept)
 
 
 def ask_attributes(state: State) -> Roll:
@@ -67,7 +71,9 @@ def ask_character(state: State) -> Ask:
         Text("name", "Name", spare, 40),
         Pick("pronoun", "He, she or they", pronouns, "they"),
         Text("concept", "Who they are, in a line", "A traveller a long way from home", 200),
-        Rows("gear", "Items or skills", (Text("name", "Item or skill"),), (), 0, MOST_GEAR),
+        Rows(
+            "gear", "Items or skills", (Text("name", "Item or skill"),), (), 0, gear.MOST_AT_FIRST
+        ),
     )
     key = f"character/{len(state.heroes)}"
     return Ask(_seat(state), "character", key, "Make your character.", fields, rule="gear")
@@ -87,7 +93,7 @@ def make_character(state: State, answer: Answer) -> Step:
 
 
 def _join(state: State, who: Character) -> Step:
-    who = who.but(gear=tuple(dict.fromkeys(who.gear))[:MOST_GEAR])
+    who = who.but(rolls=state.rolled, gear=tuple(dict.fromkeys(who.gear))[: gear.MOST])
     hero = Hero(_seat(state), who, tuple(map(dice_for, state.rolled)))
     data: dict[str, Json] = {
         "seat": hero.seat,
@@ -98,9 +104,9 @@ def _join(state: State, who: Character) -> Step:
         "gear": list(who.gear),
     }
     about = f" {gist(who.about, 200).rstrip('.')}." if who.about else ""
-    gear = f" Gear: {listed(who.gear)}." if who.gear else ""
-    beats = [Beat("character", data, f"Player {hero.seat[1:]} is {who.name}.{about}{gear}")]
-    state = replace(state, heroes=(*state.heroes, hero), phase="attributes")
+    carries = f" Gear: {listed(who.gear)}." if who.gear else ""
+    beats = [Beat("character", data, f"Player {hero.seat[1:]} is {who.name}.{about}{carries}")]
+    state = replace(state, heroes=(*state.heroes, hero))
     if len(state.heroes) < len(state.players):
-        return state, beats
+        return begin_next(state), beats
     return scenes.begin_next(state, beats)

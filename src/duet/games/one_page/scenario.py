@@ -8,22 +8,48 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
+from duet.core.dice import draw_from
+from duet.core.material import PreparedReply
 from duet.core.scenario import (
     FILE,
     Also,
+    Character,
     Entry,
+    Lines,
+    Most,
     Name,
     Paragraph,
     Part,
+    Phrase,
+    Phrases,
+    Prose,
+    Reply,
     Scenario,
     Title,
-    at_most,
+    check_names,
     distinct,
 )
 from duet.core.text import listed
 
 MOST_COMPLICATIONS = 12
+_LIMITS = ("Nothing sexual.", "Danger, but no gore.")
+_COUNTED = ("opening", "clues", "replies", "attempts", "hazards", "harms", "turns")
+Attribute = Literal["physical", "mental", "emotional", "social"]
 Kind = Literal["environmental", "physical", "mental", "emotional"]
+
+
+class ByMeans(Part):
+    """Lines for after a deed of one attribute, or of any."""
+
+    main = "any"
+    any: Lines = ()
+    physical: Lines = ()
+    mental: Lines = ()
+    emotional: Lines = ()
+    social: Lines = ()
+
+    def after(self, attribute: str) -> tuple[str, ...]:
+        return (*getattr(self, attribute), *self.any)
 
 
 class Obstacle(Part):
@@ -33,37 +59,165 @@ class Obstacle(Part):
     name: Name = Field(examples=["locked gate"])
     kind: Annotated[Kind, Also("type")] = "environmental"
     cost: Literal[1, 2, 3] = 1
+    tried_by: Phrases = ()
+    luck: Name = ""
+    appears: Prose = ""
+    bites: ByMeans = ByMeans()
+    gives: ByMeans = ByMeans()
+    falls: Prose = ""
+    eased: Prose = ""
+
+
+Obstacles = Annotated[tuple[Obstacle, ...], Most(MOST_COMPLICATIONS)]
+
+
+class Person(Character):
+    not_in_files = (*Character.not_in_files, "gear", "topics")
+    knows: Phrases = ()
+
+
+class Harm(Part):
+    attribute: Attribute = "physical"
+    name: Name = Field(examples=["scalded wrist"])
+    text: Prose = ""
+
+
+class Attempt(Part):
+    """A kind of deed, and how the world answers it."""
+
+    when: Phrases = Field(examples=["I offer him money"])
+    attribute: Attribute = "physical"
+    target: Name = Field(examples=["locked gate"])
+    works: Prose = ""
+    fails: Prose = ""
+
+
+Attempts = Annotated[tuple[Attempt, ...], Most(200)]
+
+
+class Clue(Part):
+    name: Name = Field(examples=["one ticket"])
+    found_by: Phrases = ()
+    text: Prose = ""
+    note: Phrase = Field(examples=["Crane has booked one ticket, not two."])
+    gives: Name = ""
+    after: Name = ""
+
+
+class Turn(Part):
+    """A turn of events."""
+
+    main = "goal"
+    when: Phrases = ()
+    goal: Title = Field(examples=["Find the way round"])
+    opening: Prose = ""
+    won: Prose = ""
+    complications: Obstacles = ()
+    attempts: Attempts = ()
+
+    def completed(self) -> Self:
+        names = [each.name for each in self.complications]
+        distinct(names, "complications")
+        check_names((each.target for each in self.attempts), names, "complication")
+        return self
+
+
+class Endings(Part):
+    main = "won"
+    won: Prose = ""
+    lost: Prose = ""
+    unfinished: Prose = ""
 
 
 class Scene(Part):
-    main = "title"
+    main, always_written = "title", ("fixed",)
     title: Title = Field(examples=["The Locked Gate"])
     idea: Paragraph = ""
     goal: Title = ""
-    complications: Annotated[tuple[Obstacle, ...], at_most(MOST_COMPLICATIONS)] = ()
+    complications: Obstacles = ()
     foe: Name = ""
     """Whom the complications that are not environmental belong to, if anyone."""
     fixed: bool = False
     """Played as written. Otherwise the GM sets the scene, and these are its defaults."""
+    instead_of: Title = ""
+    prepare: bool = False
+    """A model makes up its people, clue and complications when play reaches it."""
+    opening: Lines = ()
+    until_won: Phrase = ""
+    won: Prose = ""
+    lost: Prose = ""
+    left: Prose = ""
+    afterwards: Prose = ""
+    prize: Name = ""
+    eases: Name = ""
+    taken_out: ByMeans = ByMeans()
+    harms: Annotated[tuple[Harm, ...], Most(50)] = ()
+    people: Annotated[tuple[Person, ...], Most(12)] = ()
+    hazards: Obstacles = ()
+    attempts: Attempts = ()
+    clues: Annotated[tuple[Clue, ...], Most(12)] = ()
+    replies: Annotated[tuple[Reply, ...], Most(200)] = ()
+    turns: Annotated[tuple[Turn, ...], Most(12)] = ()
 
     def completed(self) -> Self:
-        distinct((each.name for each in self.complications), "complications")
+        names = [each.name for each in self.complications]
+        distinct(names, "complications")
+        distinct((clue.name for clue in self.clues), "clues")
+        check_names((each.target for each in self.attempts), names, "complication")
+        waits = [
+            *(c.after for c in self.clues),
+            *(n for r in self.replies for n in (r.after, r.until)),
+        ]
+        check_names(waits, [*names, *(clue.name for clue in self.clues)], "clue or complication")
         fixed = self.fixed or "fixed" not in self.model_fields_set
         return self.but(fixed=fixed and bool(self.complications))
 
 
 class Quest(Scenario):
     telltale = "scenes"
-    scenes: Annotated[tuple[Scene, ...], at_most(12)] = ()
+    truth: Prose = ""
+    endings: Endings = Endings()
+    scenes: Annotated[tuple[Scene, ...], Most(24)] = ()
+
+    @property
+    def has_child(self) -> bool:
+        return super().has_child or any(who.child for s in self.scenes for who in s.people)
+
+    def route(self, seed: int) -> tuple[Scene, ...]:
+        """The scenes of one story: the seed picks among each scene and those `instead_of` it."""
+        return tuple(
+            draw_from(
+                [scene, *(s for s in self.scenes if s.instead_of == scene.title)], seed, "route", at
+            )
+            for at, scene in enumerate(s for s in self.scenes if not s.instead_of)
+        )
+
+    def replies(self) -> Iterator[tuple[str, list[PreparedReply]]]:
+        for scene in self.scenes:
+            attempts = (*scene.attempts, *(each for turn in scene.turns for each in turn.attempts))
+            yield (
+                scene.title,
+                [
+                    *(PreparedReply(each.to, each.say) for each in scene.replies),
+                    *(PreparedReply(each.found_by, each.text or each.note) for each in scene.clues),
+                    *(PreparedReply(each.when, each.works) for each in attempts),
+                    *(PreparedReply(each.when, each.opening) for each in scene.turns),
+                ],
+            )
 
     def completed(self) -> Self:
         quest = super().completed()
+        usual = [scene for scene in self.scenes if not scene.instead_of]
+        check_names((scene.instead_of for scene in self.scenes), [s.title for s in usual], "scene")
+        last = [each.name for scene in usual[-1:] for each in scene.complications]
+        check_names((scene.eases for scene in self.scenes), last, "complication of the finale")
         lacking = (name for name in ("scenes", "characters", "sparks") if not getattr(quest, name))
         return quest.but(**{name: getattr(any_quest(), name) for name in lacking})
 
     @classmethod
     def from_premise(cls, title: str, premise: str) -> Self:
-        return cls(game="one-page", title=title, premise=premise).completed()
+        quest = cls(game="one-page", title=title, premise=premise, prepare=True).completed()
+        return quest.but(limits=_LIMITS, scenes=tuple(s.but(prepare=True) for s in quest.scenes))
 
     def player_name(self, guest: str) -> str:
         """The player has yet to pick a hero, unless there is one only, or one who returns."""
@@ -71,14 +225,21 @@ class Quest(Scenario):
         return first.name if first.past or not others else "the hero"
 
     def as_a_sample(self) -> Self:
-        """A small model is not asked to set a scene that is written out, so one is left open."""
-        return self.but(scenes=(self.scenes[0].but(foe=""), *self.scenes[1:]))
+        """Only a scene with nothing prepared has a model do every job, so the first has nothing."""
+        first = Scene(title="(A sample scene)", idea="(A sample place.)", prepare=True)
+        return self.but(
+            prepare=True, scenes=(first, *(s for s in self.scenes[1:] if not s.instead_of))
+        )
 
     def entries(self) -> Iterator[Entry]:
         for number, scene in enumerate(self.scenes, 1):
             how = "as written" if scene.fixed else "set by the GM"
             costs = listed(f"{c.name} ({c.kind} {c.cost})" for c in scene.complications)
             texts = {"idea": scene.idea, "goal": scene.goal, "foe": scene.foe, "in_the_way": costs}
+            counts = {name: len(getattr(scene, name)) for name in _COUNTED}
+            texts["instead_of"] = scene.instead_of
+            texts["people"] = listed(who.name for who in scene.people)
+            texts["prepared"] = ", ".join(f"{name} {n}" for name, n in counts.items() if n)
             yield f"Scene {number}: {scene.title} ({how})", texts
 
 

@@ -1,5 +1,6 @@
 """The quest: opening a scene, ending one, and the epilogue."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -7,10 +8,12 @@ from duet.core.ask import Answer, Ask, Choice, Passage, Pick, Rows, Text
 from duet.core.beat import Beat, Ending, chapter, the_end
 from duet.core.dice import draw_from
 from duet.core.errors import IllegalAnswer
+from duet.core.game import JournalEntry
 from duet.core.text import counted, listed
-from duet.games.one_page.scenario import MOST_COMPLICATIONS, Obstacle
+from duet.games.one_page import gear, material
+from duet.games.one_page.scenario import MOST_COMPLICATIONS, Obstacle, Scene
 from duet.games.one_page.situation import QuestSituation
-from duet.games.one_page.state import GM, KINDS, Complication, State, Step
+from duet.games.one_page.state import GM, KINDS, State, Step
 
 _SETBACKS = {
     "lost": Obstacle(name="sting of defeat", kind="emotional"),
@@ -23,66 +26,111 @@ def narration(state: State, kind: str) -> Passage:
 
 
 def begin_next(state: State, beats: list[Beat]) -> Step:
-    if len(state.results) == len(state.quest.scenes):
+    if len(state.results) == len(state.route):
         return end(state, "rules", beats)
     if state.ending:
         return end(state, "agreed", beats)
-    if state.scene.fixed and state.scene.complications:
-        return _open(state, state.scene.goal or state.scene.title, state.planned, beats)
+    if state.scene.prepare:
+        return replace(state, phase="prepare"), beats
+    if state.scene.fixed and state.scene.complications and not state.strayed:
+        return open_as_planned(state, beats)
     return replace(state, phase="setup"), beats
 
 
-def ask_setup(state: State) -> Ask:
-    budget, sparks = state.budget, state.quest.sparks
+def open_as_planned(state: State, beats: list[Beat]) -> Step:
+    return _open(state, state.scene.goal or state.scene.title, state.planned, beats)
+
+
+def board_form(goal: str, obstacles: Iterable[Obstacle], budget: int) -> tuple[Text, Rows]:
     columns = (
         Text("name", "Name"),
         Pick("kind", "Type", tuple(Choice(kind, kind.title()) for kind in KINDS), KINDS[0]),
         Pick("cost", "Cost", tuple(Choice(cost, cost) for cost in "123"), "1"),
     )
-    rows = tuple({"name": o.name[:60], "kind": o.kind, "cost": str(o.cost)} for o in state.planned)
-    fields = (
-        Text("goal", "The goal", (state.scene.goal or state.scene.title)[:120], 120),
-        Rows("complications", "Complications", columns, rows, 1, min(budget, MOST_COMPLICATIONS)),
+    rows = tuple({"name": o.name[:60], "kind": o.kind, "cost": str(o.cost)} for o in obstacles)
+    most = max(min(budget, MOST_COMPLICATIONS), len(rows))
+    return Text("goal", "The goal", goal[:120], 120), Rows(
+        "complications", "Complications", columns, rows, 1, most
     )
-    key = f"setup/{len(state.results)}"
+
+
+def read_obstacles(answer: Answer, prepared: Iterable[Obstacle]) -> tuple[Obstacle, ...]:
+    """The rows of a `board_form`. One that keeps its name keeps what was prepared for it."""
+    rows, known = answer["complications"], {each.name.casefold(): each for each in prepared}
+    if len({row["name"].casefold() for row in rows}) < len(rows):
+        raise IllegalAnswer("Two complications have the same name. Give each its own.")
+    return tuple(
+        known.get(row["name"].casefold(), Obstacle(name=row["name"])).but(
+            kind=row["kind"], cost=int(row["cost"])
+        )
+        for row in rows
+    )
+
+
+def board_beat(state: State, type: str, lead: str, rules: tuple[str, ...]) -> Beat:
+    standing = state.standing
+    in_the_way = listed(f"{c.name} ({c.kind.title()} {c.owed})" for c in standing)
+    return Beat(
+        type,
+        {"goal": state.goal, "complications": [c.event() for c in standing]},
+        f"{lead}: {state.goal.rstrip('.')}. In the way: {in_the_way}.",
+        rules,
+        cards=tuple((c.name, c.kind) for c in standing),
+    )
+
+
+def ask_setup(state: State) -> Ask:
+    scene, sparks, key = state.scene, state.quest.sparks, f"setup/{len(state.results)}"
     spark = draw_from(sparks, state.setup.seed, key) if sparks else ""
-    question = f"Set the scene “{state.scene.title}”. Its costs may add up to {budget}."
-    known = QuestSituation(state, suggestion=spark)
     # Where the scenario has written the scene out, another takes taste rather than invention.
-    written = bool(state.scene.foe and state.scene.complications)
-    needs: Literal["taste", "invention"] = "taste" if written else "invention"
-    return Ask(GM, "setup", key, question, fields, needs=needs, situation=known, rule="scene")
+    needs: Literal["rules", "taste", "invention"] = "invention"
+    if scene.complications and (scene.foe or scene.opening):
+        needs = "rules" if (scene.opening or scene.people) and not state.results else "taste"
+    return Ask(
+        GM,
+        "setup",
+        key,
+        f"Set the scene “{scene.title}”. Its costs may add up to {state.budget}.",
+        board_form(scene.goal or scene.title, state.planned, state.budget),
+        needs=needs,
+        situation=QuestSituation(state, suggestion=spark),
+        rule="scene",
+        stops="never" if scene.fixed else "always",
+    )
 
 
 def set_up(state: State, answer: Answer) -> Step:
-    obstacles = tuple(
-        Obstacle.model_validate(row | {"cost": int(row["cost"])}) for row in answer["complications"]
-    )
-    cost, budget = sum(obstacle.cost for obstacle in obstacles), state.budget
-    if cost > budget:
-        raise IllegalAnswer(f"Those costs add up to {cost}, and this scene's budget is {budget}.")
-    if len({obstacle.name.casefold() for obstacle in obstacles}) < len(obstacles):
-        raise IllegalAnswer("Two complications have the same name. Give each its own.")
+    obstacles, scene = read_obstacles(answer, state.planned), state.scene
+    if (cost := sum(obstacle.cost for obstacle in obstacles)) > state.budget:
+        raise IllegalAnswer(
+            f"Those costs add up to {cost}, and this scene's budget is {state.budget}."
+        )
+    if not state.rules.first_edition:
+        kept = {each.name for each in obstacles} & {each.name for each in state.planned}
+        if scene.goal and answer["goal"] != scene.goal and not kept:
+            # It is the GM's own scene, of which nothing that was prepared need be true.
+            state = state.with_scene(
+                Scene(title=scene.title, goal=answer["goal"], eases=scene.eases)
+            )
+        elif len(kept) < len(state.planned) or answer["goal"] != (scene.goal or scene.title):
+            state = state.with_scene(scene.but(opening=(), until_won="", won="", turns=()))
     return _open(state, answer["goal"], obstacles, [])
 
 
 def _open(state: State, goal: str, obstacles: tuple[Obstacle, ...], beats: list[Beat]) -> Step:
-    setback = _SETBACKS.get(state.results[-1]) if state.results else None
-    complications = tuple(
-        Complication(f"c{number}", o.name, o.kind, o.cost)
-        for number, o in enumerate((*obstacles, setback) if setback else obstacles, 1)
-    )
-    in_the_way = listed(f"{c.name} ({c.kind.title()} {c.cost})" for c in complications)
-    beat = Beat(
-        "scene",
-        {"goal": goal, "complications": [c.event() for c in complications]},
-        f"Goal: {goal.rstrip('.')}. In the way: {in_the_way}.",
-        ("scene", "setback") if setback else ("scene",),
-        cards=tuple((c.name, c.kind) for c in complications),
-    )
-    title = chapter(f"Scene {len(state.results) + 1}: {state.scene.title}")
-    state = replace(state, phase="scene", goal=goal, complications=complications)
-    return state, [*beats, title, beat]
+    setback = _SETBACKS.get(state.results[-1]) if state.results and state.rules.house else None
+    state = replace(state, phase="scene", goal=goal)
+    for obstacle in (*obstacles, setback) if setback else obstacles:
+        state = state.adding(obstacle)
+    beats = [
+        *beats,
+        chapter(f"Scene {len(state.results) + 1}: {state.scene.title}"),
+        board_beat(state, "scene", "Goal", ("scene", "setback") if setback else ("scene",)),
+    ]
+    if names := [each.name for each in state.eased]:
+        text = f"Thanks to earlier scenes, no longer in the way: {listed(names)}."
+        beats.append(Beat("advantage", {"names": names}, text, ("advantage",)))
+    return state, beats
 
 
 def ask_scene(state: State) -> Ask:
@@ -93,29 +141,100 @@ def ask_scene(state: State) -> Ask:
 
 
 def describe_scene(state: State, answer: Answer) -> Step:
-    return replace(state, phase="deed", passages=state.passages + 1), []
+    if answer["text"] and not answer.get("cued") and not state.rules.first_edition:
+        # The GM's own words are the scene now.
+        state = state.with_scene(
+            state.scene.but(idea="", foe="", people=(), replies=(), until_won="")
+        )
+    people = (f"{who.name}: {who.about}" if who.about else who.name for who in state.scene.people)
+    state = state.noting(*(JournalEntry("People", text) for text in people))
+    return go_on(replace(state, passages=state.passages + 1), [])
 
 
-def close(state: State, reason: str) -> Step:
+def go_on(state: State, beats: list[Beat], told: bool = False) -> Step:
+    """To the next deed, unless the scene is over. `told` says that its ending has been told."""
+    if reason := state.result or ("withdrew" if state.ending else ""):
+        state, more = close(state, reason, told)
+        return state, beats + more
+    if state.demanded and not state.heroes[state.demanded[0]].out:
+        acting, action = state.demanded
+        return replace(state, phase="confirm", acting=acting, action=action, demanded=None), beats
+    return replace(state, phase="deed"), beats
+
+
+def close(state: State, reason: str, told: bool = False) -> Step:
+    state = replace(state, closing=reason)
+    if not told and material.aftermath(state) and not (state.ending and reason == "withdrew"):
+        return replace(state, phase="aftermath"), []
     text = {
         "won": "Nothing bars the way: the scene is won.",
         "lost": "Everyone is out: the scene is lost.",
         "withdrew": f"{listed(hero.name for hero in state.heroes)} withdrew from the scene.",
     }[reason]
+    if reason != "withdrew" and reason != replace(state, closing="").result:
+        text = f"The GM closes the scene: it is {reason}."
     hurt = any(hero.harms for hero in state.heroes)
     rules = ("scene-end", "recovery") if hurt else ("scene-end",)
-    beats = [Beat("scene_end", {"reason": reason}, text, rules)]
+    state, spoils = _spoils(state, reason)
+    beats = [*spoils, Beat("scene_end", {"reason": reason}, text, rules)]
+    gone = [f"Overcome {c.name}" for c in state.complications if c.paid and not c.stands]
     state = replace(
         state,
         results=(*state.results, reason),
+        achieved=(*state.achieved, *([state.goal] if reason == "won" else gone)),
+        strayed=(state.strayed or reason != "won") and not state.rules.first_edition,
         heroes=tuple(replace(hero, harms=(), bonuses=0) for hero in state.heroes),
         complications=(),
+        made=0,
+        turn=None,
+        found=(),
+        closing="",
+        demanded=None,
         action=None,
         talked=False,
     )
     if state.ending and reason == "withdrew":
         return end(state, "agreed", beats)
     return begin_next(state, beats)
+
+
+def _spoils(state: State, reason: str) -> Step:
+    """A victory may bring a prize. A defeat costs the hero the last thing that they picked up."""
+    carried = state.hero.character.gear
+    if reason == "lost" and len(carried) > 1:
+        return gear.lose(state, state.hero, carried[-1])
+    return gear.gain(state, state.hero, state.scene.prize if reason == "won" else "")
+
+
+def ask_aftermath(state: State) -> Ask:
+    key, passage = f"aftermath/{len(state.results)}", narration(state, "resolution")
+    known = QuestSituation(state)
+    return Ask(
+        GM, "aftermath", key, "Close the scene.", (), passage, situation=known, stops="never"
+    )
+
+
+def tell_aftermath(state: State, answer: Answer) -> Step:
+    return close(replace(state, passages=state.passages + 1), state.closing, told=True)
+
+
+def ask_watch(state: State) -> Ask:
+    moves = (Choice("watch", "Watch them go on"), Choice("withdraw", "Call them back: withdraw"))
+    playing = [hero for hero in state.heroes if not hero.out]
+    return Ask(
+        state.hero.seat,
+        "watch",
+        f"watch/{state.actions}",
+        f"You are out of this scene, which is left to {listed(hero.name for hero in playing)}.",
+        (Pick("next", "What next", moves, "watch", numbered=True),),
+        stops="on a screen",
+        unless=(GM, *(hero.seat for hero in playing)),
+        for_table=True,
+    )
+
+
+def watch(state: State, answer: Answer) -> Step:
+    return close(state, "withdrew") if answer["next"] == "withdraw" else go_on(state, [])
 
 
 def end(state: State, reason: Ending, beats: list[Beat]) -> Step:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from duet.core.ask import Situation
+from duet.core.material import Material
 from duet.core.scenario import Character
+from duet.games.one_page import material
 from duet.games.one_page.scenario import Obstacle, Scene
 from duet.games.one_page.state import NONE, Action, Complication, State, band
 
@@ -24,6 +26,8 @@ class SceneVariables(TypedDict):
     spark: str
     example: str
     result: str
+    achieved: tuple[str, ...]
+    until_won: str
 
 
 class ActionVariables(TypedDict):
@@ -32,6 +36,9 @@ class ActionVariables(TypedDict):
     target: Complication | None
     gear: str
     question: bool
+    turned: bool
+    luck: tuple[str, ...]
+    listener: Character | None
     band: str
     rerolled: bool
     named: str
@@ -53,7 +60,7 @@ class QuestSituation(Situation):
         scene = SceneVariables(
             scene=state.scene,
             number=len(state.results) + 1,
-            finale=len(state.results) + 1 >= len(state.quest.scenes),
+            finale=state.in_finale,
             before=state.results[-1] if state.results else "",
             goal=state.goal,
             party=[hero.character for hero in state.heroes],
@@ -65,8 +72,13 @@ class QuestSituation(Situation):
             spark=self.suggestion,
             example=self.suggestion,
             result=state.result,
+            achieved=state.achieved,
+            until_won="" if state.turn else state.scene.until_won,
         )
         return {**scene, **(self._of(self.action) if self.action else {})}
+
+    def material(self) -> Material:
+        return material.for_moment(self.state, self.action)
 
     def _of(self, action: Action) -> ActionVariables:
         state = self.state
@@ -76,7 +88,10 @@ class QuestSituation(Situation):
             attribute=action.attribute,
             target=state.complication(action.target),
             gear="" if action.gear == NONE else action.gear,
-            question=action.question,
+            question=action.intent == "question",
+            turned=action.intent == "turn",
+            luck=action.luck,
+            listener=next((h.character for h in state.heroes if h.seat == action.intent), None),
             band=band(max(action.faces))[0] if action.faces else "",
             rerolled=action.rerolled,
             named=action.named,

@@ -4,18 +4,18 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from duet.core.beat import Beat, Json
-from duet.core.game import Setup
+from duet.core.game import JournalEntry, Setup
 from duet.core.scenario import Character
-from duet.games.one_page.scenario import Kind, Obstacle, Quest, Scene
+from duet.games.one_page.scenario import Attribute, Clue, Kind, Obstacle, Quest, Scene, Turn
 
 Phase = Literal[
-    "attributes", "hero", "character", "setup", "scene", "deed", "call", "talk", "confirm", "roll",
-    "reroll", "reroll_die", "harm", "complication", "spend", "describe", "resolution", "epilogue",
-    "over",
+    "outline", "attributes", "hero", "character", "prepare", "setup", "scene", "deed", "call",
+    "talk", "banter", "turn", "confirm", "roll", "reroll", "reroll_die", "harm", "complication",
+    "spend", "describe", "resolution", "watch", "aftermath", "epilogue", "over",
 ]  # fmt: skip
 
 GM = "gm"
-ATTRIBUTES = ("physical", "mental", "emotional", "social")
+ATTRIBUTES: tuple[str, ...] = get_args(Attribute)
 ENVIRONMENTAL = "environmental"
 KINDS: tuple[str, ...] = get_args(Kind)
 NONE = "none"
@@ -43,6 +43,22 @@ def band(result: int) -> tuple[str, str]:
 
 def bonuses_for(result: int) -> int:
     return 2 if result == 10 else 1 if result >= 8 else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """Those that one story is played by."""
+
+    pool: bool
+    first_edition: bool
+    """Version 1, which has passing and setbacks, and none of the later house rules."""
+    house: bool
+    momentum: bool
+
+    @property
+    def follows_story(self) -> bool:
+        """Turns of events, gear that comes and goes, and advantages."""
+        return self.house and not self.first_edition
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,13 +92,19 @@ class Complication:
     cost: int
     paid: int = 0
     passed: bool = False
+    shaken: bool = False
+    prepared: Obstacle | None = None
+
+    @property
+    def owed(self) -> int:
+        return self.cost - self.paid
 
     @property
     def stands(self) -> bool:
         return self.paid < self.cost and not self.passed
 
     def event(self) -> dict[str, Json]:
-        return {"id": self.id, "name": self.name, "kind": self.kind, "cost": self.cost}
+        return {"id": self.id, "name": self.name, "kind": self.kind, "cost": self.owed}
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +116,11 @@ class Action:
     gear: str = NONE
     """The name of the item or skill that fits."""
     cued: bool = False
-    question: bool = False
+    intent: str = "action"
+    """Or `talk`, `question`, `turn`, or the seat of the hero who is spoken to."""
+    clue: str = NONE
+    turn: str = NONE
+    """The prepared turn of events that it leads to."""
     faces: tuple[int, ...] = ()
     """Empty when kept bonuses are spent without a roll."""
     rerolled: bool = False
@@ -103,13 +129,17 @@ class Action:
     passed: str = ""
     paid: tuple[str, ...] = ()
     """The complications that bonuses went to."""
+    luck: tuple[str, ...] = ()
+    """The names of those bonuses."""
 
 
 @dataclass(frozen=True, slots=True)
 class State:
     setup: Setup
     quest: Quest
-    pool: bool
+    rules: Rules
+    route: tuple[Scene, ...]
+    """This story's scenes, as they are played."""
     phase: Phase = "attributes"
     rolled: tuple[int, ...] = ()
     """The attribute dice of the character being made."""
@@ -125,6 +155,21 @@ class State:
     """The last deed was taken as talk, and the player may still ask to roll for it."""
     deed: int | None = None
     """The number of the latest deed's passage."""
+    made: int = 0
+    """How many complications this scene has had."""
+    turn: Turn | None = None
+    """The scene's latest turn of events."""
+    found: tuple[str, ...] = ()
+    """The names of this scene's clues that are known."""
+    closing: str = ""
+    """How the scene ends, once that is settled and before it has been told."""
+    demanded: tuple[int, Action] | None = None
+    """A roll that the GM has called for, and whose it is."""
+    achieved: tuple[str, ...] = ()
+    """The goals that were reached, and what was overcome in a scene that was then left."""
+    strayed: bool = False
+    """The story has left the path that the scenario expects."""
+    journal: tuple[JournalEntry, ...] = ()
     ending: bool = False
     passages: int = 0
 
@@ -143,8 +188,34 @@ class State:
 
     @property
     def scene(self) -> Scene:
-        scenes = self.quest.scenes
-        return scenes[min(len(self.results), len(scenes) - 1)]
+        return self.route[min(len(self.results), len(self.route) - 1)]
+
+    @property
+    def in_finale(self) -> bool:
+        return len(self.results) + 1 >= len(self.route)
+
+    @property
+    def eased(self) -> tuple[Obstacle, ...]:
+        """The finale's complications that earlier victories have dealt with."""
+        if not (self.in_finale and self.rules.follows_story):
+            return ()
+        names = {
+            s.eases for s, result in zip(self.route, self.results, strict=False) if result == "won"
+        }
+        return tuple(each for each in self.scene.complications if each.name in names)[
+            : len(self.scene.complications) - 1
+        ]
+
+    @property
+    def past(self) -> set[str]:
+        """The names of this scene's known clues, and of its complications that are gone."""
+        there = {c.name for c in self.standing}
+        return {*self.found, *(c.name for c in self.scene.complications if c.name not in there)}
+
+    @property
+    def findable(self) -> tuple[Clue, ...]:
+        past = self.past
+        return tuple(c for c in self.scene.clues if c.name not in past and c.after in {"", *past})
 
     @property
     def standing(self) -> tuple[Complication, ...]:
@@ -152,7 +223,7 @@ class State:
 
     @property
     def planned(self) -> tuple[Obstacle, ...]:
-        return self.scene.complications or _PLAIN_SCENE
+        return tuple(c for c in self.scene.complications if c not in self.eased) or _PLAIN_SCENE
 
     @property
     def budget(self) -> int:
@@ -162,13 +233,30 @@ class State:
     def result(self) -> str:
         """`won` or `lost` once a scene is decided. In the epilogue, how the quest went."""
         if self.phase == "epilogue":
-            return self.results[-1] if len(self.results) == len(self.quest.scenes) else "unfinished"
+            return self.results[-1] if len(self.results) == len(self.route) else "unfinished"
+        if self.closing:
+            return self.closing
         if not self.standing:
             return "won"
         return "lost" if all(hero.out for hero in self.heroes) else ""
 
     def complication(self, complication_id: str) -> Complication | None:
         return next((c for c in self.complications if c.id == complication_id), None)
+
+    def with_scene(self, scene: Scene) -> "State":
+        at = len(self.results)
+        return replace(self, route=(*self.route[:at], scene, *self.route[at + 1 :]))
+
+    def noting(self, *entries: JournalEntry) -> "State":
+        return replace(
+            self, journal=(*self.journal, *(e for e in entries if e not in self.journal))
+        )
+
+    def adding(self, obstacle: Obstacle) -> "State":
+        new = Complication(
+            f"c{self.made + 1}", obstacle.name, obstacle.kind, obstacle.cost, prepared=obstacle
+        )
+        return replace(self, complications=(*self.complications, new), made=self.made + 1)
 
     def with_hero(self, hero: Hero) -> "State":
         heroes = tuple(hero if other.seat == hero.seat else other for other in self.heroes)

@@ -9,11 +9,20 @@ from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
 from duet.core.dice import Roll
 from duet.core.game import Need, Over
 from duet.core.scenario import Character
+from duet.games.still_moment import material, preparation
 from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, rescue_odds, roll_odds
 from duet.games.still_moment.situation import MeetingSituation
 from duet.games.still_moment.state import SEATS, State
 
 STOP = "stop"
+_THEN = Pick(
+    "then",
+    "After it",
+    (Choice("reply", "An answer"), Choice("roll", "The roll")),
+    "reply",
+    unseen=True,
+)
+"""A partner who rolls has a last word first, so that what a person wrote is answered."""
 
 
 def _ask(state: State, kind: str, question: str, seat: int | None = None, **more: Any) -> Ask:
@@ -45,19 +54,31 @@ def _numbers(state: State) -> Ask:
 
 
 def _turn(state: State) -> Ask:
-    cast, usual = state.scenario.characters, state.playing[state.seat]
+    cast, usual = (
+        state.scenario.characters,
+        (state.playing if state.first_edition else state.usual)[state.seat],
+    )
     kept = f"In this story you keep {cast[usual].name}." if state.kept else ""
+    # The bot lets a newcomer settle into one character before it takes that one for a turn.
+    swap = int(state.first_edition or state.turn > 4)
+    confiding = next(material.volunteered(state, cast[usual]), None)
+    pressing = confiding.dreams if confiding else ()
     people = tuple(
-        Choice(who.id, who.name, weight=7 if at == usual else 1, barred="" if at == usual else kept)
+        Choice(
+            who.id, who.name, weight=7 if at == usual else swap, barred="" if at == usual else kept
+        )
         for at, who in enumerate(cast)
     )
     row = state.row_in_order()
     dreams = (
-        *(_in_the_row(dream, state.title(dream), state.number(dream)) for dream in row),
+        *(
+            _in_the_row(dream, state.title(dream), state.number(dream), dream in pressing)
+            for dream in row
+        ),
         *(_out_of_the_row(dream, state.title(dream)) for dream in DREAMS if dream not in row),
     )
     fields = (
-        Pick("character", "Who", people, cast[usual].id, courteous=True),
+        Pick("character", "Who", people, cast[usual].id, courteous=state.first_edition),
         Pick("dream", "Which Dream", dreams, row[0], numbered=True),
     )
     question = "Which Dream?" if state.kept else "Who, and which Dream?"
@@ -67,9 +88,9 @@ def _turn(state: State) -> Ask:
 
 
 @lru_cache(maxsize=64)
-def _in_the_row(dream: str, title: str, number: int) -> Choice:
+def _in_the_row(dream: str, title: str, number: int, pressing: bool) -> Choice:
     note = f"{NATURE_OF[dream].title()} +{number}, {roll_odds(number)}%"
-    return Choice(dream, title, note, weight=1 + number)
+    return Choice(dream, title, note, weight=(1 + number) * (6 if pressing else 1))
 
 
 @lru_cache(maxsize=32)
@@ -109,7 +130,8 @@ def _tipping(state: State) -> Ask:
         state,
         "more",
         "Say more, or roll?",
-        fields=(Pick(MOVE, "What next", moves, "roll"),),
+        fields=(Pick(MOVE, "What next", moves, "roll"), *(() if state.first_edition else (_THEN,))),
+        to_a_person={} if state.first_edition else {MOVE: WRITE, "then": "roll"},
         passage=_voice("scene", state.actor, state.other),
         rule="tipping",
     )
@@ -196,6 +218,7 @@ def _epilogue(state: State) -> Ask:
 
 
 NEEDS: dict[str, Callable[[State], Need]] = {
+    "outline": preparation.ask_outline,
     "numbers": _numbers,
     "turn": _turn,
     "scene": _scene,

@@ -62,6 +62,6 @@ def _status(state: State) -> str:
     if state.last_turn is not None:
         left = state.last_turn - state.turn + 1
         return f"{left} turns left" if left > 1 else "the last turn"
-    if state.row_has_emptied:
+    if state.row_has_emptied or not state.house:
         return f"{state.in_play} Dreams in play, ends at 3"
     return f"{counted(len(state.row), 'Dream')} until the last day"

@@ -5,9 +5,9 @@ from typing import ClassVar
 from duet.core.ask import Answer
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
-from duet.core.game import Game, Need, Setup
+from duet.core.game import Game, JournalEntry, Need, Setup
 from duet.core.scenario import Character, Scenario
-from duet.games.still_moment import moves
+from duet.games.still_moment import material, moves
 from duet.games.still_moment.asks import NEEDS
 from duet.games.still_moment.board import board
 from duet.games.still_moment.dreams import dream_words
@@ -21,12 +21,13 @@ class StillMoment(Game[State]):
     title = "A Still Moment in Nature"
     credit = "A Still Moment in Nature is a tabletop game whose author our copy does not name."
     blurb = "Two people meet in a quiet place. No GM, and nothing to win."
-    rules_version = 1
+    rules_version = 2
     scenario_model = Meetings
     default_scenario = "pond"
     options: ClassVar = {
         "keep": "a character's name: player A always plays that one",
         "first": "a or b: the player who begins",
+        "house": "on, or off: no last day is offered, and play goes by the book",
     }
     lessons = LESSONS
     player_seats = SEATS
@@ -37,12 +38,16 @@ class StillMoment(Game[State]):
         if not isinstance(setup.scenario, Meetings) or len(set(ids)) != 2 or len(ids) != 2:
             raise UsageError(f"{self.title} needs a scenario with exactly two characters.")
         keep = self.option(setup, "keep", ("none", *ids))
+        playing = (1, 0) if keep == ids[1] else (0, 1)
         return State(
             setup,
             setup.scenario,
             dream_words(setup.scenario.dreams),
             seat=SEATS.index(self.option(setup, "first", SEATS)),
-            playing=(1, 0) if keep == ids[1] else (0, 1),
+            phase="outline" if setup.scenario.prepare else "numbers",
+            playing=playing,
+            usual=playing,
+            house=self.option(setup, "house", ("on", "off")) == "on",
             kept=keep != "none",
             last_turn=setup.turns,
         )
@@ -56,12 +61,18 @@ class StillMoment(Game[State]):
     def cast(self, state: State) -> tuple[Character, ...]:
         return state.scenario.characters
 
+    def scenario(self, state: State) -> Meetings:
+        return state.scenario
+
+    def journal(self, state: State) -> tuple[JournalEntry, ...]:
+        return state.journal
+
     def options_with_guest(self, scenario: Scenario) -> dict[str, str]:
         return {"keep": scenario.characters[0].id}
 
     def house_rules(self, setup: Setup) -> tuple[str, ...]:
         used = {
-            "last-day": setup.turns is None,
+            "last-day": setup.turns is None and setup.options.get("house") != "off",
             "callback": True,
             "keep": setup.options.get("keep", "none") != "none",
         }
@@ -73,7 +84,7 @@ class StillMoment(Game[State]):
         return moves.wind_up(state)
 
     def _move(self, state: State, answer: Answer) -> moves.Step:
-        return moves.MOVES[state.phase](state, answer)
+        return moves.MOVES[state.phase](material.after_passage(state, answer), answer)
 
 
 GAME = StillMoment()

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from duet.core.ask import MOVE, WRITE, Answer
-from duet.core.beat import Beat, Ending, Json, chapter, the_end
+from duet.core.beat import Beat, Ending, Json, chapter, read_out, the_end
+from duet.games.still_moment import material, preparation
 from duet.games.still_moment.asks import STOP
 from duet.games.still_moment.dreams import NATURE_OF, NATURES, TARGET
 from duet.games.still_moment.state import CARDS_AT_THE_END, SEATS, Attempt, Held, Phase, State
@@ -40,10 +41,13 @@ def _turn(state: State, answer: Answer) -> Step:
         playing=state.playing[::-1] if swapped else state.playing,
         attempt=Attempt(dream, state.passages),
     )
+    if state.seat == 0:
+        state = replace(state, usual=state.playing)
     beats = []
     if state.new_day:
         first_of_last_day = state.last_day and state.turn + 1 == state.last_turn
         beats.append(chapter(scenario.last_day if first_of_last_day else f"Day {state.day}"))
+        beats += read_out("day", material.day_opening(state))
     beats.append(
         Beat(
             "turn",
@@ -69,7 +73,7 @@ def _reply(state: State, answer: Answer) -> Step:
 
 def _tipping(state: State, answer: Answer) -> Step:
     if answer[MOVE] == WRITE:
-        return _written(state, "reply"), []
+        return _written(state, "roll" if answer.get("then") == "roll" else "reply"), []
     if answer[MOVE] == "roll":
         return replace(state, phase="roll"), []
     attempt = replace(state.trying, abandoned=True, highest=6)
@@ -154,7 +158,7 @@ def _settle(state: State, beats: list[Beat]) -> Step:
         ("gain",),
         succeeded=True,
     )
-    return replace(state, row=row, held=(*state.held, won)), [*beats, beat]
+    return replace(state, row=row, held=(*state.held, won), gains=state.gains + 1), [*beats, beat]
 
 
 def _resolution(state: State, answer: Answer) -> Step:
@@ -180,7 +184,7 @@ def _refill(state: State, answer: Answer) -> Step:
         ("refill",),
         cards=_drawn(state, card.dream),
     )
-    offer = not state.row_has_emptied and state.last_turn is None
+    offer = state.house and not state.row_has_emptied and state.last_turn is None
     held = tuple(other for other in state.held if other != card)
     state = replace(state, row=(card.dream,), held=held, row_has_emptied=True)
     return (replace(state, phase="offer"), [beat]) if offer else _next_turn(state, [beat])
@@ -231,10 +235,11 @@ def wind_up(state: State) -> Step:
         return end(state, "agreed", [])
     if state.phase == "offer":
         return end(_pass_turn(state), "agreed", [])
-    return replace(state, last_turn=0 if state.phase == "numbers" else state.turn), []
+    return replace(state, last_turn=0 if state.phase in ("outline", "numbers") else state.turn), []
 
 
 MOVES: dict[str, Callable[[State, Answer], Step]] = {
+    "outline": preparation.outline,
     "numbers": _numbers,
     "turn": _turn,
     "scene": lambda state, answer: (_written(state, "reply"), []),

@@ -16,7 +16,7 @@ _AFTER_AN_OBJECT = re.compile(
     r"\s*(?:[^\w\s]|$)|\s+(?:an?|the|to|and|or|but|in|on|at|for|from|with|by|as|of|that|when|if"
     r"|about|up|out|off|away|again|here|there|so|what|why|how|yes|no|not|down|into)\b"
 )
-_NOT_PROSE = ("game", "id", "pronoun", "name")
+_NOT_PROSE = ("game", "id", "pronoun", "name", "after", "until", "dream")
 
 
 def recast(scenario: S, old: Character, newcomer: Character) -> S:

@@ -5,7 +5,9 @@ from typing import TypedDict
 
 from duet.core.ask import Situation
 from duet.core.dice import shuffled
+from duet.core.material import Material
 from duet.core.scenario import Character
+from duet.games.still_moment import material
 from duet.games.still_moment.state import Attempt, State
 
 
@@ -50,6 +52,9 @@ class MeetingSituation(Situation):
             holds=[state.title(card.dream) for card in state.hand(state.playing[state.seat])],
         )
         return {**table, **(self._of(state.attempt) if state.attempt else {})}
+
+    def material(self) -> Material:
+        return material.for_moment(self.state)
 
     def _of(self, attempt: Attempt) -> AttemptVariables:
         words = self.state.words[attempt.dream]

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from duet.core.game import Setup
-from duet.core.scenario import Character
+from duet.core.game import JournalEntry, Setup
 from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, DreamWords
-from duet.games.still_moment.scenario import Meetings
+from duet.games.still_moment.scenario import Meetings, Opening, Role, Secret, Stage
 
 Phase = Literal[
-    "numbers", "turn", "scene", "reply", "tipping", "roll", "card", "card_die",
+    "outline", "numbers", "turn", "scene", "reply", "tipping", "roll", "card", "card_die",
     "resolution", "exit", "refill", "offer", "epilogue", "over",
 ]  # fmt: skip
 
@@ -40,6 +39,10 @@ class Attempt:
     """The card being rolled for, or the one that rescued the roll."""
     abandoned: bool = False
     positive: bool = False
+    opening: Opening | None = None
+    """The prepared scene that it began with."""
+    confided: bool = False
+    """A secret has come a stage further out, which happens once a turn at most."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,14 @@ class State:
     """The acting player."""
     playing: tuple[int, int] = (0, 1)
     """The character that each player has in hand."""
+    usual: tuple[int, int] = (0, 1)
+    """The same, as player A last chose."""
     kept: bool = False
+    house: bool = True
+    confided: tuple[tuple[str, str], ...] = ()
+    """A character's id and a secret's name, for each stage that has come out."""
+    gains: int = 0
+    journal: tuple[JournalEntry, ...] = ()
     numbers: tuple[tuple[int, ...], ...] = ()
     row: tuple[str, ...] = DREAMS
     held: tuple[Held, ...] = ()
@@ -69,11 +79,11 @@ class State:
     passages: int = 0
 
     @property
-    def actor(self) -> Character:
+    def actor(self) -> Role:
         return self.scenario.characters[self.playing[self.seat]]
 
     @property
-    def other(self) -> Character:
+    def other(self) -> Role:
         return self.scenario.characters[1 - self.playing[self.seat]]
 
     @property
@@ -91,6 +101,13 @@ class State:
         if self.flipped_on is None:
             return 0
         return max(0, self.flipped_on + TURNS_TO_RIGHT_ITSELF - self.turn)
+
+    @property
+    def first_edition(self) -> bool:
+        return self.setup.rules < 2
+
+    def next_stage(self, who: Role, secret: Secret) -> Stage | None:
+        return next(iter(secret.stages[self.confided.count((who.id, secret.name)) :]), None)
 
     def hand(self, character: int) -> tuple[Held, ...]:
         return tuple(card for card in self.held if card.holder == character)

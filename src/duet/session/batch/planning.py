@@ -17,9 +17,10 @@ def prepare(
 ) -> tuple[Batch, Header, list[str]]:
     """The batch as it can be run, its first story, and what the player should be told."""
     check_templates()
+    saved = settings.load()
     first, notices = make_header(plan, batch.models)
     models = list(dict.fromkeys(batch.models.values()))
-    batch = replace(batch, jobs=jobs or 1, keep_out=settings.load().keep_out)
+    batch = replace(batch, jobs=jobs or 1, keep_out=saved.keep_out, replies=saved.prepared_replies)
     if not models and count >= cores.WORTH_IT:
         jobs = min(jobs or count, cores.available())
         batch = replace(batch, jobs=jobs, processes=jobs > 1)
@@ -28,7 +29,9 @@ def prepare(
         notices.append("The built-in model plays one session at a time. --jobs needs a server.")
     notices += (f"Playing with {model.description}." for model in models)
     if not models:
-        notices.append("No model: the sessions have dice and choices, without prose.")
+        notices.append(
+            "No model: the sessions have dice and choices, without prose but the scenario's own."
+        )
     return batch, first, notices
 
 

@@ -106,7 +106,12 @@ class Runner(Nobody):
     def _seat(self, story: Story) -> Partner:
         batch = self._batch
         partner = Partner(
-            story, batch.models, keep_out=batch.keep_out, listener=self, cancel=self._cancel
+            story,
+            batch.models,
+            keep_out=batch.keep_out,
+            listener=self,
+            cancel=self._cancel,
+            replies=batch.replies,
         )
         self._partners[story.header.seed] = partner
         return partner

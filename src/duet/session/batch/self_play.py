@@ -37,6 +37,7 @@ class Batch:
     """Only a batch with no model can use them."""
     force: bool = False
     keep_out: tuple[str, ...] = ()
+    replies: bool = True
 
     def log_of(self, header: Header) -> Path:
         return self.folder / f"{header.game}-{header.seed}.jsonl"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from duet.core.errors import IllegalAnswer
 from duet.core.text import listed, shorten
-from duet.ui.terminal import edit_commands, file_commands, show_commands
+from duet.ui.terminal import edit_commands, file_commands, show_commands, table_commands
 from duet.ui.terminal.terminal import Terminal
 
 
@@ -39,6 +39,7 @@ GROUPS = {
         Command("/why", "", "The last result, by the rules", show_commands.why),
         Command("/idea", "", "Three things to try", show_commands.ideas),
         Command("/recap", "", "The story so far", show_commands.recap),
+        Command("/journal", "", "People, clues, promises and gear", show_commands.journal),
         Command("/rules", "", "All the rules", show_commands.rules),
         Command("/help", "", "This list", _help),
     ),
@@ -62,8 +63,14 @@ GROUPS = {
         ),
         Command("/model", "[SPEC]", "See who is playing, or switch", file_commands.model),
     ),
+    "Play": (
+        Command("/oracle", "QUESTION", "A yes or a no, from one die", table_commands.oracle),
+        Command("/dice", "2d6", "A roll outside the rules", table_commands.dice),
+        Command("/gm", "[WHAT]", "As the GM, change the scene", table_commands.gm),
+    ),
     "Keep": (
         Command("/export", "[FORMAT]", "Save as md, html, epub or json", file_commands.export),
+        Command("/scenario", "FILE", "Save the scenario, to share", file_commands.scenario),
         Command("/rename", "TITLE", "Give the story a title", file_commands.rename),
         Command("/cost", "", "Calls, tokens and money", show_commands.cost),
         Command("/end", "", "Bring the story to its ending", file_commands.end),

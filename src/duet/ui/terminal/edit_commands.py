@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from duet.core.beat import PROSE
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import counted, gist
 from duet.session import controls
@@ -54,7 +53,7 @@ def tellings(terminal: Terminal, number: str) -> None:
         terminal.view.show_passage(controls.choose_telling(terminal.session, chosen))
         return
     now = reading.text_of(terminal.session.story, controls.passage(terminal.session))
-    lines = (f"{told.text} (in use)" if told.text == now else told.text for told in versions)
+    lines = (f"{told.whole} (in use)" if told.whole == now else told.whole for told in versions)
     _numbered(terminal, lines, "/tellings N chooses one, and /retell makes another.")
 
 
@@ -88,7 +87,7 @@ def veil(terminal: Terminal, subject: str) -> None:
     if wiped:
         story = terminal.session.story
         for beat in reading.beats(story, story.depth(node.step.id) or 0):
-            if beat.type != PROSE:
+            if not beat.byline:
                 terminal.view.show(beat)
 
 
@@ -130,7 +129,7 @@ def limit(terminal: Terminal, words: str) -> None:
         controls.keep_out(session, subject, allow=True)
         terminal.output.say(f"Allowed again: {subject}")
     else:
-        for subject in session.story.header.scenario.limits:
+        for subject in session.story.scenario.limits:
             terminal.output.say(f"{subject} (from the scenario)", first="  • ")
         for subject in session.keep_out:
             terminal.output.say(f"{subject} (from your settings)", first="  • ")

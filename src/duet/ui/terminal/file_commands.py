@@ -5,6 +5,7 @@ from pathlib import Path
 from duet import export as exports
 from duet.core.errors import IllegalAnswer
 from duet.core.text import listed
+from duet.scenarios import writing
 from duet.session import controls
 from duet.ui.terminal import show_commands
 from duet.ui.terminal.interrupts import Leave
@@ -66,3 +67,10 @@ def export(terminal: Terminal, words: str) -> None:
 def rename(terminal: Terminal, words: str) -> None:
     terminal.new_title = controls.rename(terminal.session, words)
     terminal.output.say(f"The story is now called “{terminal.new_title}”.")
+
+
+def scenario(terminal: Terminal, words: str) -> None:
+    story = terminal.session.story
+    path = writing.save(writing.as_toml(story.scenario), words.strip("\"'") or story.name)
+    terminal.output.write(terminal.output.paint(f"Written: {path.absolute()}\n"))
+    terminal.output.say("It holds the story's secrets, so do not read it yet.", "dim")

@@ -64,7 +64,7 @@ def _play(terminal: Terminal, opening: Opening) -> None:
     if not terminal.agree_to(opening.models.values()):
         terminal.output.say(_OTHER_WAYS)
         return
-    session = terminal.view.session = opening.start(terminal.view)
+    session = terminal.view.session = opening.start(terminal.view, terminal.output.at_terminal)
     terminal.interrupts.cancel = session.cancel
     with contextlib.ExitStack() as afterwards:
         afterwards.push(lambda kind, error, trace: _last_screen(terminal, error))
@@ -78,8 +78,8 @@ def _play(terminal: Terminal, opening: Opening) -> None:
 def _first_screen(terminal: Terminal) -> None:
     output, story = terminal.output, terminal.session.story
     output.gap()
-    game = "" if story.game.title == story.notes.title else story.game.title
-    boards.heading(output, story.notes.title, game, "═")
+    game = "" if story.game.title == story.title else story.game.title
+    boards.heading(output, story.title, game, "═")
     output.say(story.header.scenario.premise)
     output.gap()
     show_commands.players(terminal)

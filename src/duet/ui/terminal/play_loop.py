@@ -34,6 +34,7 @@ class PlayLoop:
         self._questions = Questions(
             terminal.view, terminal.keyboard, commands.menu(), self._command
         )
+        terminal.put = self._questions.put
 
     def play(self) -> None:
         """Until the story is over. Raises Leave, or an error that nobody is there to mend."""

@@ -47,16 +47,16 @@ class Questions:
         on_board = self._draw_board(ask) if ask.shows_board else set()
         self._output.gap()
         self._view.asking(ask)
-        picks = [field for field in ask.fields if isinstance(field, Pick)]
+        picks = [field for field in ask.shown_fields if isinstance(field, Pick)]
         try:
             if ask.passage:
                 return self._passage(ask)
-            if len(picks) == len(ask.fields):
+            if len(picks) == len(ask.shown_fields):
                 return self._picks(picks, self._question(ask), on_board, ask)
             if len(ask.fields) == 1 and isinstance(only := ask.fields[0], Text):
                 return {only.name: self._text(only, self._question(ask), "bold")}
             self._output.say(self._question(ask), "bold")
-            return {field.name: self._field(field) for field in ask.fields}
+            return {field.name: self._field(field) for field in ask.shown_fields}
         except Answered as answered:
             return answered.answer
 
@@ -106,7 +106,7 @@ class Questions:
                 choices.offer_moves(self._output, moves)
             self._moves[ask.kind] = moves
 
-        default = "your partner writes it" if session.models else "skip it"
+        default = session.handing_over(ask)
         if (usual := ask.defaults().get(MOVE, WRITE)) != WRITE:
             move = next(move for move in answers.moves_of(ask) if move.id == usual)
             default = f"{move.label} ({move.note})" if move.note else move.label

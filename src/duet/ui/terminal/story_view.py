@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from duet.core.ask import Ask
-from duet.core.beat import PROSE, Beat, Byline
+from duet.core.beat import PROSE, SCENARIO, Beat, Byline
 from duet.core.game import Lesson
 from duet.core.text import one_line
 from duet.session.session import Session
@@ -14,6 +14,7 @@ from duet.ui.terminal.output import Mark, Output, tell_stderr
 from duet.ui.terminal.wrapping import Wrapper
 
 _PIPS = "⚀⚁⚂⚃⚄⚅"
+SCENARIO_MARK = "§"
 _LESSONS_AT_A_TIME = 3
 
 
@@ -32,6 +33,7 @@ class StoryView:
         self._stream_at = output.mark()
         self._shown_at: dict[int, Mark] = {}
         self._lessons_left = _LESSONS_AT_A_TIME
+        self._mark_explained = False
 
     def writing(self, ask: Ask) -> None:
         self.withdraw()
@@ -127,11 +129,15 @@ class StoryView:
             start = self._stream_at
         else:
             self.withdraw()
-            start = self._label(byline.voice)
-            self.output.say(beat.text, first="  ")
+            start = self._label("" if byline.continues else byline.voice)
+            margin = f"{SCENARIO_MARK} " if byline.author == SCENARIO else "  "
+            self.output.say(beat.text, first=margin, rest="  ")
         self._voice = ""
         self._shown_at.setdefault(byline.step, start)
         self.output.gap()
+        if byline.author == SCENARIO and not self._mark_explained:
+            self._mark_explained = True
+            self.teach([Lesson("", f"{SCENARIO_MARK} marks the scenario's own words.")])
 
     def _label(self, voice: str) -> Mark:
         self.output.gap()

@@ -1,7 +1,8 @@
 """The terminal's parts, as every command needs them."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
+from duet.core.ask import Answer, Ask
 from duet.core.errors import Cancelled
 from duet.llm.types import Model
 from duet.session.consent import Consent
@@ -14,6 +15,9 @@ from duet.ui.terminal.story_view import StoryView
 
 
 class Terminal:
+    put: Callable[[Ask], Answer]
+    """Asks the player a question. It is set once play begins."""
+
     def __init__(self, options: ModelOptions) -> None:
         self.options, self.output, self.interrupts = options, Output(options.debug), Interrupts()
         self.keyboard, self.view = Keyboard(self.output, self.interrupts), StoryView(self.output)

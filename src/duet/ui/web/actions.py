@@ -28,6 +28,12 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
     match action.do:
         case "answer":
             session.submit(session.head, action.answer)
+        case "intervene":
+            session.intervene(text, action.answer)
+        case "oracle":
+            controls.oracle(session, text)
+        case "dice":
+            controls.dice(session, text)
         case "end":
             session.end()
             session.view.notice("Agreed. A turn that has begun is finished, then the story ends.")

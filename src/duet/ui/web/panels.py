@@ -8,6 +8,7 @@ from duet.session import controls
 from duet.session.rulebook import HEADINGS
 from duet.session.session import Session
 from duet.story import branches, reading
+from duet.story.journal import journal
 from duet.ui.web import views
 
 UNCHANGING = ("rules", "download")
@@ -39,6 +40,10 @@ def draw(session: Session, name: str, step: int | None = None) -> str:
             return show(story.game, HEADINGS)
         case "download":
             return show(export.STYLES, export.FORMATS)
-        case "aside" | "end":
+        case "journal":
+            return show(journal(story))
+        case "gm":
+            return show(session.interventions())
+        case "aside" | "end" | "oracle":
             return show()
     raise UsageError("There is no such panel.")

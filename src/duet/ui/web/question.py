@@ -23,10 +23,10 @@ class Question:
 
 
 def lay_out(ask: Ask, board: Board) -> Question:
-    picks = [field for field in ask.fields if isinstance(field, Pick)]
-    alone = len(ask.fields) == 1 and ask.passage is None
+    picks = [field for field in ask.shown_fields if isinstance(field, Pick)]
+    alone = len(ask.shown_fields) == 1 and ask.passage is None
     buttons = next((pick for pick in picks if alone or pick.name == MOVE), None)
     # Two heroes' sheets share ids, and a click on either would not say whose was meant.
     drawn = Counter(item.id for group in board.groups for item in group.items)
     cards = {choice.id: pick for pick in picks for choice in pick.open if drawn[choice.id] == 1}
-    return Question(ask, buttons, tuple(f for f in ask.fields if f is not buttons), cards)
+    return Question(ask, buttons, tuple(f for f in ask.shown_fields if f is not buttons), cards)

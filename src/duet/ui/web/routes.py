@@ -18,6 +18,7 @@ from duet import export, scenarios
 from duet.core.errors import DuetError, UsageError
 from duet.core.text import printable
 from duet.games.registry import GAMES
+from duet.scenarios.writing import as_toml
 from duet.session.faults import in_words
 from duet.session.models import ModelOptions
 from duet.story import library
@@ -131,8 +132,12 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
         content = await asyncio.to_thread(
             lambda: export.render(Story.read(log_of(name)), style, format)
         )
-        saved_as = f"attachment; filename*=UTF-8''{quote(export.file_name(name, style, format))}"
-        return Response(content, 200, {"Content-Disposition": saved_as}, "application/octet-stream")
+        return _attachment(content, export.file_name(name, style, format))
+
+    @route("GET", "/story/{name}/scenario")
+    async def scenario(request: Request, name: str) -> Response:
+        text = await asyncio.to_thread(lambda: as_toml(Story.read(log_of(name)).scenario))
+        return _attachment(text.encode(), f"{name}.toml")
 
     @route("POST", "/story/{name}/rename")
     async def rename(request: Request, name: str) -> None:
@@ -144,6 +149,11 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
         await asyncio.to_thread(lambda: library.remove(open_story.release(name)))
 
     return Starlette(routes=[Mount(root, routes=routes)])
+
+
+def _attachment(content: bytes, name: str) -> Response:
+    saved_as = f"attachment; filename*=UTF-8''{quote(name)}"
+    return Response(content, 200, {"Content-Disposition": saved_as}, "application/octet-stream")
 
 
 def _library(options: ModelOptions, root: str) -> str:

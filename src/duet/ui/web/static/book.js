@@ -49,7 +49,7 @@ function tell(step) {
   const lines = (selector) => [...step.querySelectorAll(selector)].map((line) => line.textContent);
   const told = lines("h2, h3, .voice, p").join(". ");
   if (told) announce(told);
-  lines(".prose.model p").forEach(speak);
+  lines(".prose:is(.model, .scenario) p").forEach(speak);
 }
 
 export function showLive(voice) {

@@ -115,8 +115,10 @@ async function showPanel(name) {
 async function sendPanel(form) {
   const stays = "stays" in form.dataset;
   if (!stays) panel.close();
+  const { action, kind } = form.dataset;
+  const fields = kind ? { text: kind, answer: question.answerOf(form) } : Object.fromEntries(new FormData(form));
   try {
-    await act({ do: form.dataset.action, ...Object.fromEntries(new FormData(form)) });
+    await act({ do: action, ...fields });
   } catch (failure) {
     if (!panel.open) panel.showModal();
     throw failure;

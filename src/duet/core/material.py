@@ -1,0 +1,47 @@
+"""What a scenario has ready for a passage, and how a player's words are matched to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+Alternatives = tuple[str, ...]
+"""The first that the story has not yet used is taken."""
+
+
+@dataclass(frozen=True, slots=True)
+class PreparedReply:
+    moves: tuple[str, ...]
+    """Examples of what it answers."""
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    paragraphs: tuple[tuple[Alternatives, ...], ...] = ()
+    use: Literal["read", "instead", "after", "notes"] = "instead"
+    """`read`: it is shown as written, whatever the model. `notes`: never. Otherwise a capable model
+    has it as notes, and with a small one it stands `instead` of the model's words, or `after` them.
+    """
+    bridged: bool = False
+    """A capable model leads into what is `read`, from what has happened."""
+    replies: tuple[PreparedReply, ...] = ()
+    """One that fits the player's words takes the place of the first line."""
+    answers: str = ""
+    """The kind of question at which those words were written. Left out, they are the latest."""
+    secrets: tuple[str, ...] = ()
+    """For a capable model to hint at, and not to tell."""
+    deflections: Alternatives = ()
+    """For when all that a model writes is unfit."""
+
+
+class Words(Protocol):
+    """What a player wrote."""
+
+    @property
+    def text(self) -> str: ...
+
+    def nearness(self, groups: Sequence[Sequence[str]]) -> list[float]:
+        """How near in meaning it is to each group of examples. FITS or more is a match."""
+
+
+FITS = 1.0

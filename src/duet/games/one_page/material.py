@@ -1,0 +1,114 @@
+"""Which of a quest's prepared lines suit each moment."""
+
+from collections.abc import Iterable
+
+from duet.core.dice import shuffled
+from duet.core.material import Alternatives, Material, PreparedReply
+from duet.games.one_page.scenario import Attempt, Obstacle
+from duet.games.one_page.state import Action, State
+
+_NOTHING = Obstacle(name="")
+
+
+def for_moment(state: State, cue: Action | None) -> Material:
+    if state.phase == "scene":
+        eased = tuple((each.eased,) for each in state.eased)
+        lines = ((_mixed(state, state.scene.opening),), eased) if state.scene.opening else ()
+        return Material(lines, "read", bridged=bool(state.results), secrets=_secrets(state))
+    if state.phase == "deed" and cue:
+        return _ideas(state, cue)
+    if state.phase == "talk":
+        return _answer(state, state.doing)
+    if state.phase in ("describe", "resolution"):
+        return _result(state, state.doing)
+    if state.phase == "aftermath":
+        return Material((((aftermath(state),),),), "read")
+    if state.phase == "epilogue":
+        return _ending(state)
+    return Material(secrets=_secrets(state) if state.phase in ("prepare", "setup", "turn") else ())
+
+
+def attempts(state: State) -> tuple[Attempt, ...]:
+    return (*state.scene.attempts, *(state.turn.attempts if state.turn else ()))
+
+
+def aftermath(state: State) -> str:
+    """What is so once the scene is over."""
+    scene, won = state.scene, state.turn.won if state.turn else ""
+    return {"won": won or scene.won, "lost": scene.lost, "withdrew": scene.left}.get(
+        state.result, ""
+    )
+
+
+def _ideas(state: State, cue: Action) -> Material:
+    """A deed that is written for a hero is best one that the scenario has an answer to."""
+    target = state.complication(cue.target)
+    suited = (
+        next((move for move in each.when if move.startswith("I ")), "")
+        for each in attempts(state)
+        if target and (each.target, each.attribute) == (target.name, cue.attribute)
+    )
+    return Material(((_mixed(state, suited),),), "notes")
+
+
+def _answer(state: State, action: Action) -> Material:
+    secrets = _secrets(state)
+    if action.intent == "turn":
+        return Material((((state.turn.opening,),),) if state.turn else (), secrets=secrets)
+    if clue := next((clue for clue in state.findable if clue.name == action.clue), None):
+        lines = (((clue.text or clue.note,),),)
+        return Material(lines, "instead" if clue.text else "notes", secrets=secrets)
+    past = state.past
+    due = tuple(PreparedReply(r.to, r.say) for r in state.scene.replies if r.is_due(past))
+    return Material(replies=due, answers="deed", secrets=secrets)
+
+
+def _result(state: State, action: Action) -> Material:
+    target, scene, means = state.complication(action.target), state.scene, action.attribute
+    ready = (target.prepared if target else None) or _NOTHING
+    attempted = bool(action.faces) and state.deed is not None
+    fails = bool(action.faces) and max(action.faces) <= 4
+    lines: tuple[Alternatives, ...]
+    if fails:
+        harms = (harm.text for harm in scene.harms if harm.name == action.named)
+        hazards = (each.appears for each in scene.hazards if each.name == action.named)
+        out = scene.taken_out.after(means) if state.hero.out else ()
+        lines = (ready.bites.after(means), (*harms, *hazards), out)
+    else:
+        touched = (
+            state.complication(each) for each in dict.fromkeys((action.target, *action.paid))
+        )
+        falls = ((c.prepared.falls,) for c in touched if c and c.prepared and not c.stands)
+        lines = (ready.gives.after(means) if target and target.stands else (), *falls)
+    replies = tuple(
+        PreparedReply(each.when, each.fails if fails else each.works)
+        for each in attempts(state)
+        if target and each.target == target.name and attempted
+    )
+    return Material(
+        (lines, ((aftermath(state),),)),
+        "after" if attempted else "instead",
+        replies=replies,
+        answers="deed",
+        secrets=_secrets(state),
+    )
+
+
+def _ending(state: State) -> Material:
+    endings = state.quest.endings
+    text = {"won": endings.won, "lost": endings.lost}.get(state.result, endings.unfinished)
+    played = zip(state.route, state.results, strict=False)
+    afterwards = tuple((scene.afterwards,) for scene, result in played if result == "won")
+    if text:
+        return Material((((text,),), afterwards))
+    return Material((((state.quest.truth,),),) if state.result == "won" else (), "notes")
+
+
+def _secrets(state: State) -> tuple[str, ...]:
+    told = state.action.clue if state.action else ""
+    clues = (clue.note for clue in state.scene.clues if clue.name not in (*state.found, told))
+    return tuple(filter(None, (state.quest.truth, *clues)))
+
+
+def _mixed(state: State, lines: Iterable[str]) -> Alternatives:
+    return tuple(shuffled(tuple(lines), state.setup.seed, "line", len(state.results)))

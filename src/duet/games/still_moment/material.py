@@ -1,0 +1,118 @@
+"""Which of a character's prepared lines suit each moment, and how their secrets come out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from duet.core.ask import Answer
+from duet.core.dice import shuffled
+from duet.core.game import JournalEntry
+from duet.core.material import Alternatives, Material, PreparedReply
+from duet.games.still_moment.scenario import Role, Stage
+from duet.games.still_moment.state import State
+
+T = TypeVar("T")
+_SECRETS_A_STORY = 2
+"""A character brings up only so many unasked, so that another story has others."""
+
+
+def for_moment(state: State) -> Material:
+    who = _writer(state)
+    hidden = (secret.stages[-1].note for secret in who.secrets if state.next_stage(who, secret))
+    return replace(_lines(state, who), secrets=tuple(hidden), deflections=who.deflections)
+
+
+def day_opening(state: State) -> str:
+    scenario = state.scenario
+    days = ((scenario.first_day,) if scenario.first_day else ()) + _mixed(state, scenario.days)
+    if state.last_day and state.turn + 1 == state.last_turn:
+        return scenario.final_day
+    return days[state.day - 1] if state.day <= len(days) else ""
+
+
+def volunteered(state: State, who: Role) -> Iterator[Stage]:
+    """What is next to come out of each secret that is on their mind. One that is begun is first."""
+    begun = [secret for secret in who.secrets if (who.id, secret.name) in state.confided]
+    others = [
+        secret for secret in _mixed(state, who.secrets)[:_SECRETS_A_STORY] if secret not in begun
+    ]
+    return filter(None, (state.next_stage(who, secret) for secret in begun + others))
+
+
+def after_passage(state: State, answer: Answer) -> State:
+    """The state, with whatever of the scenario a passage has brought out."""
+    who, lines = _writer(state), answer.get("material", ())
+    if not lines or state.attempt is None:
+        return state
+    for secret in who.secrets:
+        if (stage := state.next_stage(who, secret)) and {stage.text, stage.answer, stage.note} & {
+            *lines
+        }:
+            return replace(
+                state,
+                confided=(*state.confided, (who.id, secret.name)),
+                attempt=replace(state.attempt, confided=True),
+                journal=(*state.journal, JournalEntry("Clues", stage.note, state.passages)),
+            )
+    opening = next((each for each in who.scenes if each.text in lines), state.attempt.opening)
+    return replace(state, attempt=replace(state.attempt, opening=opening))
+
+
+def _writer(state: State) -> Role:
+    return state.other if state.phase in ("reply", "resolution") else state.actor
+
+
+def _lines(state: State, who: Role) -> Material:
+    if state.phase == "scene":
+        return _own_turn(state, who)
+    if state.phase in ("reply", "tipping"):
+        return Material(replies=tuple(_replies(state, who)))
+    if state.phase == "resolution":
+        attempt = state.trying
+        results = (each for each in who.results if each.id == attempt.dream)
+        lines = [
+            line for each in results for line in (each.gained if attempt.positive else each.missed)
+        ]
+        return _one_of(_mixed(state, lines))
+    if state.phase == "exit":
+        return _one_of(_mixed(state, who.exits))
+    close = 2 * state.gains >= state.turn - 1 > 0
+    return _one_of((who.endings.close if close else who.endings.apart,))
+
+
+def _own_turn(state: State, who: Role) -> Material:
+    dream, out = state.trying.dream, _wholly_out(state, who)
+    stage = next((stage for stage in volunteered(state, who) if dream in stage.dreams), None)
+    if stage and not stage.text:
+        return replace(_one_of((stage.note,)), use="notes")
+    due = [
+        each
+        for each in _mixed(state, who.scenes)
+        if each.dream == dream and each.after in {"", *out}
+    ]
+    # One that builds on what has been revealed comes before one that could come at any time.
+    texts = (each.text for each in sorted(due, key=lambda each: not each.after))
+    return _one_of((stage.text if stage else "", *texts))
+
+
+def _replies(state: State, who: Role) -> Iterator[PreparedReply]:
+    attempt, out = state.trying, _wholly_out(state, who)
+    invited = attempt.opening.replies if attempt.opening and who is state.actor else ()
+    for reply in (*invited, *who.replies):
+        if reply.is_due(out):
+            yield PreparedReply(reply.to, reply.say)
+    for secret in who.secrets if not attempt.confided else ():
+        if (stage := state.next_stage(who, secret)) and stage.answer:
+            yield PreparedReply(secret.asked_by, stage.answer)
+
+
+def _wholly_out(state: State, who: Role) -> set[str]:
+    return {secret.name for secret in who.secrets if state.next_stage(who, secret) is None}
+
+
+def _one_of(lines: Alternatives) -> Material:
+    return Material(((lines,),))
+
+
+def _mixed(state: State, items: Sequence[T]) -> tuple[T, ...]:
+    return tuple(shuffled(items, state.setup.seed, "material"))

@@ -1,0 +1,81 @@
+"""A place and two people, made from a premise."""
+
+from dataclasses import replace
+
+from duet.core.ask import Answer, Ask, Rows, Text
+from duet.core.beat import Beat
+from duet.core.errors import IllegalAnswer
+from duet.core.people import character_id, guess_pronoun
+from duet.games.still_moment.dreams import Dream
+from duet.games.still_moment.scenario import Role, Secret, Stage
+from duet.games.still_moment.state import SEATS, State
+
+UNKNOWN = "unknown"
+"""The default of a field that only a model can fill."""
+_CONFIDING: tuple[Dream, ...] = ("heart", "resolve", "insight")
+
+
+def ask_outline(state: State) -> Ask:
+    scenario, others = state.scenario, ("about", "voice", "wants", "topic", "secret")
+    columns = (
+        Text("name", "Name", limit=30),
+        *(Text(name, name.title(), limit=250) for name in others),
+    )
+    rows = tuple(
+        {"name": who.name[:30]} | dict.fromkeys(others, UNKNOWN) for who in scenario.characters
+    )
+    fields = (
+        Text("title", "Title", scenario.title[:100], 100),
+        Text("place", "The place", scenario.place[:100] or UNKNOWN, 100),
+        Rows("people", "The two people", columns, rows, 2, 2),
+    )
+    return Ask(
+        SEATS[1],
+        "outline",
+        "outline",
+        "Prepare the story.",
+        fields,
+        needs="invention",
+        stops="never",
+    )
+
+
+def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
+    scenario = state.scenario.but(prepare=False)
+    if answer["people"][0]["about"] != UNKNOWN:
+        # A card is played as it is written, and may have been told the other's name.
+        named = any(who.about for who in scenario.characters)
+        pairs = zip(scenario.characters, answer["people"], strict=True)
+        cast = [
+            who if who.about else _role(row, who.name if named else row["name"])
+            for who, row in pairs
+        ]
+        if cast[0].id == cast[1].id:
+            raise IllegalAnswer("The two people have the same name. Give each their own.")
+        scenario = scenario.but(
+            title=answer["title"], place=answer["place"], characters=tuple(cast)
+        )
+    who = " ".join(
+        f"{who.name}: {who.about.rstrip('.')}." for who in scenario.characters if who.about
+    )
+    beat = Beat(
+        "prepared",
+        {"title": scenario.title},
+        f"The story is called “{scenario.title}”. {who}".strip(),
+    )
+    return replace(state, scenario=scenario, phase="numbers"), [beat]
+
+
+def _role(row: Answer, name: str) -> Role:
+    return Role(
+        id=character_id(name),
+        name=name,
+        pronoun=guess_pronoun(f"{row['about']} {row['secret']}"),
+        about=row["about"],
+        voice=row["voice"],
+        wants=row["wants"],
+        topics=(row["topic"],),
+        secrets=(
+            Secret(name="the secret", stages=(Stage(dreams=_CONFIDING, note=row["secret"]),)),
+        ),
+    )

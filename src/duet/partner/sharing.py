@@ -1,0 +1,96 @@
+"""How the telling of one passage is shared between the scenario and the model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from duet.core.ask import Answer, Ask
+from duet.core.material import Material
+from duet.core.text import mentions, stems
+from duet.partner import meaning, templates
+from duet.partner.conversation import Conversation
+from duet.story import reading
+from duet.story.story import Node, Story, ask_of
+
+
+@dataclass(frozen=True, slots=True)
+class Shares:
+    model_writes: bool = True
+    prepared: str = ""
+    """The scenario's words, to be shown as written after any of the model's."""
+    lines: tuple[str, ...] = ()
+    """The scenario's lines that are used up, whether shown or given to the model as notes."""
+    secrets: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return () if self.prepared else self.lines
+
+    def answer(self, text: str) -> Answer:
+        return {"text": text, "cued": True, "material": list(self.lines), "prepared": self.prepared}
+
+
+def share(
+    story: Story,
+    ask: Ask,
+    before: Sequence[Node],
+    conversation: Conversation | None,
+    hear: Callable[[str], meaning.Move],
+    replies: bool = True,
+) -> Shares:
+    """For an Ask that follows the steps in `before`. `replies` is the setting of that name."""
+    if conversation is None and ask.seat != story.game.gm_seat:
+        return Shares(model_writes=False)
+    if conversation and templates.ignores_material(f"{story.game.id}/{ask.kind}"):
+        return Shares()
+    material, capable = (
+        ask.situation.material(),
+        conversation is not None and not conversation.small,
+    )
+    usable = _usable(before, conversation.keep_out() if conversation else story.notes.limits)
+    paragraphs = [
+        [next(filter(usable, slot), "") for slot in slots] for slots in material.paragraphs
+    ]
+    shown = {"read": True, "after": not capable, "instead": not capable and replies, "notes": False}
+    quoted = story.reads_out and shown[material.use]
+    if quoted and replies and (reply := _reply(story, material, before, usable, hear)):
+        paragraphs[:1] = [[reply, *(paragraphs[0][1:] if paragraphs else ())]]
+    lines = tuple(line for paragraph in paragraphs for line in paragraph if line)
+    secrets = material.secrets if capable else ()
+    if not (quoted and lines):
+        return Shares(conversation is not None, "", lines, secrets)
+    prepared = "\n\n".join(filter(None, (" ".join(filter(None, each)) for each in paragraphs)))
+    leads_in = material.bridged if capable else material.use == "after"
+    return Shares(conversation is not None and leads_in, prepared, lines, secrets)
+
+
+def last_words(story: Story, before: Sequence[Node], kind: str = "") -> str:
+    """The latest passage, or the latest that answered a question of that kind."""
+    told = (
+        node for node in reversed(before) if node.has_passage and kind in ("", ask_of(node).kind)
+    )
+    return next((reading.text_of(story, node) for node in told), "")
+
+
+def _usable(before: Sequence[Node], kept_out: Sequence[str]) -> Callable[[str], bool]:
+    used = {"", *(line for node in before for line in (node.step.answer or {}).get("material", ()))}
+
+    def touches(line: str, subject: str) -> bool:
+        return mentions(line, subject) >= max(len(stems(subject)), 1)
+
+    return lambda line: line not in used and not any(touches(line, each) for each in kept_out)
+
+
+def _reply(
+    story: Story,
+    material: Material,
+    before: Sequence[Node],
+    usable: Callable[[str], bool],
+    hear: Callable[[str], meaning.Move],
+) -> str:
+    words = last_words(story, before, material.answers) if material.replies else ""
+    names = stems(" ".join(who.name for who in story.scenario.characters))
+    # What the player has pinned is news to the scenario.
+    if not words or any((stems(words) - names) & stems(fact.text) for fact in story.facts()):
+        return ""
+    reply = meaning.fitting(meaning.ranked(hear(words), material.replies))
+    return reply.text if reply and usable(reply.text) else ""

@@ -1,0 +1,42 @@
+"""Commands that add to the story out of turn: the oracle, free dice, and a GM's changes."""
+
+from duet.core.ask import Answer, Ask, Pick, Text
+from duet.core.errors import IllegalAnswer
+from duet.session import controls
+from duet.ui.terminal import answers
+from duet.ui.terminal.terminal import Terminal
+
+
+def oracle(terminal: Terminal, question: str) -> None:
+    terminal.view.show(controls.oracle(terminal.session, question))
+
+
+def dice(terminal: Terminal, typed: str) -> None:
+    terminal.view.show(controls.dice(terminal.session, typed))
+
+
+def gm(terminal: Terminal, words: str) -> None:
+    forms = {form.kind: form for form in terminal.session.interventions()}
+    if not forms:
+        raise IllegalAnswer(
+            "That is for a GM, during a scene. To be the GM, begin a story with --gm."
+        )
+    kind, _, rest = words.partition(" ")
+    if form := forms.get(kind.casefold()):
+        terminal.session.intervene(
+            form.kind, _read(form, rest) if rest.strip() else terminal.put(form)
+        )
+        return
+    for form in forms.values():
+        terminal.output.flow(
+            f"  {terminal.output.paint(f'/gm {form.kind:<8}', 'yellow')}", [form.question]
+        )
+
+
+def _read(form: Ask, line: str) -> Answer:
+    """A whole form on one line: a name if it takes one, and after a comma any choices."""
+    first, picks = form.fields[0], [field for field in form.fields if isinstance(field, Pick)]
+    if not isinstance(first, Text):
+        return answers.read_picks(picks, line)
+    name, _, rest = line.partition(",")
+    return {first.name: name, **answers.read_picks(picks, rest)}

@@ -45,7 +45,8 @@ def test_a_card_leaves_no_trace_of_the_second_character(name):
     first, old = before.characters
     after, _ = scenarios.cast_card(before, card, 1000)
     assert after.premise == before.premise.replace(old.name, "Zed")
-    assert after.characters[0] == first
+    kept = after.characters[0]
+    assert (kept.id, kept.about, kept.topics) == (first.id, first.about, first.topics)
     text = after.model_dump_json().lower()
     assert not [t for t in (old.name, old.voice, old.wants, *old.topics) if t.lower() in text]
     pronouns = {"he": "he|him|his", "she": "she|her"}[old.pronoun]
@@ -54,11 +55,14 @@ def test_a_card_leaves_no_trace_of_the_second_character(name):
 
 @pytest.mark.parametrize("quest", [*QUESTS.values(), TYPED], ids=[*QUESTS, "typed"])
 def test_a_quest_builds_to_a_finale(quest):
-    scenes = [scene.complications for scene in quest.scenes]
-    assert [sum(c.cost for c in scene) for scene in scenes] == [2, 3, 3, 10]
-    terrain = [[c.cost for c in scene if c.kind == "environmental"] for scene in scenes]
-    assert terrain == [[1], [1], [1], [1, 1]]
-    assert [scene.fixed for scene in quest.scenes] == [False, False, False, quest is not TYPED]
+    routes = {tuple(map(id, route)): route for route in map(quest.route, range(40))}
+    assert {id(scene) for route in routes.values() for scene in route} == set(map(id, quest.scenes))
+    for route in routes.values():
+        scenes = [scene.complications for scene in route]
+        assert [sum(c.cost for c in scene) for scene in scenes] == [2, 3, 3, 10]
+        terrain = [[c.cost for c in scene if c.kind == "environmental"] for scene in scenes]
+        assert terrain == [[1], [1], [1], [1, 1]]
+        assert [scene.fixed for scene in route] == [False, False, False, quest is not TYPED]
     assert [len(who.gear) for who in quest.characters] == [3, 3, 3, 3]
     assert len(quest.sparks) >= 10
 
@@ -83,11 +87,11 @@ def test_a_typed_premise_gives_the_title_and_is_kept():
 @pytest.mark.parametrize(
     ("game", "premise", "words"),
     [
-        ("still-moment", "Two cats.", "duet scenario new"),
+        ("still-moment", "", "has 0 characters"),
         ("one-page", " \n", "has 0 characters"),
         ("one-page", "x" * 2001, "1 to 2,000"),
     ],
-    ids=["wrong game", "blank", "long"],
+    ids=["empty", "blank", "long"],
 )
 def test_a_premise_that_cannot_be_played_is_refused(game, premise, words):
     with pytest.raises(UsageError, match=words):

@@ -12,6 +12,7 @@ from duet import scenarios
 from duet.core.errors import DuetError
 
 POND = scenarios.load("still-moment", "pond")
+POND = POND.but(characters=tuple(who.but(scenes=(), replies=()) for who in POND.characters))
 DRAGON = scenarios.load("one-page", "dragon")
 V1 = {
     "name": "Zoë",

@@ -89,11 +89,11 @@ FAULTS = [
     (QUEST + 'complications = [{name = "a", cost = 4}]', "scene 1, complication 1: `cost` is 4"),
     (QUEST + 'complications = [{name = "a", kind = "social"}]', "mental or emotional"),
     (QUEST + f"complications = {list('abcdefghijklm')}", "Keep at most 12"),
-    (QUEST + '[[scenes]]\ntitle = "More"\n' * 12, "`scenes` has 13 entries"),
+    (QUEST + '[[scenes]]\ntitle = "More"\n' * 24, "`scenes` has 25 entries"),
     ("a = " + "[" * 40 + "]" * 40, "32 levels"),
     ("a = " + "[" * 50_000, "32 levels"),
     ("a." * 100_000 + "a = 1", "32 levels"),
-    ("#" * 300_000, "larger than"),
+    ("#" * (2**20 + 1), "larger than"),
 ]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Container, Iterable, Iterator, Sized
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -17,6 +17,7 @@ from pydantic import (
 from pydantic_core import CoreSchema, core_schema
 
 from duet.core.errors import UsageError
+from duet.core.lore_keys import Matcher, is_pattern
 from duet.core.material import PreparedReply
 from duet.core.people import Pronoun, character_id, stated_pronoun
 from duet.core.text import listed, one_line
@@ -154,9 +155,43 @@ class Lore(Part):
     """Enters the prompt when one of its keys comes up, or always if it has none."""
 
     main = "text"
-    keys: Annotated[tuple[Name, ...], Most(50)] = ()
+    keys: Phrases = ()
     text: Paragraph = Field(examples=["The mill burned down last spring."])
     case_sensitive: bool = False
+    whole_words: bool = True
+    also: Phrases = ()
+    """More keys, of which `logic` says how many must come up with the first."""
+    logic: Literal["any", "all", "not-all"] = "any"
+    unless: Phrases = ()
+    chance: int = 100
+    order: int = 100
+    priority: int | None = None
+    scan: int | None = None
+    """In how many of the last passages its keys are looked for."""
+    delay: int = 0
+    """How many passages must have been told."""
+    groups: Phrases = ()
+    """Of a group's entries one is sent: one that is `preferred`, or else one drawn by `weight`."""
+    weight: int = 100
+    preferred: bool = False
+    leads: bool = False
+    """Its text may bring up other entries: those that are marked `follows`."""
+    follows: bool = True
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Where not all fits, the highest is kept."""
+        return self.order if self.priority is None else self.priority, self.order
+
+    @property
+    def is_standing(self) -> bool:
+        return not (self.keys or self.delay or self.groups) and self.chance >= 100
+
+    def completed(self) -> Self:
+        for key in (*self.keys, *self.also, *self.unless):
+            if is_pattern(key) and not Matcher().can_run(key):
+                raise ValueError(f"the pattern {key} is faulty or too slow. Mend it, or use words.")
+        return self
 
 
 Entry = tuple[str, dict[str, str]]

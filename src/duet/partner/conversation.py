@@ -1,17 +1,18 @@
 """A story as a model sees it: one conversation, in which each prompt extends the last."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from duet.core.ask import Ask
 from duet.core.beat import TEXT
 from duet.core.dice import shuffled
-from duet.core.scenario import Character, Lore
-from duet.core.text import has_words, printable, stems
+from duet.core.scenario import Character
+from duet.core.text import printable, stems
 from duet.llm.types import Message, Model
 from duet.partner import templates
+from duet.partner.lore import Lorebook
 from duet.partner.released import as_released
 from duet.partner.templates import Prompt
 from duet.story import free_rolls, reading
@@ -57,6 +58,7 @@ class Conversation:
     def __init__(self, story: Story, model: Model, keep_out: Sequence[str] = ()) -> None:
         self.story, self.model, self._keep_out = story, model, keep_out
         self._threads: list[Thread] = []
+        self._lore = Lorebook(story.header.scenario.lore, story.header.seed, model, self.room)
         self._made_for: object = None
         self._imagined_cast: tuple[Character, ...] = ()
         self.history_is_sent = not self.small
@@ -163,7 +165,7 @@ class Conversation:
     def asking(self, thread: Thread, instruction: str, depth: int, state: Any = None) -> Thread:
         """The thread with one more user turn, which holds the news and then `instruction`."""
         board = self._board(state) if state is not None and not self.small else thread.board
-        lore = self._lore_that_comes_up(thread)
+        lore = self._lore.come_up(thread, self.story.branch, depth, thread.lore)
         reminder = ""
         if (facts := self._facts_that_come_up(thread, depth)) or lore:
             asked = bool(self.answer_from_facts(thread, depth))
@@ -196,10 +198,10 @@ class Conversation:
         words = re.findall(r"\w+", " ".join(best))
         return tuple(word for word in words if stems(word) - known)
 
-    def standing(self, thread: Thread) -> str:
+    def standing(self, thread: Thread, depth: int) -> str:
         """What holds even where the story is not sent: limits, facts, remarks and lore."""
         always = self._standing_at(len(self.story.branch) - 1)
-        always["lore"] += self._lore_that_comes_up(replace(thread, lore=frozenset()))
+        always["lore"] += self._lore.come_up(thread, self.story.branch, depth)
         return self.render("common/standing", summary="", **always).text
 
     def render(self, name: str, /, **variables: Any) -> Prompt:
@@ -227,13 +229,13 @@ class Conversation:
 
     def _standing_at(self, depth: int) -> dict[str, Any]:
         story, header = self.story, self.story.header
-        self_play, lore = "human" not in header.seats.values(), story.scenario.lore
+        self_play = "human" not in header.seats.values()
         earlier = (node.step.id for node in story.branch[: depth + 1])
         asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
         return {
             "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
             "asides": [self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
-            "lore": self._within_budget([entry.text for entry in lore if not entry.keys]),
+            "lore": self._lore.standing(),
             "keep_out": self.keep_out(),
             "board": story.game.board(story.branch[depth].state),
             "temperaments": lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
@@ -283,18 +285,10 @@ class Conversation:
         shared = {text: len(heard & stems(text)) for text in pinned}
         return sorted(filter(shared.get, pinned), key=lambda text: -shared[text])[:2]
 
-    def _lore_that_comes_up(self, thread: Thread) -> list[str]:
-        def comes_up(entry: Lore) -> bool:
-            fold = str if entry.case_sensitive else str.casefold
-            return any(has_words(fold(thread.lately), fold(key)) for key in entry.keys)
-
-        entries = (entry for entry in self.story.scenario.lore if comes_up(entry))
-        return self._within_budget([entry.text for entry in entries], but_not=thread.lore)
-
-    def _within_budget(self, offered: list[str], but_not: Collection[str] = ()) -> list[str]:
+    def _within_budget(self, offered: list[str]) -> list[str]:
         texts: list[str] = []
         for text in (self._clip(each, 12) for each in offered):
-            if text not in but_not and self._cost(*texts, text) <= self.room() // 8:
+            if self._cost(*texts, text) <= self.room() // 8:
                 texts.append(text)
         return texts
 

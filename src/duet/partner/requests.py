@@ -131,7 +131,7 @@ def _messages(
     if ask and ask.needs == "judgement":
         return _by_example(conversation, prompt, text), JUDGING_SLOT
     return _by_example(
-        conversation, prompt, f"{conversation.standing(at.thread)}\n{text}".strip()
+        conversation, prompt, f"{conversation.standing(at.thread, at.depth)}\n{text}".strip()
     ), prompt.directions.cache or TELLING_SLOT
 
 

@@ -18,6 +18,8 @@ _INVISIBLE = re.compile("[\ufeff\u200b]")
 _MUST_BE = {
     "string_type": "text. Put its words between quotation marks",
     "bool_parsing": "true or false. Write one of those",
+    "int_parsing": "a whole number, such as 50",
+    "int_type": "a whole number, such as 50",
     "bool_type": "true or false. Write one of those",
 }
 _folded = cache(folded)

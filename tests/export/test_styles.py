@@ -1,28 +1,18 @@
 """What each style holds. DUET_TEST_UPDATE_GOLDEN=1 writes the golden files anew."""
 
-import io
 import json
 import os
-import zipfile
 from pathlib import Path
 
 import jsonschema
 import pytest
+from export.reading import SCHEMA, TEXT_FORMATS, text_of
 
 from duet import export
 from duet.games.registry import GAMES
 from duet.story.records import Aside, Head, Telling, Veil
 
 HERE = Path(__file__).parent
-SCHEMA = json.loads((HERE.parents[1] / "docs/play-by-play.schema.json").read_bytes())
-
-
-def text_of(story, style, format="md"):
-    content = export.render(story, style, format)
-    if format == "epub":
-        book = zipfile.ZipFile(io.BytesIO(content))
-        content = b"".join(map(book.read, book.namelist()))
-    return content.decode()
 
 
 @pytest.mark.parametrize("style", export.STYLES)
@@ -40,7 +30,7 @@ def test_golden_files(play, game, seed, turns, style):
 def test_an_unfinished_story_exports_in_every_way(play, game, steps):
     story = play(game, steps=steps)
     for style in export.STYLES:
-        for format in export.FORMATS:
+        for format in TEXT_FORMATS:
             assert story.title in text_of(story, style, format)
     assert json.loads(text_of(story, "full", "json"))["finished"] is False
 
@@ -53,7 +43,7 @@ def test_undone_and_veiled_words_are_in_no_export_and_asides_only_in_full(play):
     story.note(Telling(step=edited.id, text="SECOND DRAFT", model="stand-in", edited=True))
     story.note(Aside(at=kept.id, text="SLOWER PLEASE", reply="GLADLY"))
     for style in export.STYLES:
-        for format in export.FORMATS:
+        for format in TEXT_FORMATS:
             found = text_of(story, style, format)
             assert "KEPT" in found and "SECOND DRAFT" in found
             assert not any(gone in found for gone in ("VEILED", "FIRST DRAFT", "UNDONE"))
@@ -88,7 +78,7 @@ def test_a_model_file_is_named_without_the_users_folders(play):
     story = play(steps=5)
     step = story.passages[0].step.id
     story.note(Telling(step=step, text="Anew.", model="/home/private/small.gguf"))
-    for format in export.FORMATS:
+    for format in TEXT_FORMATS:
         found = text_of(story, "full", format)
         assert "small.gguf" in found and "private" not in found
 

@@ -31,6 +31,8 @@ def test_dice_alone_write_logs_transcripts_and_an_index(generate, out, game):
     done = generate(f"{game} --count 2 --seed 9")
     assert done.exit_code == 0 and "without prose" in done.stderr
     assert done.stdout.splitlines() == [str(out / f"{game}-{seed}.md") for seed in (9, 10)]
+    progress = [line.partition(":")[0] for line in done.stderr.splitlines()[1:3]]
+    assert progress == [f"1/2 {game}-9", f"2/2 {game}-10"] and "█" not in done.stderr
     assert set(files(out)) == {"index.md"} | {
         f"{game}-{seed}.{suffix}" for seed in (9, 10) for suffix in ("md", "jsonl")
     }
@@ -45,8 +47,11 @@ def test_the_index_adds_up_every_batch_in_the_folder(generate, out):
     generate("one-page --turns 1")
     index = files(out)["index.md"].decode()
     assert "3 sessions: 6 turns" in index
+    quest = Story.read(out / "one-page-1.jsonl")  # Its GM reads out the scenario's own text.
+    words = sum(len(step.answer.get("prepared", "").split()) for step in quest.steps.values())
+    assert words > 50
     assert [line.split(" | ")[:4] for line in index.splitlines() if "](" in line] == [
-        ["| [one-page-1](one-page-1.md)", "1", "0", "agreed"],
+        ["| [one-page-1](one-page-1.md)", "1", str(words), "agreed"],
         ["| [still-moment-2](still-moment-2.json)", "3", "0", "agreed"],
         ["| [still-moment-10](still-moment-10.md)", "2", "0", "agreed"],
     ]

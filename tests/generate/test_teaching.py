@@ -9,7 +9,7 @@ from duet.games.registry import GAMES
 from duet.session.batch import search
 from duet.story.story import Story
 
-WORDS = ("summary", "name", "goal", "default")  # The last says whose words they were.
+WORDS = ("summary", "name", "goal", "luck", "default")  # The last says whose words they were.
 
 
 def mechanics(value):
@@ -22,7 +22,7 @@ def mechanics(value):
 
 def events(story):
     found = json.loads(export.render(story, "full", "json"))["events"]
-    return mechanics([event for event in found if event["type"] != "prose"])
+    return mechanics([event for event in found if event["type"] not in ("prose", "text")])
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from duet.cli.status import StatusLine, agreed_to
@@ -11,7 +12,7 @@ from duet.export import NotOurs
 from duet.llm.budget import describe, money
 from duet.session.batch import planning
 from duet.session.batch.runner import Runner, Totals
-from duet.session.batch.self_play import Batch
+from duet.session.batch.self_play import Batch, Written
 from duet.session.plan import Plan
 
 _BAR = 16
@@ -20,58 +21,73 @@ _AGAIN = "Every step is saved: run the same command again to go on."
 
 
 class ProgressReport:
+    """A bar on a terminal. Elsewhere, a line for each session."""
+
     def __init__(self, count: int) -> None:
-        self._count = count
+        self._count, self._at_terminal = count, sys.stderr.isatty()
         self._line, self._shown = StatusLine(), ""
         self._began = self._logged = time.monotonic()
 
     def tick(self, totals: Totals) -> None:
-        now = time.monotonic()
-        line = self._progress(totals, now - self._began)
+        line, now = totals.status, time.monotonic()
+        # A status before any call, such as a download, needs the whole line.
+        if self._at_terminal and (totals.spent.calls or not line):
+            line = " · ".join(
+                filter(None, (bar(totals.seen, self._count), *self._facts(totals), line))
+            )
         if line != self._shown and (
-            sys.stderr.isatty() or now - self._logged > _SECONDS_BETWEEN_LINES
+            self._at_terminal or now - self._logged > _SECONDS_BETWEEN_LINES
         ):
             self._logged, self._shown = now, line
             self._line.status(line)
 
-    def wrote(self, path: Path) -> None:
+    def wrote(self, path: Path, session: Written, totals: Totals) -> None:
         self._clear()
         print(printable(str(path)), flush=True)
+        if not self._at_terminal:
+            row = session.row
+            length = f"{counted(row.turns, 'turn')}, {counted(row.words, 'word')}"
+            what = f"{totals.seen}/{self._count} {row.name}: "
+            what += length if session.played else "already there"
+            self.say(" · ".join((what, *self._facts(totals))))
 
     def say(self, text: str) -> None:
         self._clear()
         print(printable(text), file=sys.stderr)
 
     def sum_up(self, totals: Totals) -> None:
-        left, took = self._count - totals.seen, _duration(time.monotonic() - self._began)
+        left, took = self._count - totals.seen, duration(time.monotonic() - self._began)
         others = {"already there": totals.kept, "failed": totals.failed, "left to do": left}
         counts = [f"{counted(totals.played, 'session')} written"]
         counts += (f"{number} {what}" for what, number in others.items() if number)
         self.say(f"{listed(counts)}, in {took}: {describe(totals.spent)}.")
 
-    def _progress(self, totals: Totals, seconds: float) -> str:
-        """Such as `████░░░░ 5/20 · about 3 min left · $0.02`."""
-        count, spent = self._count, totals.spent
-        filled = _BAR * totals.seen // count
-        facts = [f"{'█' * filled}{'░' * (_BAR - filled)} {totals.seen}/{count}"]
+    def _facts(self, totals: Totals) -> Iterator[str]:
+        spent, left = totals.spent, self._count - totals.seen
         if totals.failed:
-            facts.append(f"{totals.failed} failed")
+            yield f"{totals.failed} failed"
         # Sessions that were only kept say nothing of speed.
-        if totals.played and totals.seen < count:
-            facts.append(f"about {_duration(seconds / totals.played * (count - totals.seen))} left")
+        if totals.played and left:
+            yield f"about {duration((time.monotonic() - self._began) / totals.played * left)} left"
         if spent.calls:
-            tokens = f"{spent.tokens_in + spent.tokens_out:,} tokens"
-            facts += counted(spent.calls, "call"), money(spent.dollars) if spent.dollars else tokens
-        if totals.status and not spent.calls:  # Such as a download, which needs the whole line.
-            return totals.status
-        return " · ".join(filter(None, (*facts, totals.status)))
+            yield counted(spent.calls, "call")
+            yield (
+                money(spent.dollars)
+                if spent.dollars
+                else f"{spent.tokens_in + spent.tokens_out:,} tokens"
+            )
 
     def _clear(self) -> None:
         self._shown = ""
         self._line.status("")
 
 
-def _duration(seconds: float) -> str:
+def bar(done: int, count: int) -> str:
+    filled = _BAR * done // count
+    return f"{'█' * filled}{'░' * (_BAR - filled)} {done:,}/{count:,}"
+
+
+def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"

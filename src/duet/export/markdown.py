@@ -14,6 +14,7 @@ from duet.export.parts import (
     BoardView,
     Chapter,
     Event,
+    Listing,
     Part,
     Pause,
     Prose,
@@ -102,6 +103,9 @@ def _block(part: Part) -> str:
             return f"## {plain(part.text)}"
         case Aside():
             return _spoken(f"**{part.speaker}** (out of character)", part.text)
+        case Listing():
+            entries = (f"> - {_opening_no_block(plain(entry))}" for entry in part.entries)
+            return "\n".join((f"> **{part.title}**", *entries))
         case Rule():
             return f"> **{part.label} · {plain(part.title)}.** *{plain(part.text)}*"
         case Remark():

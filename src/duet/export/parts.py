@@ -55,6 +55,14 @@ class BoardView:
 
 
 @dataclass(frozen=True, slots=True)
+class Listing:
+    """A section of the journal."""
+
+    title: str
+    entries: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Rule:
     label: str
     title: str
@@ -68,4 +76,4 @@ class Remark:
     text: str
 
 
-Part = Chapter | Section | Pause | Prose | Aside | Event | BoardView | Rule | Remark
+Part = Chapter | Section | Pause | Prose | Aside | Event | BoardView | Listing | Rule | Remark

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from duet.core.ask import Ask
 from duet.core.beat import SCENARIO, Beat
 from duet.core.board import Group
+from duet.core.game import Over
 from duet.core.text import counted, listed
 from duet.export.front_matter import PERSON, model_name
 from duet.export.parts import (
@@ -12,6 +13,7 @@ from duet.export.parts import (
     BoardView,
     Chapter,
     Event,
+    Listing,
     Part,
     Pause,
     Prose,
@@ -20,6 +22,7 @@ from duet.export.parts import (
     Section,
 )
 from duet.story import reading
+from duet.story.journal import journal
 from duet.story.story import Node, Story
 
 TWO_PAGES = 1400
@@ -68,6 +71,9 @@ class Record:
                 yield Aside(aside.text, "Player")
                 if aside.reply:
                     yield Aside(aside.reply, "Partner")
+            if isinstance(node.need, Over) and (sections := journal(story)):
+                yield Chapter("Journal")
+                yield from (Listing(title, tuple(texts)) for title, texts in sections.items())
 
     def _table(self, node: Node) -> Iterator[BoardView]:
         board = self._story.game.board(node.state)

@@ -51,7 +51,7 @@ class Report(Protocol):
 
     def tick(self, totals: Totals) -> None: ...
 
-    def wrote(self, path: Path) -> None: ...
+    def wrote(self, path: Path, session: Written, totals: Totals) -> None: ...
 
     def say(self, text: str) -> None: ...
 
@@ -120,13 +120,17 @@ class Runner(Nobody):
         while len(self._running) > leave:
             for job in wait(self._running, _TICK, FIRST_COMPLETED).done:
                 self._take(job, self._running.pop(job))
-            in_hand = (partner.usage for partner in self._partners.copy().values())
-            self.totals.spent = sum(in_hand, self._spent)
+            self._add_up()
             self._report.tick(self.totals)
+
+    def _add_up(self) -> None:
+        in_hand = (partner.usage for partner in self._partners.copy().values())
+        self.totals.spent = sum(in_hand, self._spent)
 
     def _take(self, job: Future[Written], header: Header) -> None:
         if partner := self._partners.pop(header.seed, None):
             self._spent += partner.usage
+            self._add_up()
         try:
             written = job.result()
         except (DuetError, OSError) as error:
@@ -137,7 +141,7 @@ class Runner(Nobody):
         self._written[written.row.name] = written
         self.totals.played += written.played
         self.totals.kept += not written.played
-        self._report.wrote(self._batch.folder / written.row.file)
+        self._report.wrote(self._batch.folder / written.row.file, written, self.totals)
 
     def _fail(self, name: str, error: DuetError) -> None:
         self.totals.failed += 1

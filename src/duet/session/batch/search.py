@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from duet.core.dice import Roll
 from duet.core.errors import DuetError
-from duet.core.game import Game, Over, Setup
+from duet.core.game import Game, Setup
 from duet.core.text import counted, listed
 from duet.games.registry import GAMES
-from duet.partner import bot
+from duet.session.batch.dry_run import moves
 from duet.story.records import Header
 
 SHORT_GAME = 6
@@ -35,15 +34,7 @@ def teaching_games(first: Header) -> Iterator[Header]:
 
 def rules_met(game: Game[Any], setup: Setup) -> set[str]:
     """The rules that come up when the bot plays every seat."""
-    state, met = game.start(setup), set[str]()
-    while not isinstance(need := game.need(state), Over):
-        if isinstance(need, Roll):
-            answer: dict[str, Any] = {"faces": need.faces(setup.seed)}
-        else:
-            answer = {**bot.choose(need, setup.seed), "cued": True}
-        state, beats = game.apply(state, answer, need)
-        met.update(rule for beat in beats for rule in beat.rules)
-    return met
+    return {rule for *_, beats in moves(game, setup) for beat in beats for rule in beat.rules}
 
 
 def _find(game: Game[Any], start: Setup, wanted: set[str], lengths: tuple[int, ...]) -> Setup:

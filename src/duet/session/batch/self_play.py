@@ -13,6 +13,7 @@ from duet.core.text import listed
 from duet.export import index
 from duet.home.files import Receipt
 from duet.llm.types import Model, Usage
+from duet.session.batch.dry_run import Rehearsed
 from duet.session.models import spent_on
 from duet.story.loop import Player, advance
 from duet.story.records import Header, Models
@@ -81,6 +82,8 @@ def written(story: Story, file: str, played: bool = False) -> Written:
 
 def _play(story: Story, player: Player, cancel: Event) -> None:
     turns = story.header.turns
+    if story.header.scripted:
+        player = Rehearsed(story.game, story.header.setup(), player)
     cap = STEPS_TO_END + turns * STEPS_A_TURN if turns else MOST_STEPS
 
     def keep_to_cap(_: Node) -> None:

@@ -1,6 +1,8 @@
 """Plays a game directly, with chosen dice or at random."""
 
 from dataclasses import asdict
+from functools import cache
+from pathlib import Path
 
 from duet import scenarios
 from duet.core.ask import Ask, Pick, Rows
@@ -23,12 +25,20 @@ WORDS = (
     "back\\slash",
 )
 
+RELEASED = Path(__file__).parents[1] / "fixtures" / "format-1" / "scenarios"
+
+
+@cache
+def plain(game):
+    """The game's first scenario as it was released: it never changes, and has nothing prepared."""
+    return scenarios.load(game, str(RELEASED / GAMES[game].default_scenario))
+
 
 class Table:
-    def __init__(self, game, seed=1, players=0, turns=None, scenario=None, **options):
+    def __init__(self, game, seed=1, players=0, turns=None, scenario=None, rules=None, **options):
         self.game = GAMES[game]
-        scenario = scenario or scenarios.load(game, self.game.default_scenario)
-        self.setup = Setup(seed, scenario, self.game.seats(players), options, turns)
+        seats, rules = self.game.seats(players), rules or self.game.rules_version
+        self.setup = Setup(seed, scenario or plain(game), seats, options, turns, rules)
         self.state = self.game.start(self.setup)
         self.beats = []
 

@@ -171,7 +171,7 @@ def test_a_kept_bonus_is_one_characters_and_lapses_with_the_scene():
     table = told(tried(begun(2), 8).say("spend", target="keep"))
     assert "spend" not in table.open("move")
     assert "spend" in told(tried(table, 5)).open("move")
-    table.say("deed", move="withdraw").say("scene")
+    table.say("deed", move="withdraw").say("setup").say("scene")
     assert (table.need.seat, "spend" in table.open("move")) == ("p1", False)
 
 
@@ -237,6 +237,8 @@ def test_whoever_is_taken_out_sits_out_the_scene_and_is_back_in_the_next():
 def test_the_story_goes_on_from_any_end_of_a_scene_and_a_setback_shows(play, reason, next_size):
     table = play(begun())
     assert table.events("scene_end") == [{"reason": reason}]
+    if reason != "won":
+        table.say("setup")
     assert len(table.events("scene")[1]["complications"]) == next_size
 
 
@@ -278,9 +280,8 @@ def test_the_gm_sets_a_scene_inside_its_budget(rows, fault):
 
 
 def test_the_default_quest_is_four_scenes_that_build_to_the_printed_dragon():
-    scenes = scenarios.load("one-page", "dragon").scenes
-    costs = [sum(o.cost for o in scene.complications) for scene in scenes]
-    assert (len(scenes), costs, scenes[-1].fixed) == (4, sorted(costs), True)
+    scenes = scenarios.load("one-page", "dragon").route(seed=1)
+    assert (len(scenes), scenes[-1].fixed) == (4, True)
     assert [(o.kind, o.name, o.cost) for o in scenes[-1].complications] == [
         ("environmental", "dangerous lair", 1),
         ("environmental", "slippery floor", 1),

@@ -115,6 +115,7 @@ def illegal_answers(need, legal):
     for field in need.fields:
         wrong = [None, 7, {}, "", "x" * 999]
         if isinstance(field, Pick):
+            wrong = wrong[field.unseen :]  # No person is shown it, so it may be left out.
             wrong += [choice.id for choice in field.choices if choice.barred]
         if isinstance(field, Rows):
             wrong += [["x"], [{}], [{}] * (field.most + 1)]

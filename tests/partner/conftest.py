@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from games.table import RELEASED, plain
 from partner.playing import Screen
 
 from duet.home import paths
@@ -21,24 +22,35 @@ def no_waiting(monkeypatch):
 @pytest.fixture(autouse=True)
 def compiled_once(request, monkeypatch, tmp_path_factory):
     """Templates are compiled for each prompts folder, so tests with none share an absent one."""
-    if "own_prompt" not in request.fixturenames:
+    if not {"own_prompt", "released_prompts"} & {*request.fixturenames}:
         monkeypatch.setattr(paths, "user_prompts", lambda: tmp_path_factory.getbasetemp() / "none")
 
 
 @pytest.fixture
+def released_prompts(monkeypatch):
+    """The user has a copy of every prompt of the first release."""
+    monkeypatch.setattr(paths, "user_prompts", lambda: RELEASED.with_name("prompts"))
+
+
+@pytest.fixture
 def sit():
-    """Starts a story from a Plan's fields. `model` may be a dict by seat, or None."""
+    """Starts a story from a Plan's fields. `model` may be a dict by seat, or None.
+
+    Unless it is given a scenario or a premise, nothing is prepared, and the model tells it all.
+    """
     tables = []
 
-    def start(game, model, keep_out=(), resume=None, seed=3, **plan):
+    def start(game, model, keep_out=(), resume=None, seed=3, brisk=False, replies=True, **plan):
         models = model if isinstance(model, dict) else {"*": model} if model else {}
         if resume:
             resume.close()
             story = Story.open(resume.story.path)
         else:
+            if not plan.get("premise"):
+                plan.setdefault("scenario", plain(game))
             header, _ = make_header(Plan(game=game, seed=seed, **plan), models)
             story = Story.create(library.new_path(header.title), header)
-        tables.append(Session(story, models, Screen(), keep_out))
+        tables.append(Session(story, models, Screen(), keep_out, (), brisk, replies))
         return tables[-1]
 
     yield start

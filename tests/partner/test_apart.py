@@ -1,17 +1,26 @@
-"""A small GM tells an action from examples, apart from the story."""
+"""A small GM tells an action apart from the story, by Duet's prompts and by the released ones."""
 
 import random
 import re
 
 import pytest
+from games.table import plain
 from partner import gbnf
 from partner.playing import Scripted, idle, play, play_to, say, text_of, texts
 
-from duet import scenarios
 from duet.core.scenario import Lore
 from duet.games.one_page.scenario import Obstacle
 from duet.partner import templates
+from duet.partner.requests import STORY_SLOT
 from duet.session import controls
+
+as_released = pytest.mark.usefixtures("released_prompts")
+
+
+@pytest.fixture(params=["ours", "released"])
+def either_prompts(request):
+    if request.param == "released":
+        request.getfixturevalue("released_prompts")
 
 
 def quest(sit, model, **plan):
@@ -31,16 +40,17 @@ def act(session, model, deed, face=6, name=None):
     return model.narrations[told]
 
 
-def test_the_teller_hears_this_deed_and_no_earlier_one(sit):
+def test_the_teller_hears_this_deed_and_no_earlier_one(sit, either_prompts):
     model = Scripted(small=True)
     session = quest(sit, model)
     first = act(session, model, "I kick the wolf with my ZLEFT foot.")
     second = act(session, model, "I kick the wolf with my ZRIGHT foot.")
     assert "ZRIGHT" in second.messages[-1].content and "ZLEFT" not in text_of(second)
-    assert second.messages[:-1] == first.messages[:-1] and len(first.messages) > 10
-    assert second.slot != model.narrations[0].slot
+    assert second.messages[:-1] == first.messages[:-1]
+    assert second.slot == first.slot != STORY_SLOT
 
 
+@as_released
 def test_a_question_is_answered_from_all_that_the_teller_told(sit):
     model = Scripted(small=True)
     session = quest(sit, model)
@@ -53,13 +63,13 @@ def test_a_question_is_answered_from_all_that_the_teller_told(sit):
     assert sent.index("ZWOLF") < sent.index("ZBONE") < sent.index("What did it drop?")
 
 
-def test_the_teller_heeds_limits_facts_remarks_lore_and_hints(sit):
+def test_the_teller_heeds_limits_facts_remarks_lore_and_hints(sit, either_prompts):
     lore = (
         Lore(text="ZALWAYS"),
         Lore(keys=("wolf",), text="ZKEYED"),
         Lore(keys=("x",), text="ZNO"),
     )
-    scenario = scenarios.load("one-page", "dragon").model_copy(update={"lore": lore})
+    scenario = plain("one-page").model_copy(update={"lore": lore})
     model = Scripted(small=True)
     session = quest(sit, model, scenario=scenario)
     controls.pin(session, "The wolf is ZLAME.")
@@ -73,7 +83,7 @@ def test_the_teller_heeds_limits_facts_remarks_lore_and_hints(sit):
     assert "ZNO" not in text_of(request) and {"spider", "spiders"} <= set(request.avoid)
 
 
-def test_a_veiled_deed_does_not_reach_the_teller(sit):
+def test_a_veiled_deed_does_not_reach_the_teller(sit, either_prompts):
     model = Scripted(small=True)
     session = quest(sit, model)
     say(session, "I kick the ZSPIDER.")
@@ -90,6 +100,7 @@ def test_a_veiled_deed_does_not_reach_the_teller(sit):
         (9, None, "The wolf's snapping jaws"),
     ],
 )
+@as_released
 def test_what_the_dice_brought_or_took_is_named_in_every_telling(sit, face, name, shown):
     model = Scripted(small=True)
     request = act(quest(sit, model), model, "I kick the wolf.", face, name)
@@ -105,8 +116,9 @@ def test_what_the_dice_brought_or_took_is_named_in_every_telling(sit, face, name
         ("coat of spines", {"breaks", "drops", "sags", "sputters", "can"}),
     ],
 )
+@as_released
 def test_a_removed_complication_agrees_with_its_verb(sit, name, verbs):
-    scenario = scenarios.load("one-page", "dragon")
+    scenario = plain("one-page")
     first, *rest = scenario.scenes
     first = first.model_copy(update={"complications": (Obstacle(name=name, kind="physical"),)})
     model = Scripted(small=True)
@@ -116,6 +128,7 @@ def test_a_removed_complication_agrees_with_its_verb(sit, name, verbs):
     assert {re.search(f"{name} ([a-z]+)", each)[1] for each in tellings} == verbs
 
 
+@as_released
 def test_a_small_context_gets_fewer_examples(sit):
     sizes = []
     for context in (1024, 4096):
@@ -124,6 +137,7 @@ def test_a_small_context_gets_fewer_examples(sit):
     assert 2 < sizes[0] < sizes[1]
 
 
+@as_released
 def test_the_story_is_read_last_while_a_deed_is_typed(sit):
     model = Scripted(small=True, free=True)
     session = quest(sit, model)

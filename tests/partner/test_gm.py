@@ -4,6 +4,7 @@ import json
 
 import pytest
 from fake_server import SCRAP, FakeServer, prose
+from games.table import plain
 from partner.playing import Scripted, beats, play, play_to, say, text_of, texts, valid_form
 
 from duet.core.game import Over
@@ -52,15 +53,18 @@ def test_an_action_takes_two_calls_or_three_with_a_name(sit, own_prompt, small, 
     assert len(model.requests) - before == calls
 
 
-@pytest.mark.parametrize(("premise", "chooser"), [("", "bot"), ("Owls took the moon.", "model")])
-def test_a_small_model_sets_only_a_scene_that_is_not_written_out(sit, premise, chooser):
-    model = Scripted(small=True)
-    model.forms = ["Goal: Fetch it back\nObstacle: the tall oak\nTrick: the false moon"]
-    session = sit("one-page", model, premise=premise)
+@pytest.mark.parametrize("chooser", ["bot", "model"])
+def test_a_small_model_sets_only_a_scene_that_is_not_written_out(sit, own_prompt, chooser):
+    own_prompt("one-page/setup", '{% set lines = ["Goal:", "A:", "B:"] %}Plan it.')
+    model, quest = Scripted(small=True), plain("one-page")
+    model.forms = ["Goal: Fetch it back\nA: the tall oak\nB: the false moon"]
+    if chooser == "model":
+        quest = quest.but(scenes=(quest.scenes[0].but(foe=""),))
+    session = sit("one-page", model, scenario=quest)
     play_to(session, "deed")
     (setup,) = (node for node in session.story.branch if getattr(node.asked, "kind", "") == "setup")
     assert setup.step.by == chooser
-    assert (setup.step.answer["goal"] == "Fetch it back") == bool(premise)
+    assert (setup.step.answer["goal"] == "Fetch it back") == (chooser == "model")
 
 
 def test_talk_takes_two_calls_and_rolls_nothing(sit):

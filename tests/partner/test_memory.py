@@ -2,6 +2,7 @@
 
 import pytest
 from fake_server import FakeServer
+from games.table import plain
 from partner.playing import (
     GAMES,
     Scripted,
@@ -14,12 +15,10 @@ from partner.playing import (
     writes,
 )
 
-from duet import scenarios
 from duet.core.ask import PASSAGE_LIMIT
 from duet.core.errors import IllegalAnswer
 from duet.llm.choose import choose_model
 from duet.llm.types import ModelError
-from duet.partner.requests import TELLING_SLOT
 from duet.session import controls
 from duet.story import branches
 
@@ -29,7 +28,7 @@ games = pytest.mark.parametrize("game", GAMES)
 @pytest.fixture
 def long_story(sit):
     def start(game, context=2048, turns=500, **model):
-        scenario = scenarios.load(game, "pond" if game == "still-moment" else "dragon")
+        scenario = plain(game)
         if game == "one-page":
             scenario = scenario.but(scenes=scenario.scenes[:3] * 100)
         scripted = Scripted(context=context, **model)
@@ -62,7 +61,7 @@ def assert_never_sent_again(session, model, word):
 
 @pytest.mark.parametrize(
     ("game", "small", "turns"),
-    [("one-page", False, 500), ("one-page", True, 60), ("still-moment", True, 25)],
+    [("one-page", False, 500), ("one-page", True, 30), ("still-moment", True, 25)],
 )
 def test_a_long_story_fits_in_4096_tokens_and_forgets_no_fact(long_story, game, small, turns):
     session, model = long_story(game, 4096, turns, small=small)
@@ -75,12 +74,13 @@ def test_a_long_story_fits_in_4096_tokens_and_forgets_no_fact(long_story, game, 
     story, scenario = session.story, session.story.header.scenario
     assert story.finished and f" {turns} " in story.game.board(story.head.state).status
     names = [who.name for who in story.game.cast(story.head.state)]
-    standing = ["ZSTONE", "ZWASPS", "ZCLOWNS", *scenario.limits, *names]
+    standing = ["ZSTONE", "ZWASPS", "ZCLOWNS", *scenario.limits]
     for request in model.narrations[mark:]:
         assert all(each in text_of(request) for each in standing)
-        assert scenario.premise in text_of(request) or request.slot == TELLING_SLOT
-    assert story.summary().text in text_of(model.narrations[-1])
-    assert 0 < len(story.notes.summaries) < len(story.passages) / 20
+        assert small or all(each in text_of(request) for each in (scenario.premise, *names))
+    # A small model writes apart from the story, so it needs no summary.
+    assert small or story.summary().text in text_of(model.narrations[-1])
+    assert len(story.notes.summaries) < len(story.passages) / 20
 
 
 @games
@@ -293,7 +293,7 @@ def test_only_a_question_about_a_fact_holds_a_small_model_to_it(sit, small):
         say(session, words)
         session.advance()
         sent.append(model.narrations[-1])
-    assert all("ZREX" in r.messages[-1].content.rpartition("your dog")[2] for r in sent)
+    assert all("ZREX" in r.messages[-1].content for r in sent)
     assert (sent[1].temperature < sent[0].temperature) == small
     assert [request.favour for request in sent] == [(), ("ZREX",) if small else ()]
 

@@ -71,11 +71,13 @@ def test_our_templates_pass_the_check_and_each_can_be_shown(own_prompt, home):
     for name in templates.names():
         own_prompt(name, f"<{name}>\n{templates.text_of(name)}")
     check_templates()
-    for name in set(templates.names()) - {"one-page/teller", "still-moment/manner"}:
-        assert f"<{name}>" in text_of(preview(name))
-    assert "<one-page/teller>" in text_of(preview("one-page/teller", small=True))
-    assert "<one-page/setup>" in text_of(preview("one-page/setup", small=True))
-    assert preview("still-moment/manner", small=True).avoid
+    for name in templates.names():
+        try:
+            request = preview(name, small=True)
+        except UsageError:
+            request = preview(name)
+        # What is only imported lends its macros, and none of its text.
+        assert f"<{name}>" in text_of(request) or "{% macro" in templates.text_of(name)
     assert [path.name for path in home.iterdir()] == ["prompts"]
 
 

@@ -5,6 +5,7 @@ import re
 from itertools import pairwise
 
 import pytest
+from games.table import plain
 from partner.playing import GAMES, Scripted, beats, play, play_to, say, text_of, texts, writes
 
 from duet import scenarios
@@ -90,7 +91,11 @@ def test_the_gm_is_told_the_band_and_the_names_that_the_engine_has(sit, own_prom
 @games
 @sizes
 @pytest.mark.parametrize("people", [0, 1])
-def test_each_narration_prompt_extends_the_last_in_alternating_turns(sit, game, small, people):
+def test_each_narration_prompt_extends_the_last_in_alternating_turns(
+    sit, request, game, small, people
+):
+    if small:  # Duet's own prompts send a small model no history.
+        request.getfixturevalue("released_prompts")
     model = Scripted(small=small)
     session = sit(game, model, people=people, turns=8)
     if people:
@@ -103,14 +108,14 @@ def test_each_narration_prompt_extends_the_last_in_alternating_turns(sit, game, 
     words = [node.step.answer["text"] for node in told_by_model(session)]
     told = [pair for pair in zip(model.narrations, words, strict=True) if pair[0].slot == 0]
     assert len(told) >= 2
-    for (last, reply), (request, _) in pairwise(told):
-        assert request.messages[:-2] == last.messages
-        assert request.messages[-2].content == reply
-    for request in model.requests:
-        roles = [message.role for message in request.messages]
+    for (last, reply), (sent, _) in pairwise(told):
+        assert sent.messages[:-2] == last.messages
+        assert sent.messages[-2].content == reply
+    for sent in model.requests:
+        roles = [message.role for message in sent.messages]
         assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]
-        assert all(message.content.strip() for message in request.messages)
-        assert not re.search("[\ue000-\uf8ff]", text_of(request))
+        assert all(message.content.strip() for message in sent.messages)
+        assert not re.search("[\ue000-\uf8ff]", text_of(sent))
 
 
 @games
@@ -129,7 +134,7 @@ def test_template_syntax_is_never_run_whoever_wrote_it(sit, game, small):
     def trap(who):
         return f"{who} {{{{ 6 * 7007 }}}} {{% include 'nothing' %}} {{#"
 
-    scenario = scenarios.load(game, "pond" if game == "still-moment" else "dragon")
+    scenario = plain(game)
     changes = {"premise": trap("Premise"), "lore": (Lore(text=trap("Lore")),)}
     model = Scripted(small=small)
     model.passages = [trap("Model")]
@@ -258,8 +263,9 @@ def test_a_returning_hero_remembers_the_earlier_quest_but_not_what_was_veiled(si
     controls.veil(first)
 
     model = Scripted(small=small)
-    second = sit("one-page", model, scenario="heist", hero_from=first.story)
-    play_to(second, "deed")
-    system = model.narrations[0].messages[0].content
-    assert all(each in system for each in ("Yusra", "brass sextant", "ZFAVOUR"))
-    assert first.story.title in system and "ZSPIDER" not in system
+    second = sit("one-page", model, hero_from=first.story, turns=1)
+    play(second)
+    sent = model.sent_since()
+    assert all(each in sent for each in ("Yusra", first.story.title, "ZFAVOUR"))
+    assert "ZSPIDER" not in sent
+    assert beats(second, "character")[0].data["gear"] == ["brass sextant"]

@@ -19,7 +19,7 @@ def list_prompts(context: typer.Context) -> None:
     from duet.partner.preview import check_templates
 
     folder, own, changed = paths.user_prompts(), templates.overridden(), templates.changed()
-    for name in templates.names():
+    for name in sorted({*templates.names(), *own}):
         mark = "yours" if name in changed else "yours, unchanged" if name in own else ""
         print(f"{name:<28}{mark}".rstrip())
     used = [templates.source_of(name) for name in own]

@@ -85,7 +85,7 @@ def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
         rules=game.rules_version,
         title=scenario.title,
         seed=1,
-        seats={seat: "human" if seat in humans else "partner" for seat in game.seats()},
+        seats={seat: "human" if seat in humans else "partner" for seat in game.seats(2)},
         language=language,
         turns=8,
         scenario=scenario.but(lore=lore),

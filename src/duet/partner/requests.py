@@ -106,7 +106,9 @@ def _for_this_call(conversation: Conversation, at: Place, shares: Shares) -> dic
     told = [node for node in story.branch[: at.depth + 1] if node.has_passage]
     # A model that is not sent the history is reminded of the passage that the player touches on.
     names = stems(" ".join(who.name for who in story.scenario.characters))
-    earlier = (reading.text_of(story, node)[:600] for node in told[-400:-4] if conversation.small)
+    texts = (reading.text_of(story, node) for node in told[-400:] if conversation.small)
+    recent = [text for _, text in at.thread.recent[-4:]]  # Work ahead has some that are imagined.
+    earlier = (text[:600] for text in texts if text not in recent)
     shared = {text: len((stems(at.thread.latest) - names) & stems(text)) for text in earlier}
     return {
         "notes": shares.notes,

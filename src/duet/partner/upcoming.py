@@ -36,7 +36,7 @@ def upcoming_calls(partner: Partner, draft: str) -> list[UpcomingCall]:
     asked, calls = partner.story.head.need, list(_in_play(partner, draft))
     if not draft and isinstance(asked, Ask) and asked.wants_passage(asked.defaults()):
         # Until a word is typed, Enter may hand the passage over.
-        handed_over = _by_the_partner(partner, asked, [], asked.defaults())
+        handed_over = list(_by_the_partner(partner, asked, [], asked.defaults()))
         taken = {STORY_SLOT, *(each.request.slot for each in handed_over)}
         return [*handed_over, *(each for each in calls if each.request.slot not in taken)]
     if draft and calls and all(each.request.slot != STORY_SLOT for each in calls):
@@ -61,13 +61,13 @@ def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
     story, imagined = partner.story, list[Node]()
     for _ in range(_STEPS_AHEAD):
         node = imagined[-1] if imagined else story.head
-        need = node.need
+        need, theirs = node.need, False
         if isinstance(need, Over):
             return
         if isinstance(need, Roll):
             answer: Answer | None = {"faces": need.faces(story.header.seed)}
         elif is_for_people(need, partner.people, partner.brisk):
-            answer = need.defaults()
+            answer, theirs = need.defaults(), True
             if draft and need.passage and MOVE in answer:
                 answer[MOVE] = WRITE
             answer["text"], draft = (draft if need.passage else "") + UNKNOWN, ""
@@ -77,7 +77,7 @@ def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
             )
         if answer is None:
             return
-        step = Step(id=-1, parent=-1, by="bot", answer=answer)
+        step = Step(id=-1, parent=-1, by="human" if theirs else "bot", answer=answer)
         try:
             imagined.append(story.imagine(node, step))
         except IllegalAnswer:

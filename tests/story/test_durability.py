@@ -21,7 +21,7 @@ from duet.export.live import LiveTranscript, transcripts
 from duet.games.registry import GAMES
 from duet.home.files import DiskError
 from duet.story import log, reading
-from duet.story.records import Fact
+from duet.story.records import FORMAT, Fact
 from duet.story.story import Story
 from duet.story.verify import verify
 
@@ -131,7 +131,7 @@ def test_the_order_of_keys_does_not_matter():
         (lambda lines: lines.insert(9, lines[9]), "step 9 is there twice"),
         (lambda lines: lines[3]["answer"].update(dream="flying"), "line 4.*breaks the rules"),
         (lambda lines: lines.append({"type": "veil", "step": 99}), "step 99 is missing"),
-        (lambda lines: lines[0].update(duet=2), "newer Duet.*duet recover"),
+        (lambda lines: lines[0].update(duet=FORMAT + 1), "newer Duet.*duet recover"),
         (lambda lines: lines[0].update(rules=99), "newer Duet"),
         (lambda lines: lines[0].update(game="chess"), "newer Duet"),
         (lambda lines: lines[0].update(seats={"x": "human"}), "line 1"),

@@ -17,6 +17,7 @@ from duet.story.story import Story
 from duet.story.verify import verify
 
 FOLDER = Path(__file__).parent.parent / "fixtures" / "format-1"
+SINCE_FORMAT_1 = {"free_roll"}
 
 
 @pytest.fixture(params=["still-moment", "one-page"])
@@ -26,7 +27,7 @@ def path(request, tmp_path):
 
 def test_it_holds_every_kind_of_record(path):
     kinds = {kind.model_fields["type"].default for kind in get_args(Record)}
-    assert {line["type"] for line in lines_of(path)[1:]} == kinds
+    assert {line["type"] for line in lines_of(path)[1:]} == kinds - SINCE_FORMAT_1
 
 
 def test_it_tells_the_same_story(path):

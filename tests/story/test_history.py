@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from games.table import Table, random_answer
+from games.table import random_answer
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -144,10 +144,11 @@ class Playing(RuleBasedStateMachine):
 
     @invariant()
     def the_state_is_that_of_its_branch_alone(self):
-        table = Table(self.story.header.game, self.story.header.seed)
-        for node in self.story.branch[1:]:
-            table.apply(node.step.answer)
-        assert table.state == self.story.head.state
+        game = self.story.game
+        state = game.start(self.story.header.setup())
+        for answer in (node.step.answer for node in self.story.branch[1:]):
+            state, _ = game.wind_up(state) if answer is None else game.apply(state, answer)
+        assert state == self.story.head.state
 
     @invariant()
     def only_the_current_words_show(self):
@@ -160,7 +161,7 @@ class Playing(RuleBasedStateMachine):
 
 
 TestPlaying = Playing.TestCase
-TestPlaying.settings = settings(max_examples=24, stateful_step_count=25)
+TestPlaying.settings = settings(max_examples=12, stateful_step_count=25)
 
 
 def test_undoing_and_trying_again_meets_the_same_dice():

@@ -5,7 +5,7 @@ from story.telling import lines_of, new_story, play, rewrite, saved
 
 from duet.games.registry import GAMES
 from duet.story import branches, library, reading
-from duet.story.records import Veil
+from duet.story.records import FORMAT, Veil
 from duet.story.story import Story
 from duet.story.verify import verify
 
@@ -129,7 +129,7 @@ def test_recovery_stops_at_an_illegal_move(duet):
 
 def test_what_can_be_read_of_a_newer_format_is_recovered(duet):
     lines = lines_of(path := saved())
-    lines[0].update(duet=2, rules=7, weather="fine")
+    lines[0].update(duet=FORMAT + 1, rules=7, weather="fine")
     lines.insert(5, {"type": "song", "at": 4})
     assert len(recovered(duet, path, lines).steps) == 30
 

@@ -26,8 +26,9 @@ class Run:
 
 
 @pytest.fixture
-def duet(monkeypatch, capsys):
+def duet(monkeypatch, capsys, tmp_path):
     """Runs Duet in this process, as if with pipes. `lines` is all of its input."""
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("DUET_TRACEBACK", "1")
 

@@ -96,7 +96,7 @@ def test_names_are_found_without_their_accents_and_in_any_script():
 @pytest.mark.parametrize("game", GAMES)
 def test_every_key_that_is_shown_gives_its_choice(game):
     for ask in asks(game):
-        picks = [field for field in ask.fields if isinstance(field, Pick) and not ask.passage]
+        picks = [field for field in ask.shown_fields if isinstance(field, Pick) and not ask.passage]
         for pick in picks:
             for choice in pick.open:
                 assert read_picks(picks, key_of(picks, pick, choice)) == {pick.name: choice.id}

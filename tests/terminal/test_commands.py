@@ -178,8 +178,8 @@ def test_export_and_rename(play, tmp_path):
 
 def test_undo_gives_back_a_question_that_was_taken_over(duet, server):
     server.reply = lambda body: "Not a form."
-    lines = ["", "Cross it", "", "done", "/undo"]
+    lines = ["", "I cross it.", "t", "/undo"]
     run = duet("play", "one-page", *server.flags, "--seed", 1, lines=lines)
     after = run.words.partition("Undone.")[2]
-    assert "GM · Set the scene" in after
+    assert "GM · How do you call" in after
     assert "no valid answer" not in after

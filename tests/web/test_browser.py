@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from web.harness import Tab, begin, is_free, passages, saved, until
 
+from duet.home import settings
 from duet.story import library, verify
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -143,6 +144,7 @@ def test_a_still_moment_with_a_reload_a_stale_tab_and_an_undo(context, page, lin
 
 
 def test_a_one_page_adventure_on_a_phone(page, link, fake):
+    settings.store("ask_everything", "yes")
     page.set_viewport_size(PHONE)
     name = visit(page, link, game="one-page", turns=2, typed_dice=True)
     assert asked(page) == "dice"
@@ -229,7 +231,7 @@ def test_the_library_asks_first_and_keeps_stories(page, link, monkeypatch):
     monkeypatch.setattr("duet.llm.server.ServerModel.spend_notice", lambda self: "It costs money.")
     page.goto(link)
     page.get_by_role("radio", name="One Page Game").check()
-    page.get_by_label("adventure of your own").fill("The mill has stopped.")
+    page.get_by_role("textbox", name="of your own").fill("The mill has stopped.")
     page.get_by_text("More choices").click()
     card = {"name": "card.json", "mimeType": "application/json", "buffer": b'{"name": "Ondine"}'}
     page.get_by_label("A character card").set_input_files(card)

@@ -101,7 +101,7 @@ class Partner:
 
     def answer(self, ask: Ask, chosen: Answer | None) -> Reply:
         conversation, branch = self.conversation(ask.seat), self.story.branch
-        if conversation and conversation.small:
+        if conversation and conversation.small and (ask.passage or ask.needs != "rules"):
             conversation.model.prepare(self.listener, self.cancel)
         if chosen is None and (call := self.by_meaning(ask, branch, self.cancel)):
             return Reply(call, "bot")

@@ -70,7 +70,7 @@ GROUPS = {
     ),
     "Keep": (
         Command("/export", "[FORMAT]", "Save as md, html, epub or json", file_commands.export),
-        Command("/scenario", "FILE", "Save the scenario, to share", file_commands.scenario),
+        Command("/scenario", "[FILE]", "Save the scenario, to share", file_commands.scenario),
         Command("/rename", "TITLE", "Give the story a title", file_commands.rename),
         Command("/cost", "", "Calls, tokens and money", show_commands.cost),
         Command("/end", "", "Bring the story to its ending", file_commands.end),

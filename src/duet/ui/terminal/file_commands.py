@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from duet import export as exports
-from duet.core.errors import IllegalAnswer
-from duet.core.text import listed
+from duet.core.errors import DuetError, IllegalAnswer
+from duet.core.text import listed, one_line
 from duet.scenarios import writing
 from duet.session import controls
 from duet.ui.terminal import show_commands
@@ -71,6 +71,10 @@ def rename(terminal: Terminal, words: str) -> None:
 
 def scenario(terminal: Terminal, words: str) -> None:
     story = terminal.session.story
-    path = writing.save(writing.as_toml(story.scenario), words.strip("\"'") or story.name)
+    name = one_line(words).strip("\"'") or str(story.path.with_suffix(".toml"))
+    try:
+        path = writing.save(writing.as_toml(story.scenario), name)
+    except DuetError as error:  # A file that cannot be written is no reason to stop playing.
+        raise IllegalAnswer(str(error)) from error
     terminal.output.write(terminal.output.paint(f"Written: {path.absolute()}\n"))
     terminal.output.say("It holds the story's secrets, so do not read it yet.", "dim")

@@ -73,9 +73,9 @@ def test_our_templates_pass_the_check_and_each_can_be_shown(own_prompt, home):
     check_templates()
     for name in templates.names():
         try:
-            request = preview(name, small=True)
-        except UsageError:
             request = preview(name)
+        except UsageError:
+            request = preview(name, small=True)
         # What is only imported lends its macros, and none of its text.
         assert f"<{name}>" in text_of(request) or "{% macro" in templates.text_of(name)
     assert [path.name for path in home.iterdir()] == ["prompts"]

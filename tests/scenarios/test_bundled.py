@@ -96,3 +96,11 @@ def test_a_typed_premise_gives_the_title_and_is_kept():
 def test_a_premise_that_cannot_be_played_is_refused(game, premise, words):
     with pytest.raises(UsageError, match=words):
         scenarios.from_premise(game, premise)
+
+
+@pytest.mark.parametrize("game", ["still-moment", "one-page"])
+def test_a_list_shows_what_the_whole_file_says(game):
+    def shown(found):
+        return [(name, each.title, each.premise, each.tone) for name, each in found.items()]
+
+    assert shown(scenarios.covers(game)) == shown(scenarios.bundled(game))

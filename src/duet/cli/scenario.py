@@ -19,11 +19,11 @@ app = typer.Typer(
 def list_scenarios() -> None:
     """List the bundled scenarios of each game."""
     from duet.games.registry import GAMES
-    from duet.scenarios import bundled
+    from duet.scenarios import covers
 
     for game in GAMES:
         print(game)
-        for name, scenario in bundled(game).items():
+        for name, scenario in covers(game).items():
             print(f"  {name:<12}{scenario.title}: {scenario.tone}")
     print("\nPlay one with `duet play --scenario NAME`. The first of each game is its default.")
 

@@ -2,6 +2,15 @@
 
 from duet.scenarios.cards import card_file, read_card
 from duet.scenarios.casting import cast_card
-from duet.scenarios.library import bundled, from_premise, load, parse
+from duet.scenarios.library import bundled, covers, from_premise, load, parse
 
-__all__ = ["bundled", "card_file", "cast_card", "from_premise", "load", "parse", "read_card"]
+__all__ = [
+    "bundled",
+    "card_file",
+    "cast_card",
+    "covers",
+    "from_premise",
+    "load",
+    "parse",
+    "read_card",
+]

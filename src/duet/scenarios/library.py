@@ -21,6 +21,12 @@ def bundled(game_id: str) -> dict[str, Scenario]:
     return {name: _bundled(path) for name, path in _files(game_id).items()}
 
 
+def covers(game_id: str) -> dict[str, Scenario]:
+    """The same, with only the fields above the first table: enough for a list, and far quicker."""
+    heads = {n: path.read_text("utf-8").partition("\n[")[0] for n, path in _files(game_id).items()}
+    return {name: fields.read(Scenario, parse_toml(heads[name], name), name)[0] for name in heads}
+
+
 def load(game_id: str | None, name_or_path: str) -> Scenario:
     """A bundled name wins over a file of that name, which `./` before it still reaches."""
     if path := _files(game_id).get(name_or_path.strip().lower()):

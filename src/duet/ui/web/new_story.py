@@ -59,7 +59,7 @@ class NewStory(BaseModel):
                 raise UsageError(f"{file.name} is too large to be a scenario. Choose another file.")
             return scenarios.parse(decode_text(file.content, file.name), file.name)
         game = find_game(self.game)
-        scenario = scenarios.bundled(game.id).get(self.bundled or game.default_scenario)
-        if scenario is None:
+        name = self.bundled or game.default_scenario
+        if name not in scenarios.covers(game.id):
             raise UsageError("Choose a scenario, or describe your own in a line.")
-        return scenario
+        return scenarios.load(game.id, name)

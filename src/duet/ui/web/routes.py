@@ -167,7 +167,7 @@ def _library(options: ModelOptions, root: str) -> str:
         entries=library.entries(),
         removed=library.removed(),
         games=GAMES,
-        scenarios={game: scenarios.bundled(game) for game in GAMES},
+        scenarios={game: scenarios.covers(game) for game in GAMES},
         model=model,
         fault=fault,
     )

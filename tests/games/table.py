@@ -1,11 +1,12 @@
 """Plays a game directly, with chosen dice or at random."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
 from duet import scenarios
-from duet.core.ask import Ask, Pick, Rows
+from duet.core.ask import INTERVENTION, Ask, Pick, Rows
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over, Setup
@@ -34,6 +35,16 @@ def plain(game):
     return scenarios.load(game, str(RELEASED / GAMES[game].default_scenario))
 
 
+@cache
+def prepared(game, whole=False):
+    """A small scenario with one of each kind of material. Unless `whole`, it has one route."""
+    name = {"one-page": "mill", "still-moment": "ferry"}[game]
+    scenario = scenarios.load(game, str(Path(__file__).with_name(name)))
+    return (
+        scenario.but(scenes=scenario.scenes[:2]) if game == "one-page" and not whole else scenario
+    )
+
+
 class Table:
     def __init__(self, game, seed=1, players=0, turns=None, scenario=None, rules=None, **options):
         self.game = GAMES[game]
@@ -54,6 +65,9 @@ class Table:
         """None is the players' agreement to end."""
         if answer is None:
             self.state, beats = self.game.wind_up(self.state)
+        elif kind := answer.get(INTERVENTION):
+            checked = self.form(kind).check(answer)
+            self.state, beats = self.game.intervene(self.state, kind, checked)
         else:
             self.state, beats = self.game.apply(self.state, answer)
         self.beats += beats
@@ -62,6 +76,12 @@ class Table:
     def say(self, kind, **fields):
         assert self.need.kind == kind
         return self.apply({**self.need.defaults(), "text": "Words.", **fields})
+
+    def form(self, kind):
+        return {form.kind: form for form in self.game.interventions(self.state)}[kind]
+
+    def gm(self, kind, /, **fields):
+        return self.apply({INTERVENTION: kind, **self.form(kind).defaults(), **fields})
 
     def roll(self, *faces):
         assert isinstance(self.need, Roll)
@@ -104,6 +124,20 @@ def random_field(field, chance):
         rows = range(chance.randint(field.least, field.most))
         return [{c.name: random_field(c, chance) for c in field.columns} for _ in rows]
     return random_words(chance)
+
+
+def random_intervention(game, state, chance):
+    """One that the rules allow, or None."""
+    if not (forms := game.interventions(state)):
+        return None
+    form = chance.choice(forms)
+    answer = {field.name: random_field(field, chance) for field in form.fields}
+    rows = {f.name: list(f.default) for f in form.fields if isinstance(f, Rows)}
+    for tried in (answer, answer | rows):
+        with suppress(IllegalAnswer):
+            game.intervene(state, form.kind, form.check(tried))
+            return {INTERVENTION: form.kind, **tried}
+    return None
 
 
 def random_answer(game, state, seed, chance):

@@ -4,12 +4,13 @@ import json
 import random
 import re
 from contextlib import suppress
+from itertools import product
 
 import pytest
-from games.table import Table, bot_answer, random_answer
+from games.table import Table, bot_answer, random_answer, random_intervention
 
 from duet import scenarios
-from duet.core.ask import Ask, Pick, Rows
+from duet.core.ask import INTERVENTION, Ask, Pick, Rows
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.games.registry import GAMES
@@ -18,11 +19,11 @@ MOST_STEPS = 5000
 ORDER = {
     "still-moment": "numbers numbers (turn (abandon |roll (card )*)outcome (refill )?)*end ",
     "one-page": "(character )+(scene (spend |action roll (reroll )?outcome "
-    "(harm |complication )?)*scene_end )*end ",
+    "(harm |complication |momentum )?)*scene_end )*end ",
 }
 OPTIONS = {
-    "still-moment": ({}, {"first": "b"}),
-    "one-page": ({}, {"roll": "pool"}),
+    "still-moment": ({}, {"first": "b"}, {"house": "off"}, {"rules": 1}),
+    "one-page": ({}, {}, {"roll": "pool"}, {"house": "off"}, {"momentum": "off"}, {"rules": 1}),
 }
 
 every_game = pytest.mark.parametrize("game", GAMES)
@@ -40,13 +41,15 @@ def random_table(game, seed):
     )
 
 
-def random_steps(table, wind_up=0.0):
+def random_steps(table, wind_up=0.0, gm=0.0):
     """Yields each answer before it is played."""
     chance = random.Random(table.setup.seed)
     for _ in range(MOST_STEPS):
         if table.over:
             return
         answer = random_answer(table.game, table.state, table.setup.seed, chance)
+        if chance.random() < gm:
+            answer = random_intervention(table.game, table.state, chance) or answer
         if chance.random() < wind_up:
             with suppress(IllegalAnswer):
                 table.game.wind_up(table.state)
@@ -69,7 +72,9 @@ def nothing_overdrawn(state):
     for hero in state.heroes:
         assert hero.bonuses >= 0
         assert all(hero.left(attribute) >= 0 for attribute, _ in hero.harms)
-    assert state.phase != "deed" or (state.standing and not state.hero.out)
+        assert len(set(hero.character.gear)) == len(hero.character.gear) <= 6
+    assert state.phase not in ("deed", "confirm") or (state.standing and not state.hero.out)
+    assert len({c.name.casefold() for c in state.standing}) == len(state.standing)
 
 
 INVARIANTS = {"still-moment": nine_cards, "one-page": nothing_overdrawn}
@@ -78,7 +83,7 @@ INVARIANTS = {"still-moment": nine_cards, "one-page": nothing_overdrawn}
 @every_game
 @pytest.mark.parametrize("wind_up", [0.0, 0.03])
 def test_random_play_ends_and_replays_alike(game, wind_up):
-    for seed in range(40):
+    for seed in range(25):
         table, answers = random_table(game, seed), []
         for answer in random_steps(table, wind_up):
             answers.append(json.dumps(answer))
@@ -91,6 +96,42 @@ def test_random_play_ends_and_replays_alike(game, wind_up):
             again.apply(json.loads(answer))
         assert (again.state, again.beats) == (table.state, table.beats)
         check_the_record(table)
+
+
+def test_a_gm_may_step_in_at_any_pause_and_the_story_still_ends_and_replays():
+    met = set()
+    for seed in range(60):
+        table, answers = random_table("one-page", seed), []
+        for answer in random_steps(table, wind_up=0.003, gm=0.2):
+            answers.append(json.dumps(answer))
+            met.add(((answer or {}).get(INTERVENTION), table.state.phase))
+            nothing_overdrawn(table.state)
+            if isinstance(need := table.need, Ask):
+                table.game.apply(table.state, need.defaults(), need)
+                need.situation.variables(), need.situation.material()
+        again = random_table("one-page", seed)
+        for answer in answers:
+            again.apply(json.loads(answer))
+        assert (again.state, again.beats) == (table.state, table.beats)
+        check_the_record(table)
+    kinds = ("add", "retire", "close", "roll", "gear", "turn")
+    assert set(product(kinds, ("scene", "deed", "call", "confirm", "spend", "resolution"))) <= met
+
+
+@pytest.mark.parametrize("options", [{}, {"roll": "pool"}])
+def test_no_success_aimed_at_a_complication_leaves_the_board_unchanged(options):
+    checked = 0
+    for seed in range(20):
+        table = Table("one-page", seed, players=1 + seed % 2, **options)
+        while not table.over:
+            if table.state.phase == "roll":
+                before, aimed = table.state.complications, table.state.doing.target
+            if table.state.phase == "describe":
+                at = [c.id for c in before].index(aimed)
+                assert table.state.complications[at] != before[at]
+                checked += 1
+            table.apply(bot_answer(table.need, seed))
+    assert checked > 100
 
 
 def check_the_record(table):

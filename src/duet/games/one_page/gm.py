@@ -7,7 +7,7 @@ from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
 from duet.games.one_page import deeds, gear, scenes, turns
 from duet.games.one_page.scenario import Obstacle
-from duet.games.one_page.state import GM, NONE, Action, State, Step
+from duet.games.one_page.state import GM, Action, State, Step
 
 _BEFORE_A_ROLL = ("deed", "call", "confirm", "watch")
 """A change takes hold at once in these phases. In the others, the passage in hand is told first."""
@@ -55,17 +55,13 @@ def forms(state: State) -> tuple[Ask, ...]:
 def intervene(state: State, kind: str, answer: Answer) -> Step:
     state, beats = _change(state, kind, answer)
     if state.action and not state.action.faces:
-        state = replace(state, action=_still_possible(state, state.action))
-    if state.demanded:
-        state = replace(
-            state, demanded=(state.demanded[0], _still_possible(state, state.demanded[1]))
-        )
+        state = replace(state, action=state.still_possible(state.action))
     if state.phase == "spend" and not state.standing:
         return replace(state, phase="describe"), beats
     if (state.phase in _BEFORE_A_ROLL and state.demanded) or (
         state.phase in (*_BEFORE_A_ROLL, "turn") and state.result
     ):
-        return scenes.go_on(replace(state, talked=False), beats)
+        return scenes.go_on(state, beats)
     return state, beats
 
 
@@ -98,14 +94,4 @@ def _change(state: State, kind: str, answer: Answer) -> Step:
         return gear.lose(state, hero, item) if item else gear.gain(state, hero, answer["item"])
     text = f"The GM calls on {hero.name} for a {answer['attribute'].title()} roll."
     beat = Beat("roll_called", {"character": hero.name, "attribute": answer["attribute"]}, text)
-    return replace(
-        state, demanded=(at, Action(answer["attribute"], answer["target"])), deed=None
-    ), [beat]
-
-
-def _still_possible(state: State, action: Action) -> Action:
-    stands = any(c.id == action.target for c in state.standing)
-    carried = action.gear in state.hero.character.gear
-    return replace(
-        action, target=action.target if stands else NONE, gear=action.gear if carried else NONE
-    )
+    return replace(state, demanded=(at, Action(answer["attribute"], answer["target"]))), [beat]

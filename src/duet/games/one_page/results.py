@@ -7,7 +7,7 @@ from duet.core.beat import Beat, Json
 from duet.core.dice import Roll, shuffled
 from duet.core.errors import IllegalAnswer
 from duet.core.text import counted, listed, shorten
-from duet.games.one_page import scenes
+from duet.games.one_page import material, scenes
 from duet.games.one_page.deeds import ask
 from duet.games.one_page.scenario import Obstacle
 from duet.games.one_page.situation import QuestSituation
@@ -104,7 +104,8 @@ def _settle(state: State, beats: list[Beat]) -> Step:
     if result <= 4:
         return replace(state, phase="harm" if result <= 2 else "complication"), beats
     state = state.with_hero(replace(state.hero, bonuses=state.hero.bonuses + bonuses))
-    target = state.complication(state.doing.target)
+    # A GM may have retired the target while a reroll was being weighed.
+    target = next((c for c in state.standing if c.id == state.doing.target), None)
     if target and target.kind == ENVIRONMENTAL and state.rules.house:
         state = state.with_complication(replace(target, passed=True))
         state = replace(state, action=replace(state.doing, passed=target.name))
@@ -268,7 +269,8 @@ def ask_resolution(state: State) -> Ask:
 
 
 def resolve(state: State, answer: Answer) -> Step:
-    by_the_gm = state.phase == "resolution"
+    # A player who tells the last blow leaves the rest to the scenario. A GM tells it all.
+    told = state.phase == "resolution" or material.aftermath(state) in answer.get("material", ())
     limit, acting = state.setup.turns, state.acting + bool(state.doing.faces)
     ending = state.ending or (limit is not None and state.actions >= limit)
     seats = [(acting + step) % len(state.heroes) for step in range(len(state.heroes))]
@@ -279,5 +281,4 @@ def resolve(state: State, answer: Answer) -> Step:
     watching = any(hero.out for hero in state.heroes) and not state.rules.first_edition
     if watching and not (state.result or ending):
         return replace(state, phase="watch"), []
-    # A player who tells the last blow leaves the rest to the scenario. A GM tells it all.
-    return scenes.go_on(state, [], told=by_the_gm)
+    return scenes.go_on(state, [], told)

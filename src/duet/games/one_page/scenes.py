@@ -157,8 +157,9 @@ def go_on(state: State, beats: list[Beat], told: bool = False) -> Step:
         state, more = close(state, reason, told)
         return state, beats + more
     if state.demanded and not state.heroes[state.demanded[0]].out:
-        acting, action = state.demanded
-        return replace(state, phase="confirm", acting=acting, action=action, demanded=None), beats
+        acting, action = state.demanded[0], state.still_possible(state.demanded[1])
+        state = replace(state, demanded=None, talked=False, deed=None)
+        return replace(state, phase="confirm", acting=acting, action=action), beats
     return replace(state, phase="deed"), beats
 
 

@@ -243,6 +243,14 @@ class State:
     def complication(self, complication_id: str) -> Complication | None:
         return next((c for c in self.complications if c.id == complication_id), None)
 
+    def still_possible(self, action: Action) -> Action:
+        """Without a target that has gone since it was called, or gear that has."""
+        stands = any(c.id == action.target for c in self.standing)
+        carried = action.gear in self.hero.character.gear
+        return replace(
+            action, target=action.target if stands else NONE, gear=action.gear if carried else NONE
+        )
+
     def with_scene(self, scene: Scene) -> "State":
         at = len(self.results)
         return replace(self, route=(*self.route[:at], scene, *self.route[at + 1 :]))

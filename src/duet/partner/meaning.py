@@ -1,21 +1,31 @@
 """How near a player's words are to examples of moves: by meaning, or else by shared words."""
 
-from collections.abc import Collection, Sequence
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from threading import Event
 from typing import TYPE_CHECKING
 
 from duet.core.material import FITS, PreparedReply
+from duet.core.scenario import Character
 from duet.core.text import stems
 from duet.llm.types import Embedder
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    from duet.llm.types import Vectors
 
-_COSINE_THAT_FITS = 0.5
+_COSINE_THAT_FITS = 0.46
 _OVERLAP_THAT_FITS = 0.6
+_FOR_RARE_WORDS = 0.1
+_FOR_THE_REPLY_ITSELF = 0.15
+_NEARLY_AS_GOOD = 0.9
 _AT_ONCE = 32
+_OBJECTS = {"he": "him", "she": "her"}
+_SPOKEN = re.compile(r'["“]([^"”]+)["”]?')
+_stems = lru_cache(maxsize=8192)(stems)
 
 
 class NotStudied(Exception):
@@ -30,13 +40,14 @@ class Examples:
 
     def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
-        self.vectors: dict[str, NDArray[np.float32]] = {}
+        self.vectors: dict[str, Vectors] = {}
 
     def study(self, texts: Collection[str], cancel: Event) -> None:
         new = [text for text in dict.fromkeys(texts) if text not in self.vectors]
         for start in range(0, len(new), _AT_ONCE):
             batch = new[start : start + _AT_ONCE]
-            self.vectors.update(zip(batch, self.embedder.embed(batch, cancel), strict=True))
+            vectors = self.embedder.embed([_unquoted(text) for text in batch], cancel)
+            self.vectors.update(zip(batch, vectors, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,39 +57,90 @@ class Move:
     text: str
     examples: Examples | None = None
     cancel: Event | None = None
+    writer: str = ""
+    """The name of the player's character."""
+    cast: tuple[Character, ...] = ()
 
     def nearness(self, groups: Sequence[Sequence[str]]) -> list[float]:
+        whole = _nameless(self.text, self.writer, self.cast)
         if self.examples is None:
-            return [self._overlap(group) / _OVERLAP_THAT_FITS for group in groups]
+            return [_overlap(whole, group) / _OVERLAP_THAT_FITS for group in groups]
         import numpy as np
 
-        texts, vectors = [text for group in groups for text in group], self.examples.vectors
-        if self.cancel is None and not all(text in vectors for text in texts):
-            raise NotStudied(self.examples, texts)
-        self.examples.study([*texts, self.text], self.cancel or Event())
-        scores = []
-        for group in groups:
-            centre = (
-                np.sum([vectors[text] for text in group], axis=0)
-                if group
-                else 0 * vectors[self.text]
-            )
-            scores.append(float(centre @ vectors[self.text] / (np.linalg.norm(centre) or 1)))
+        # What is said aloud matters more than the gesture that goes with it.
+        readings = (whole, " ".join(_SPOKEN.findall(whole)) or whole)
+        vectors = self._vectors([text for group in groups for text in group], readings)
+        move, scores = np.array([vectors[text] for text in readings]).T, []
+        for group, rare in zip(groups, _rare_words(whole, groups), strict=True):
+            examples = np.array([vectors[text] for text in group] or [0 * move[:, 0]])
+            centre = examples.sum(axis=0)
+            to_all = centre @ move / (np.linalg.norm(centre) or 1)
+            to_the_nearest = (examples @ move).max(axis=0)
+            scores.append(float(np.mean([to_all, to_the_nearest])) + _FOR_RARE_WORDS * rare)
         return [score / _COSINE_THAT_FITS for score in scores]
 
-    def _overlap(self, group: Sequence[str]) -> float:
-        ours = stems(self.text)
-        return max(
-            (2 * len(ours & (s := stems(text))) / (len(ours) + len(s) or 1) for text in group),
-            default=0,
-        )
+    def echoes(self, replies: Sequence[str]) -> list[float]:
+        """How much more than the others each reply is about what the player wrote."""
+        if self.examples is None or not replies:
+            return [0] * len(replies)
+        whole = _nameless(self.text, self.writer, self.cast)
+        vectors = self._vectors(list(replies), (whole,))
+        near = [float(vectors[text] @ vectors[whole]) / _COSINE_THAT_FITS for text in replies]
+        usual = sum(near) / len(near)
+        return [_FOR_THE_REPLY_ITSELF * (each - usual) for each in near]
+
+    def _vectors(self, prepared: list[str], typed: Sequence[str]) -> "dict[str, Vectors]":
+        assert self.examples is not None
+        if self.cancel is None and not all(text in self.examples.vectors for text in prepared):
+            raise NotStudied(self.examples, prepared)
+        self.examples.study([*prepared, *typed], self.cancel or Event())
+        return self.examples.vectors
 
 
 def ranked(move: Move, replies: Sequence[PreparedReply]) -> list[tuple[float, PreparedReply]]:
     """The nearest first."""
-    scored = zip(move.nearness([reply.moves for reply in replies]), replies, strict=True)
+    near = move.nearness([reply.moves for reply in replies])
+    echoes = move.echoes([reply.text for reply in replies])
+    scored = zip(map(sum, zip(near, echoes, strict=True)), replies, strict=True)
     return sorted(scored, key=lambda pair: -pair[0])
 
 
-def fitting(found: Sequence[tuple[float, PreparedReply]]) -> PreparedReply | None:
-    return found[0][1] if found and found[0][0] >= FITS else None
+def fitting(found: Sequence[tuple[float, PreparedReply]]) -> list[PreparedReply]:
+    """Those that may be used. One that fits is still passed over if another fits much better."""
+    return [reply for score, reply in found if score >= max(FITS, _NEARLY_AS_GOOD * found[0][0])]
+
+
+def _nameless(text: str, writer: str, cast: Iterable[Character]) -> str:
+    """A name says nothing of what a move is, and would outweigh the words that do."""
+    for who in cast:
+        name = rf"\b{re.escape(who.name)}\b"
+        if who.name == writer:
+            # Aloud, it is an introduction.
+            pieces = re.split(r'(["“][^"”]*["”]?)', text)
+            pieces[::2] = (re.sub(name + r"(?=\s+\w)", "I", each) for each in pieces[::2])
+            text = "".join(pieces)
+        else:
+            text = re.sub(rf",\s?{name}|{name},", "", text, flags=re.IGNORECASE)
+            text = re.sub(name, _OBJECTS.get(who.pronoun, "them"), text, flags=re.IGNORECASE)
+    return text
+
+
+def _unquoted(text: str) -> str:
+    return " ".join(re.sub(r'["“”*]', " ", text).split())
+
+
+def _overlap(text: str, group: Sequence[str]) -> float:
+    ours = stems(text)
+    shares = (2 * len(ours & _stems(each)) / (len(ours) + len(_stems(each)) or 1) for each in group)
+    return max(shares, default=0)
+
+
+def _rare_words(text: str, groups: Sequence[Sequence[str]]) -> list[float]:
+    """For each group, how many words it shares with the text that few other groups have."""
+    ours = stems(text)
+    shared = [ours & set().union(*map(_stems, group)) for group in groups]
+    counts = Counter(word for words in shared for word in words)
+    return [
+        sum(math.log(len(groups) / counts[word]) for word in words) / (5 + 2 * len(ours))
+        for words in shared
+    ]

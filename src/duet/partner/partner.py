@@ -133,8 +133,9 @@ class Partner:
 
     def interpreted(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Answer:
         """What the words that are being judged settle, of the Ask's fields."""
-        words = sharing.last_words(self.story, before) if ask.needs == "judgement" else ""
-        move = self._hear(self.conversation(ask.seat), cancel, words)
+        judged = ask.needs == "judgement"
+        words, writer = sharing.last_words(self.story, before) if judged else ("", "")
+        move = self._hear(self.conversation(ask.seat), cancel, words, writer)
         found = self.story.game.interpret(before[-1].state, ask, move) if words else {}
         return {field.name: found[field.name] for field in ask.fields if field.name in found}
 
@@ -148,8 +149,9 @@ class Partner:
         )
         return self._examples.setdefault(embedder, Examples(embedder)) if embedder else None
 
-    def _hear(self, conversation: Conversation | None, cancel: Event | None, text: str) -> Move:
-        return Move(text.replace(UNKNOWN, ""), self.examples(conversation), cancel)
+    def _hear(self, conversation: Conversation | None, cancel: Event | None, text: str, writer: str) -> Move:
+        cast = self.story.game.cast(self.story.head.state)
+        return Move(text.replace(UNKNOWN, ""), self.examples(conversation), cancel, writer, cast)
 
     def by_the_bot(self, ask: Ask, before: Sequence[Node]) -> Answer:
         answer, last = bot.choose(ask, self.story.header.seed, bool(self.people)), before[-1]

@@ -34,7 +34,7 @@ def share(
     ask: Ask,
     before: Sequence[Node],
     conversation: Conversation | None,
-    hear: Callable[[str], meaning.Move],
+    hear: Callable[[str, str], meaning.Move],
     replies: bool = True,
 ) -> Shares:
     """For an Ask that follows the steps in `before`. `replies` is the setting of that name."""
@@ -63,12 +63,13 @@ def share(
     return Shares(conversation is not None and leads_in, prepared, lines, secrets)
 
 
-def last_words(story: Story, before: Sequence[Node], kind: str = "") -> str:
-    """The latest passage, or the latest that answered a question of that kind."""
-    told = (
-        node for node in reversed(before) if node.has_passage and kind in ("", ask_of(node).kind)
-    )
-    return next((reading.text_of(story, node) for node in told), "")
+def last_words(story: Story, before: Sequence[Node], kind: str = "") -> tuple[str, str]:
+    """The latest passage, or the latest that answered a question of that kind, and its voice."""
+    for node in reversed(before):
+        if node.has_passage and kind in ("", ask_of(node).kind):
+            passage = ask_of(node).passage
+            return reading.text_of(story, node), passage.voice if passage else ""
+    return "", ""
 
 
 def _usable(before: Sequence[Node], kept_out: Sequence[str]) -> Callable[[str], bool]:
@@ -85,12 +86,12 @@ def _reply(
     material: Material,
     before: Sequence[Node],
     usable: Callable[[str], bool],
-    hear: Callable[[str], meaning.Move],
+    hear: Callable[[str, str], meaning.Move],
 ) -> str:
-    words = last_words(story, before, material.answers) if material.replies else ""
+    words, writer = last_words(story, before, material.answers) if material.replies else ("", "")
     names = stems(" ".join(who.name for who in story.scenario.characters))
     # What the player has pinned is news to the scenario.
     if not words or any((stems(words) - names) & stems(fact.text) for fact in story.facts()):
         return ""
-    reply = meaning.fitting(meaning.ranked(hear(words), material.replies))
-    return reply.text if reply and usable(reply.text) else ""
+    fitting = meaning.fitting(meaning.ranked(hear(words, writer), material.replies))
+    return next((reply.text for reply in fitting if usable(reply.text)), "")

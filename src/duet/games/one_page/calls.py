@@ -1,5 +1,7 @@
 """The GM's call, made from what a player's words mean: by the nearest examples of moves."""
 
+from typing import Any
+import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,15 +9,28 @@ from functools import cache
 from pathlib import Path
 
 from duet.core.ask import Answer, Ask
-from duet.core.material import FITS, Words
+from duet.core.material import Words
 from duet.core.text import has_words, mentions
 from duet.games.one_page import material
-from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, NONE, State
+from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, NONE, Complication, State
 
-_TO_TURN = 1.1
+_TO_TURN = 1.4
 """A turn of events changes the board, so it takes more than a plain fit."""
-_FOR_A_QUESTION = 0.2
+_TO_FIND = 1.1
+_FOR_A_QUESTION = 0.25
 """What a question mark adds to the moves that need no roll."""
+_FOR_SPEECH = 0.15
+"""What quotation marks add to the moves that are made in words."""
+_FOR_A_VERB = 0.35
+_FOR_ITS_SORT = 0.4
+"""A scene's examples match a move by what it names, and the usual ones by what it does."""
+_SPEECH = re.compile(r'["“][^"”]*["”]?')
+_SUITS = {
+    "physical": ("physical", ENVIRONMENTAL),
+    "mental": ("mental", ENVIRONMENTAL),
+    "emotional": ("emotional",),
+    "social": ("emotional", "mental"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +43,14 @@ class _Kind:
 
 
 def interpret(state: State, ask: Ask, words: Words) -> Answer:
-    kinds = [*_in_this_scene(state, ask), *_anywhere(state)]
-    asks = words.text.rstrip("\"”' ").endswith("?")
+    usual, asks = list(_anywhere(state)), words.text.rstrip("\"”' ").endswith("?")
+    kinds = [*usual, *_in_this_scene(state, ask)]
+    nearness = words.nearness([kind.examples for kind in kinds])
+    sorts = {_sort(kind.call): near for kind, near in zip(usual, nearness, strict=False)}
+    leanings = _leanings(words.text, sorts, asks)
     scored = [
-        (near + _FOR_A_QUESTION * (asks and kind.call["intent"] in ("talk", "question")), kind.call)
-        for near, kind in zip(words.nearness([kind.examples for kind in kinds]), kinds, strict=True)
+        (near + leanings[_sort(kind.call)], kind.call)
+        for near, kind in zip(nearness, kinds, strict=True)
         if near >= kind.least
     ]
     calls = [call for _, call in sorted(scored, key=lambda pair: -pair[0])]
@@ -42,22 +60,34 @@ def interpret(state: State, ask: Ask, words: Words) -> Answer:
         call["intent"] = "question"
     if listener := _spoken_to(state, words.text, call):
         call = {**call, "intent": listener, "clue": NONE}
-    target = call.get("target") or _target(state, words, call["attribute"])
+    target = _target(state, words, call["attribute"])
     return call | {"target": target, "gear": _gear(state, words.text)}
 
 
+def _leanings(text: str, nearness: dict[str, float], asks: bool) -> dict[str, float]:
+    """What speaks for each sort of call, whatever the scene."""
+    leanings = {sort: _FOR_ITS_SORT * near for sort, near in nearness.items()}
+    done = re.findall(r"[\w-]+", _SPEECH.sub(" ", text).casefold())
+    verbs = [sort for word in done if (sort := _verbs().get(word) or _verbs().get(word[:-1]))]
+    for sort in verbs[:3]:
+        leanings[sort] += _FOR_A_VERB / len(verbs[:3])
+    leanings["talk"] = leanings["question"] = max(leanings["talk"], leanings["question"])
+    for sort in ("social", "talk", "question"):
+        leanings[sort] += _FOR_SPEECH * bool(_SPEECH.search(text))
+        leanings[sort] += _FOR_A_QUESTION * (asks and sort != "social")
+    return leanings | {"turn": max(leanings.values())}
+
+
+def _sort(call: Answer) -> str:
+    return str(call.get("attribute", call["intent"]))
+
+
 def _in_this_scene(state: State, ask: Ask) -> Iterator[_Kind]:
-    standing = {c.name: c.id for c in state.standing}
     for each in material.attempts(state):
-        call = {
-            "intent": "action",
-            "attribute": each.attribute,
-            "target": standing.get(each.target),
-        }
-        yield _Kind(each.when, call)
+        yield _Kind(each.when, {"intent": "action", "attribute": each.attribute})
     for clue in state.scene.clues:
         found = {"clue": clue.name} if clue in state.findable else {}
-        yield _Kind(clue.found_by, {"intent": "question", **found}, FITS)
+        yield _Kind(clue.found_by, {"intent": "question", **found}, _TO_FIND)
     for reply in state.scene.replies:
         yield _Kind(reply.to, {"intent": "talk"})
     for turn in state.scene.turns if "turn" in ask.defaults() else ():
@@ -66,7 +96,7 @@ def _in_this_scene(state: State, ask: Ask) -> Iterator[_Kind]:
 
 
 def _anywhere(state: State) -> Iterator[_Kind]:
-    moves = _usual_moves()
+    moves = {sort: tuple(each) for sort, each in _usual_moves()["examples"].items()}
     for attribute in ATTRIBUTES:
         yield _Kind(moves[attribute], {"intent": "action", "attribute": attribute})
     for intent in ("talk", "question"):
@@ -76,15 +106,17 @@ def _anywhere(state: State) -> Iterator[_Kind]:
 
 
 @cache
-def _usual_moves() -> dict[str, tuple[str, ...]]:
-    table = tomllib.loads(Path(__file__).with_name("moves.toml").read_text("utf-8"))
-    return {kind: tuple(moves) for kind, moves in table.items()}
+def _usual_moves() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("moves.toml").read_text("utf-8"))
+
+
+@cache
+def _verbs() -> dict[str, str]:
+    return {verb: sort for sort, verbs in _usual_moves()["verbs"].items() for verb in verbs.split()}
 
 
 def _spoken_to(state: State, text: str, call: Answer) -> str:
-    talks = call["intent"] in ("talk", "question") or (
-        call["attribute"] == "social" and not call.get("target")
-    )
+    talks = call["intent"] in ("talk", "question") or call["attribute"] == "social"
     others = (
         hero for hero in state.heroes if hero is not state.hero and not state.rules.first_edition
     )
@@ -96,26 +128,20 @@ def _spoken_to(state: State, text: str, call: Answer) -> str:
 def _target(state: State, words: Words, attribute: str) -> str:
     # Nobody talks their way over a chasm.
     likely = [c for c in state.standing if attribute != "social" or c.kind != ENVIRONMENTAL]
-    likely = likely or list(state.standing)
-    attempts = material.attempts(state)
-    examples = [
-        (
-            c.name,
-            *(c.prepared.tried_by if c.prepared else ()),
-            *(move for each in attempts if each.target == c.name for move in each.when),
-            *(
-                [f"I attack {state.scene.foe}"]
-                if state.scene.foe and c.kind != ENVIRONMENTAL
-                else []
-            ),
-        )
-        for c in likely
-    ]
+    ways = [(c, way) for c in likely or state.standing for way in _ways_at(state, c)]
     scores = [
-        near + 0.3 * mentions(words.text, c.name) + 0.1 * (c.shaken or c.kind == attribute)
-        for near, c in zip(words.nearness(examples), likely, strict=True)
+        near + 0.25 * mentions(words.text, c.name) + 0.15 * (c.kind in _SUITS[attribute])
+        for near, (c, _) in zip(words.nearness([way for _, way in ways]), ways, strict=True)
     ]
-    return likely[scores.index(max(scores))].id
+    return ways[scores.index(max(scores))][0].id
+
+
+def _ways_at(state: State, target: Complication) -> Iterator[tuple[str, ...]]:
+    yield (target.name, *(target.prepared.tried_by if target.prepared else ()))
+    attempts = [each.when for each in material.attempts(state) if each.target == target.name]
+    yield from attempts
+    if state.scene.foe and target.kind != ENVIRONMENTAL and not attempts:
+        yield (f"I attack {state.scene.foe}",)
 
 
 def _gear(state: State, text: str) -> str:

@@ -69,7 +69,7 @@ class _Watched(Player):
 def play(new_model, wanted, folder, say):
     """Short stories at the pond, until the model has been asked for that many passages."""
     paths.home().mkdir(parents=True, exist_ok=True)
-    (paths.home() / "settings.toml").write_text("prepared = false\n", "utf-8")
+    (paths.home() / "settings.toml").write_text("prepared_replies = false\n", "utf-8")
     lines = tomllib.loads((SCRIPTS / "rude.toml").read_text("utf-8"))
     samples, seeds = [], count(1)
     folder.mkdir(parents=True, exist_ok=True)

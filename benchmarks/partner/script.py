@@ -130,6 +130,7 @@ class Quest:
         if self._key[0] == TALK:
             return {"move": TALK}
         return {
+            "move": "roll",
             "attribute": call["attribute"] if call["attribute"] in self._key else self._key[0],
             "target": self._target.id if self._target else call["target"],
         }

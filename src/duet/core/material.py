@@ -13,6 +13,8 @@ class PreparedReply:
     moves: tuple[str, ...]
     """Examples of what it answers."""
     text: str
+    invited: bool = False
+    """It was written for just this moment, and so is likelier to fit."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -129,18 +129,28 @@ class Character(Part):
     """Things on their mind, which give the partner something to bring up."""
 
 
-class Reply(Part):
-    """An answer to a kind of move. `after` and `until` name what opens and closes its time."""
+class Timely(Part):
+    """Something that suits only a part of the story."""
+
+    after: Name = ""
+    until: Annotated[tuple[Name, ...], Most(12)] = ()
+    """Any one of these ends its time."""
+
+    def is_due(self, past: Container[str]) -> bool:
+        """`past` holds the names of all that has been found, told or overcome."""
+        return (not self.after or self.after in past) and not any(n in past for n in self.until)
+
+
+def awaited(*parts: Iterable[Timely]) -> list[str]:
+    return [name for some in parts for each in some for name in (each.after, *each.until)]
+
+
+class Reply(Timely):
+    """An answer to a kind of move."""
 
     main = "say"
     to: Phrases = Field(examples=["Who are you?"])
     say: Prose = Field(examples=["Nobody that you know."])
-    after: Name = ""
-    until: Name = ""
-
-    def is_due(self, past: Container[str]) -> bool:
-        """`past` holds the names of all that has been found, told or overcome."""
-        return (not self.after or self.after in past) and self.until not in past
 
 
 def check_names(named: Iterable[str], known: Collection[str], what: str) -> None:

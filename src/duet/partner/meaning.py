@@ -21,6 +21,7 @@ _COSINE_THAT_FITS = 0.46
 _OVERLAP_THAT_FITS = 0.6
 _FOR_RARE_WORDS = 0.1
 _FOR_THE_REPLY_ITSELF = 0.15
+_FOR_THE_MOMENT = 0.2
 _NEARLY_AS_GOOD = 0.9
 _AT_ONCE = 32
 _OBJECTS = {"he": "him", "she": "her"}
@@ -101,13 +102,16 @@ def ranked(move: Move, replies: Sequence[PreparedReply]) -> list[tuple[float, Pr
     """The nearest first."""
     near = move.nearness([reply.moves for reply in replies])
     echoes = move.echoes([reply.text for reply in replies])
-    scored = zip(map(sum, zip(near, echoes, strict=True)), replies, strict=True)
+    scored = (
+        (score + echo + _FOR_THE_MOMENT * reply.invited, reply)
+        for score, echo, reply in zip(near, echoes, replies, strict=True)
+    )
     return sorted(scored, key=lambda pair: -pair[0])
 
 
-def fitting(found: Sequence[tuple[float, PreparedReply]]) -> list[PreparedReply]:
+def fitting(found: Sequence[tuple[float, PreparedReply]]) -> list[tuple[float, PreparedReply]]:
     """Those that may be used. One that fits is still passed over if another fits much better."""
-    return [reply for score, reply in found if score >= max(FITS, _NEARLY_AS_GOOD * found[0][0])]
+    return [each for each in found if each[0] >= max(FITS, _NEARLY_AS_GOOD * found[0][0])]
 
 
 def _nameless(text: str, writer: str, cast: Iterable[Character]) -> str:

@@ -149,7 +149,9 @@ class Partner:
         )
         return self._examples.setdefault(embedder, Examples(embedder)) if embedder else None
 
-    def _hear(self, conversation: Conversation | None, cancel: Event | None, text: str, writer: str) -> Move:
+    def _hear(
+        self, conversation: Conversation | None, cancel: Event | None, text: str, writer: str
+    ) -> Move:
         cast = self.story.game.cast(self.story.head.state)
         return Move(text.replace(UNKNOWN, ""), self.examples(conversation), cancel, writer, cast)
 

@@ -11,6 +11,8 @@ from duet.partner.conversation import Conversation
 from duet.story import reading
 from duet.story.story import Node, Story, ask_of
 
+_SURELY_FITS = 1.3
+
 
 @dataclass(frozen=True, slots=True)
 class Shares:
@@ -52,15 +54,26 @@ def share(
     ]
     shown = {"read": True, "after": not capable, "instead": not capable and replies, "notes": False}
     quoted = story.reads_out and shown[material.use]
-    if quoted and replies and (reply := _reply(story, material, before, usable, hear)):
+    score, reply = _reply(story, material, before, usable, hear) if quoted and replies else (0, "")
+    if reply:
         paragraphs[:1] = [[reply, *(paragraphs[0][1:] if paragraphs else ())]]
     lines = tuple(line for paragraph in paragraphs for line in paragraph if line)
     secrets = material.secrets if capable else ()
     if not (quoted and lines):
         return Shares(conversation is not None, "", lines, secrets)
-    prepared = "\n\n".join(filter(None, (" ".join(filter(None, each)) for each in paragraphs)))
-    leads_in = material.bridged if capable else material.use == "after"
+    prepared = "\n\n".join(filter(None, map(_run_on, paragraphs)))
+    # A reply that was written for this very deed needs nobody to say the deed again.
+    leads_in = material.bridged if capable else material.use == "after" and score < _SURELY_FITS
     return Shares(conversation is not None and leads_in, prepared, lines, secrets)
+
+
+def _run_on(lines: Sequence[str]) -> str:
+    """One paragraph, but for speech, which may be another speaker's."""
+    text = ""
+    for line in filter(None, lines):
+        apart = text.endswith(('"', "”")) or line.startswith(('"', "“")) or len(text) > 240
+        text += ("\n\n" if apart else " ") * bool(text) + line
+    return text
 
 
 def last_words(story: Story, before: Sequence[Node], kind: str = "") -> tuple[str, str]:
@@ -87,11 +100,11 @@ def _reply(
     before: Sequence[Node],
     usable: Callable[[str], bool],
     hear: Callable[[str, str], meaning.Move],
-) -> str:
+) -> tuple[float, str]:
     words, writer = last_words(story, before, material.answers) if material.replies else ("", "")
     names = stems(" ".join(who.name for who in story.scenario.characters))
     # What the player has pinned is news to the scenario.
     if not words or any((stems(words) - names) & stems(fact.text) for fact in story.facts()):
-        return ""
+        return 0, ""
     fitting = meaning.fitting(meaning.ranked(hear(words, writer), material.replies))
-    return next((reply.text for reply in fitting if usable(reply.text)), "")
+    return next(((score, each.text) for score, each in fitting if usable(each.text)), (0, ""))

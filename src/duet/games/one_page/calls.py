@@ -1,12 +1,12 @@
 """The GM's call, made from what a player's words mean: by the nearest examples of moves."""
 
-from typing import Any
 import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from duet.core.ask import Answer, Ask
 from duet.core.material import Words
@@ -44,7 +44,7 @@ class _Kind:
 
 def interpret(state: State, ask: Ask, words: Words) -> Answer:
     usual, asks = list(_anywhere(state)), words.text.rstrip("\"”' ").endswith("?")
-    kinds = [*usual, *_in_this_scene(state, ask)]
+    kinds = [*usual, *_in_this_scene(state)]
     nearness = words.nearness([kind.examples for kind in kinds])
     sorts = {_sort(kind.call): near for kind, near in zip(usual, nearness, strict=False)}
     leanings = _leanings(words.text, sorts, asks)
@@ -82,7 +82,7 @@ def _sort(call: Answer) -> str:
     return str(call.get("attribute", call["intent"]))
 
 
-def _in_this_scene(state: State, ask: Ask) -> Iterator[_Kind]:
+def _in_this_scene(state: State) -> Iterator[_Kind]:
     for each in material.attempts(state):
         yield _Kind(each.when, {"intent": "action", "attribute": each.attribute})
     for clue in state.scene.clues:
@@ -90,9 +90,8 @@ def _in_this_scene(state: State, ask: Ask) -> Iterator[_Kind]:
         yield _Kind(clue.found_by, {"intent": "question", **found}, _TO_FIND)
     for reply in state.scene.replies:
         yield _Kind(reply.to, {"intent": "talk"})
-    for turn in state.scene.turns if "turn" in ask.defaults() else ():
-        if turn != state.turn:
-            yield _Kind(turn.when, {"intent": "turn", "turn": turn.goal}, _TO_TURN)
+    for turn in state.open_turns:
+        yield _Kind(turn.when, {"intent": "turn", "turn": turn.goal}, _TO_TURN)
 
 
 def _anywhere(state: State) -> Iterator[_Kind]:

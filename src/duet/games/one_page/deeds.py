@@ -136,10 +136,9 @@ def _discoveries(state: State) -> Iterator[Pick]:
         Choice(clue.name, clue.note, "; ".join(clue.found_by[:2])) for clue in state.findable
     ]:
         yield Pick("clue", "The clue that it finds", (*clues, nothing), NONE, unseen=True)
-    untaken = (
-        turn for turn in state.scene.turns if turn != state.turn and state.rules.follows_story
-    )
-    if turns := [Choice(turn.goal, turn.goal, "; ".join(turn.when[:2])) for turn in untaken]:
+    if turns := [
+        Choice(turn.goal, turn.goal, "; ".join(turn.when[:2])) for turn in state.open_turns
+    ]:
         yield Pick("turn", "The turn that it takes", (*turns, nothing), NONE, unseen=True)
 
 

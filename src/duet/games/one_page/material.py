@@ -13,7 +13,9 @@ _NOTHING = Obstacle(name="")
 def for_moment(state: State, cue: Action | None) -> Material:
     if state.phase == "scene":
         eased = tuple((each.eased,) for each in state.eased)
-        lines = ((_mixed(state, state.scene.opening),), eased) if state.scene.opening else ()
+        setback = tuple((c.prepared.appears,) for c in state.standing if c.prepared)
+        opening = (_mixed(state, state.scene.opening),)
+        lines = (opening, eased, setback) if state.scene.opening else ()
         return Material(lines, "read", bridged=bool(state.results), secrets=_secrets(state))
     if state.phase == "deed" and cue:
         return _ideas(state, cue)
@@ -34,10 +36,8 @@ def attempts(state: State) -> tuple[Attempt, ...]:
 
 def aftermath(state: State) -> str:
     """What is so once the scene is over."""
-    scene, won = state.scene, state.turn.won if state.turn else ""
-    return {"won": won or scene.won, "lost": scene.lost, "withdrew": scene.left}.get(
-        state.result, ""
-    )
+    field = {"won": "won", "lost": "lost", "withdrew": "left"}.get(state.result)
+    return (getattr(state.turn, field, "") or getattr(state.scene, field)) if field else ""
 
 
 def _ideas(state: State, cue: Action) -> Material:
@@ -80,10 +80,14 @@ def _result(state: State, action: Action) -> Material:
         )
         falls = ((c.prepared.falls,) for c in touched if c and c.prepared and not c.stands)
         lines = (ready.gives.after(means) if target and target.stands else (), *falls)
+    # What this very deed has overcome was still there when it was tried.
+    before = state.past - {
+        c.name for c in state.complications if c.id in (action.target, *action.paid)
+    }
     replies = tuple(
         PreparedReply(each.when, each.fails if fails else each.works)
         for each in attempts(state)
-        if target and each.target == target.name and attempted
+        if target and each.target == target.name and attempted and each.is_due(before)
     )
     return Material(
         (lines, ((aftermath(state),),)),

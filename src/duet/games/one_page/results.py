@@ -143,7 +143,11 @@ def ask_harm(state: State) -> Ask:
     hero, attribute = state.hero, state.doing.attribute
     default = _PLAIN_HARMS[attribute][sum(harmed == attribute for harmed, _ in hero.harms)]
     taken = {name for each in state.heroes for _, name in each.harms}
-    ready = (harm.name for harm in state.scene.harms if harm.attribute == attribute)
+    ready = (
+        harm.name
+        for harm in state.scene.harms
+        if harm.attribute == attribute and harm.is_due(state.past)
+    )
     default = next((name for name in ready if name not in taken), default)
     return _ask_name(state, f"Name the {attribute} harm that {hero.name} takes.", default)
 
@@ -170,7 +174,11 @@ def _is_known(state: State, name: str) -> bool:
 def ask_complication(state: State) -> Ask:
     sparks = shuffled(state.quest.sparks, state.setup.seed, "trouble", state.actions)
     spare = (f"more trouble {number}" for number in range(1, len(state.complications) + 2))
-    hazards = shuffled([each.name for each in state.scene.hazards], state.setup.seed, "hazard")
+    hazards = shuffled(
+        [each.name for each in state.scene.hazards if each.is_due(state.past)],
+        state.setup.seed,
+        "hazard",
+    )
     names = (shorten(name, 60) for name in (*hazards, *sparks, *spare))
     default = next(name for name in names if name and not _is_known(state, name))
     return _ask_name(state, "Name the new trouble in the surroundings.", default)

@@ -25,13 +25,17 @@ from duet.core.scenario import (
     Prose,
     Reply,
     Scenario,
+    Timely,
     Title,
+    awaited,
     check_names,
     distinct,
 )
 from duet.core.text import listed
 
 MOST_COMPLICATIONS = 12
+A_TURN = "a turn"
+"""What `after` and `until` call any turn of events."""
 _LIMITS = ("Nothing sexual.", "Danger, but no gore.")
 _COUNTED = ("opening", "clues", "replies", "attempts", "hazards", "harms", "turns")
 Attribute = Literal["physical", "mental", "emotional", "social"]
@@ -52,7 +56,7 @@ class ByMeans(Part):
         return (*getattr(self, attribute), *self.any)
 
 
-class Obstacle(Part):
+class Obstacle(Timely):
     """A complication, before it is on the board."""
 
     noun = "complication"
@@ -76,13 +80,13 @@ class Person(Character):
     knows: Phrases = ()
 
 
-class Harm(Part):
+class Harm(Timely):
     attribute: Attribute = "physical"
     name: Name = Field(examples=["scalded wrist"])
     text: Prose = ""
 
 
-class Attempt(Part):
+class Attempt(Timely):
     """A kind of deed, and how the world answers it."""
 
     when: Phrases = Field(examples=["I offer him money"])
@@ -95,16 +99,15 @@ class Attempt(Part):
 Attempts = Annotated[tuple[Attempt, ...], Most(200)]
 
 
-class Clue(Part):
+class Clue(Timely):
     name: Name = Field(examples=["one ticket"])
     found_by: Phrases = ()
     text: Prose = ""
     note: Phrase = Field(examples=["Crane has booked one ticket, not two."])
     gives: Name = ""
-    after: Name = ""
 
 
-class Turn(Part):
+class Turn(Timely):
     """A turn of events."""
 
     main = "goal"
@@ -112,6 +115,8 @@ class Turn(Part):
     goal: Title = Field(examples=["Find the way round"])
     opening: Prose = ""
     won: Prose = ""
+    lost: Prose = ""
+    left: Prose = ""
     complications: Obstacles = ()
     attempts: Attempts = ()
 
@@ -164,11 +169,11 @@ class Scene(Part):
         distinct(names, "complications")
         distinct((clue.name for clue in self.clues), "clues")
         check_names((each.target for each in self.attempts), names, "complication")
-        waits = [
-            *(c.after for c in self.clues),
-            *(n for r in self.replies for n in (r.after, r.until)),
-        ]
-        check_names(waits, [*names, *(clue.name for clue in self.clues)], "clue or complication")
+        waits = awaited(
+            self.clues, self.replies, self.harms, self.hazards, self.attempts, self.turns
+        )
+        marks = [*names, *(clue.name for clue in self.clues), *(t.goal for t in self.turns), A_TURN]
+        check_names(waits, marks, "clue, complication or turn")
         fixed = self.fixed or "fixed" not in self.model_fields_set
         return self.but(fixed=fixed and bool(self.complications))
 

@@ -12,13 +12,9 @@ from duet.core.game import JournalEntry
 from duet.core.text import counted, listed
 from duet.games.one_page import gear, material
 from duet.games.one_page.scenario import MOST_COMPLICATIONS, Obstacle, Scene
+from duet.games.one_page.setbacks import setback_after
 from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import GM, KINDS, State, Step
-
-_SETBACKS = {
-    "lost": Obstacle(name="sting of defeat", kind="emotional"),
-    "withdrew": Obstacle(name="long way round", kind="environmental"),
-}
 
 
 def narration(state: State, kind: str) -> Passage:
@@ -118,7 +114,7 @@ def set_up(state: State, answer: Answer) -> Step:
 
 
 def _open(state: State, goal: str, obstacles: tuple[Obstacle, ...], beats: list[Beat]) -> Step:
-    setback = _SETBACKS.get(state.results[-1]) if state.results and state.rules.house else None
+    setback = setback_after(state.results) if state.rules.house else None
     state = replace(state, phase="scene", goal=goal)
     for obstacle in (*obstacles, setback) if setback else obstacles:
         state = state.adding(obstacle)

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from duet.core.beat import Beat, Json
 from duet.core.game import JournalEntry, Setup
 from duet.core.scenario import Character
-from duet.games.one_page.scenario import Attribute, Clue, Kind, Obstacle, Quest, Scene, Turn
+from duet.games.one_page.scenario import A_TURN, Attribute, Clue, Kind, Obstacle, Quest, Scene, Turn
 
 Phase = Literal[
     "outline", "attributes", "hero", "character", "prepare", "setup", "scene", "deed", "call",
@@ -208,14 +208,25 @@ class State:
 
     @property
     def past(self) -> set[str]:
-        """The names of this scene's known clues, and of its complications that are gone."""
+        """The names of this scene's known clues, its turn, and its complications that are gone."""
         there = {c.name for c in self.standing}
-        return {*self.found, *(c.name for c in self.scene.complications if c.name not in there)}
+        turned = (A_TURN, self.turn.goal) if self.turn else ()
+        return {
+            *self.found,
+            *turned,
+            *(c.name for c in self.scene.complications if c.name not in there),
+        }
 
     @property
     def findable(self) -> tuple[Clue, ...]:
         past = self.past
-        return tuple(c for c in self.scene.clues if c.name not in past and c.after in {"", *past})
+        return tuple(c for c in self.scene.clues if c.name not in past and c.is_due(past))
+
+    @property
+    def open_turns(self) -> tuple[Turn, ...]:
+        """The prepared turns of events that the scene may yet take."""
+        past, turns = self.past, self.scene.turns if self.rules.follows_story else ()
+        return tuple(turn for turn in turns if turn != self.turn and turn.is_due(past))
 
     @property
     def standing(self) -> tuple[Complication, ...]:

@@ -51,11 +51,13 @@ def after_passage(state: State, answer: Answer) -> State:
             return replace(
                 state,
                 confided=(*state.confided, (who.id, secret.name)),
-                attempt=replace(state.attempt, confided=True),
+                attempt=replace(state.attempt, confided=True, invited=(who.id, stage.replies)),
                 journal=(*state.journal, JournalEntry("Clues", stage.note, state.passages)),
             )
-    opening = next((each for each in who.scenes if each.text in lines), state.attempt.opening)
-    return replace(state, attempt=replace(state.attempt, opening=opening))
+    opened = ((who.id, each.replies) for each in who.scenes if each.text in lines)
+    return replace(
+        state, attempt=replace(state.attempt, invited=next(opened, state.attempt.invited))
+    )
 
 
 def _writer(state: State) -> Role:
@@ -85,11 +87,7 @@ def _own_turn(state: State, who: Role) -> Material:
     stage = next((stage for stage in volunteered(state, who) if dream in stage.dreams), None)
     if stage and not stage.text:
         return replace(_one_of((stage.note,)), use="notes")
-    due = [
-        each
-        for each in _mixed(state, who.scenes)
-        if each.dream == dream and each.after in {"", *out}
-    ]
+    due = [each for each in _mixed(state, who.scenes) if each.dream == dream and each.is_due(out)]
     # One that builds on what has been revealed comes before one that could come at any time.
     texts = (each.text for each in sorted(due, key=lambda each: not each.after))
     return _one_of((stage.text if stage else "", *texts))
@@ -97,10 +95,10 @@ def _own_turn(state: State, who: Role) -> Material:
 
 def _replies(state: State, who: Role) -> Iterator[PreparedReply]:
     attempt, out = state.trying, _wholly_out(state, who)
-    invited = attempt.opening.replies if attempt.opening and who is state.actor else ()
+    invited = attempt.invited[1] if attempt.invited[0] == who.id else ()
     for reply in (*invited, *who.replies):
         if reply.is_due(out):
-            yield PreparedReply(reply.to, reply.say)
+            yield PreparedReply(reply.to, reply.say, invited=reply in invited)
     for secret in who.secrets if not attempt.confided else ():
         if (stage := state.next_stage(who, secret)) and stage.answer:
             yield PreparedReply(secret.asked_by, stage.answer)

@@ -19,7 +19,9 @@ from duet.core.scenario import (
     Prose,
     Reply,
     Scenario,
+    Timely,
     Title,
+    awaited,
     check_names,
     distinct,
 )
@@ -36,6 +38,7 @@ class Stage(Part):
     dreams: tuple[Dream, ...] = ()
     text: Prose = ""
     answer: Prose = ""
+    replies: Replies = ()
     note: Phrase = Field(examples=["The shop is for sale."])
 
 
@@ -45,13 +48,12 @@ class Secret(Part):
     stages: Annotated[tuple[Stage, ...], Most(5)] = ()
 
 
-class Opening(Part):
+class Opening(Timely):
     """How a character may begin a turn of their own."""
 
     noun, main = "scene", "text"
     dream: Dream
     text: Prose = Field(examples=["Ada holds out a ticket."])
-    after: Name = ""
     replies: Replies = ()
 
 
@@ -86,10 +88,7 @@ class Role(Character):
     def completed(self) -> Self:
         names = [secret.name for secret in self.secrets]
         distinct(names, "secrets")
-        waits = [
-            *(s.after for s in self.scenes),
-            *(n for r in self.replies for n in (r.after, r.until)),
-        ]
+        waits = awaited(self.scenes, self.replies)
         check_names(waits, names, "secret")
         return self
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from duet.core.game import JournalEntry, Setup
+from duet.core.scenario import Reply
 from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, DreamWords
-from duet.games.still_moment.scenario import Meetings, Opening, Role, Secret, Stage
+from duet.games.still_moment.scenario import Meetings, Role, Secret, Stage
 
 Phase = Literal[
     "outline", "numbers", "turn", "scene", "reply", "tipping", "roll", "card", "card_die",
@@ -39,8 +40,8 @@ class Attempt:
     """The card being rolled for, or the one that rescued the roll."""
     abandoned: bool = False
     positive: bool = False
-    opening: Opening | None = None
-    """The prepared scene that it began with."""
+    invited: tuple[str, tuple[Reply, ...]] = ("", ())
+    """Who last spoke a prepared line that invites an answer, and their replies to those."""
     confided: bool = False
     """A secret has come a stage further out, which happens once a turn at most."""
 

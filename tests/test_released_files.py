@@ -112,9 +112,15 @@ def test_a_log_verifies_and_exports_as_it_did(duet, home, name):
     log = shelve(name, home)
     duet("verify")
     assert cut_to(EXPORTS[name], exported(duet)) == EXPORTS[name]
-    for style in ("full", "story"):
-        markdown = (RELEASED / "stories" / f"{name}.{style}.md").read_text("utf-8")
-        assert duet("export", "--style", style) == markdown
+    full, story = (
+        (RELEASED / "stories" / f"{name}.{style}.md").read_text("utf-8")
+        for style in ("full", "story")
+    )
+    assert duet("export").partition("\n## Journal\n")[0] == full
+    # The story style is laid out anew, with every word but a question put to the GM.
+    book = duet("export", "--style", "story")
+    lines = [line for line in story.partition("\n# ")[2].splitlines() if line[:2] != "##"]
+    assert [line for line in lines if line not in book and not line.endswith("?")] == []
     assert log.read_bytes() == (RELEASED / "stories" / log.name).read_bytes()
 
 

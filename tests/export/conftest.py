@@ -39,7 +39,7 @@ def play(tmp_path):
 
     def play(game="still-moment", *, story=None, texts=(), steps=None, after=None, **plan):
         if story is None:
-            header, _ = make_header(Plan(game=game, people=0, **{"seed": 5, **plan}), {})
+            header, _ = make_header(Plan(game=game, **{"seed": 5, "people": 0, **plan}), {})
             header = header.model_copy(update={"models": {"*": ModelName(name="stand-in")}})
             story = Story.create(tmp_path / f"story-{next(numbers)}.jsonl", header)
             opened.enter_context(story)

@@ -4,27 +4,21 @@ import json
 import zipfile
 
 import pytest
-from typer.testing import CliRunner
+from export.reading import run
 
 from duet import export
-from duet.cli.main import app
 from duet.core.errors import UsageError
 from duet.story.records import Title
 
 
-def run(story, *arguments):
-    arguments = ["export", *map(str, (story.path, *arguments))]
-    return CliRunner().invoke(app, arguments, catch_exceptions=False)
-
-
 def test_text_goes_to_standard_output(play):
     story = play(turns=1)
-    assert run(story).stdout_bytes == export.render(story, "full", "md")
-    assert json.loads(run(story, "--format", "JSON").stdout)["finished"] is True
+    assert run(story.path).stdout_bytes == export.render(story, "full", "md")
+    assert json.loads(run(story.path, "--format", "JSON").stdout)["finished"] is True
 
 
 def test_the_suffix_chooses_the_format(play, tmp_path):
-    run(play(turns=1), "--style", "story", "-o", tmp_path / "new" / "tale.HTML")
+    run(play(turns=1).path, "--style", "story", "-o", tmp_path / "new" / "tale.HTML")
     assert (tmp_path / "new" / "tale.HTML").read_bytes().startswith(b"<!DOCTYPE html>")
 
 
@@ -32,7 +26,7 @@ def test_a_book_goes_beside_the_story_whatever_its_title(play):
     story = play(turns=1)
     story.note(Title(text="../../elsewhere"))
     book = story.path.with_suffix(".full.epub")
-    assert run(story, "--format", "epub").stdout.strip() == str(book)
+    assert run(story.path, "--format", "epub").stdout.strip() == str(book)
     assert zipfile.ZipFile(book).namelist()[0] == "mimetype"
     assert export.save(story, "full", "md") != story.path.with_suffix(".md")
 
@@ -42,10 +36,10 @@ def test_only_force_replaces_a_file_that_is_the_users(play, tmp_path):
     for _ in ("never Duet's", "changed since"):
         path.write_bytes(b"Mine.")
         with pytest.raises(export.NotOurs, match="--force"):
-            run(story, "-o", path)
+            run(story.path, "-o", path)
         assert path.read_bytes() == b"Mine."
-        run(story, "-o", path, "--force")
-        run(story, "-o", path, "--style", "story")
+        run(story.path, "-o", path, "--force")
+        run(story.path, "-o", path, "--style", "story")
         assert path.read_bytes() == export.render(story, "story", "md")
 
 
@@ -53,11 +47,11 @@ def test_not_even_force_replaces_the_log(play):
     story = play(turns=1)
     before = story.path.read_bytes()
     with pytest.raises(UsageError, match="log"):
-        run(story, "-o", story.path, "--force")
+        run(story.path, "-o", story.path, "--force")
     assert story.path.read_bytes() == before
 
 
-@pytest.mark.parametrize("wrong", [("--style", "novel"), ("--format", "pdf")])
+@pytest.mark.parametrize("wrong", [("--style", "novel"), ("--format", "docx")])
 def test_a_wrong_choice_is_refused_with_the_right_ones(play, wrong):
     with pytest.raises(UsageError, match=r"Choose (full, story|md, html)"):
-        run(play(steps=0), *wrong)
+        run(play(steps=0).path, *wrong)

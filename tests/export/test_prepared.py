@@ -5,7 +5,7 @@ from threading import Event
 
 import jsonschema
 import pytest
-from export.reading import SCHEMA, every_export, text_of
+from export.reading import SCHEMA, every_export, own, text_of, until
 
 from duet import scenarios
 from duet.core.ask import INTERVENTION
@@ -14,16 +14,10 @@ from duet.story import free_rolls
 from duet.story.loop import advance
 
 
-def until(story, play, kind):
-    while getattr(story.head.need, "kind", "") != kind:
-        play(story=story, steps=1)
-    return story.head.need
-
-
 @pytest.fixture
 def eventful(play):
     """A whole quest with a clue, the oracle, a free roll and all that a person as GM can do."""
-    story = play("one-page", steps=0, seed=3)
+    story = play("one-page", steps=0, seed=3, scenario=own("one-page"))
     story.play({**until(story, play, "deed").defaults(), "text": "What do I see?"}, "human")
     clue, call = story.head.state.findable[0], story.head.need.defaults()
     story.play({**call, "intent": "question", "clue": clue.name}, "human")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from export.reading import SCHEMA, TEXT_FORMATS, text_of
+from export.reading import SCHEMA, TEXT_FORMATS, own, text_of
 
 from duet import export
 from duet.games.registry import GAMES
@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 @pytest.mark.parametrize("style", export.STYLES)
 @pytest.mark.parametrize(("game", "seed", "turns"), [("still-moment", 5, 4), ("one-page", 31, 5)])
 def test_golden_files(play, game, seed, turns, style):
-    found = text_of(play(game, seed=seed, turns=turns), style)
+    found = text_of(play(game, seed=seed, turns=turns, scenario=own(game)), style)
     golden = HERE / "golden" / f"{game}.{style}.md"
     if os.environ.get("DUET_TEST_UPDATE_GOLDEN"):
         golden.write_bytes(found.encode())

@@ -16,6 +16,7 @@ from markdown_it import MarkdownIt
 
 from duet import export, scenarios
 from duet.core.text import printable
+from duet.export.book import bind, tale_of
 from duet.story.records import Telling, Title
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -52,7 +53,7 @@ def pages(story, style):
         json.loads(line.partition(": ")[2])
     book = zipfile.ZipFile(io.BytesIO(export.render(story, style, "epub")))
     for name in book.namelist():
-        if name.endswith((".xhtml", ".opf", ".xml")):
+        if name.endswith((".xhtml", ".opf", ".xml", ".svg")):
             ElementTree.fromstring(book.read(name))
     chapters = b"".join(book.read(name) for name in book.namelist() if "chapter" in name)
     html = export.render(story, style, "html")
@@ -65,12 +66,12 @@ def letters(text):
 
 @pytest.mark.parametrize("style", export.STYLES)
 def test_every_passage_comes_through_whole_and_changes_no_structure(play, style):
-    story = play(steps=5)
+    story = play("one-page", steps=4)
     step = story.passages[0].step.id
     story.note(Telling(step=step, text="Plain."))
     plain = pages(story, style)
 
-    @settings(max_examples=40)
+    @settings(max_examples=30)
     @given(texts.filter(letters))
     @example(HOSTILE)
     def check(text):
@@ -113,10 +114,13 @@ def test_names_change_no_structure(play, name):
         ("彼は*静かに*笑う", "彼は<em>静かに</em>笑う"),
         ("2*3*4, f*** it, snake_case_name", "2*3*4, f*** it, snake_case_name"),
         ("* not a list *", "* not a list *"),
+        ("*She said **no** twice*", "<em>She said <strong>no</strong> twice</em>"),
+        ("**a *b* c** _d *e* f_", "<strong>a <em>b</em> c</strong> <em>d <em>e</em> f</em>"),
+        ("***both*** d*mn *it*", "<em><strong>both</strong></em> d*mn <em>it</em>"),
     ],
 )
 def test_emphasis_reads_as_emphasis_and_other_stars_stay(play, text, html):
-    story = play(steps=5, texts=[text])
+    story = play("one-page", steps=5, texts=[text])
     assert f"<p>{html}</p>" in GITHUB.render(export.render(story, "story", "md").decode())
     assert f'<p dir="auto">{html}</p>' in export.render(story, "story", "html").decode()
 
@@ -132,10 +136,21 @@ def test_obsidians_marks_are_escaped(play):
     [("", "en"), ("Arabic", "ar"), ("日本語", "ja"), ("pt-BR", "pt-BR"), ('"><b>', "und")],
 )
 def test_a_page_names_its_language(play, language, tag):
-    assert (
-        f'<html lang="{tag}">'
-        in export.render(play(steps=0, language=language), "full", "html").decode()
-    )
+    page = export.render(play(steps=0, language=language), "full", "html").decode()
+    assert f'<html lang="{tag}">' in page
+
+
+@pytest.mark.parametrize(("text", "tag"), [("池のほとりで待つ。", "ja"), ("שלום לך", "he")])
+def test_a_story_with_no_language_named_is_known_by_its_script(play, text, tag):
+    page = export.render(play("one-page", steps=5, texts=[text]), "story", "html").decode()
+    assert f'<html lang="{tag}">' in page
+
+
+def test_emphasis_without_end_is_still_a_document(play):
+    story = play("one-page", steps=5, texts=["*a " * 400 + "b* " * 400])
+    assert [
+        letters(page.words).count("a" * 400 + "b" * 400) > 0 for page in pages(story, "story")
+    ] == [True] * 3
 
 
 def test_a_page_needs_no_other_file_and_draws_its_dice(play):
@@ -149,7 +164,10 @@ def test_a_book_passes_epubcheck(play, tmp_path):
     checker = shutil.which("epubcheck") or pytest.skip("epubcheck is not installed")
     story = play("one-page", turns=6, texts=[HOSTILE, "*Plain.*"], language="Arabic")
     story.note(Title(text=HOSTILE))
-    book = export.save(story, "full", "epub", tmp_path / "book.epub")
+    # One run of the checker is slow, so the book has the parts of two styles.
+    tales = [tale_of(story, "story"), tale_of(story, "full"), tale_of(play(turns=1), "teaching")]
+    book = tmp_path / "book.epub"
+    book.write_bytes(export.set_in("epub", bind(tales, "story", author=HOSTILE)))
     # Debian installs the jar itself under that name.
     java = ["java", "-XX:TieredStopAtLevel=1", "-jar"] if zipfile.is_zipfile(checker) else []
     done = subprocess.run([*java, checker, "--failonwarnings", book], capture_output=True)

@@ -166,7 +166,7 @@ def test_export_and_rename(play, tmp_path):
     mine.write_text("My notes", "utf-8")
     run = play(
         *("I wave.", "/rename Été 2", f"/export full {page}", f"/export {mine}"),
-        *("/export pdf", "/export epub"),
+        *("/export docx", "/export epub"),
     )
     assert "<title>Été 2" in page.read_text("utf-8")
     assert mine.read_text("utf-8") == "My notes"

@@ -155,6 +155,19 @@ def test_downloads_are_the_exports(tab):
         assert response.content == export.render(saved(tab.name), style, format)
         assert response.headers["Content-Disposition"].endswith(f".{format}")
     assert tab.http.get("download?format=epub").content.startswith(b"PK")
+    assert tab.http.get("download?format=pdf").content.startswith(b"%PDF")
+    assert "Ines Vale" in tab.http.get("download?author=Ines+Vale").text
+
+
+def test_the_library_binds_its_own_stories_only(link, http, tab):
+    tab.answer(text="FIRST TALE")
+    names = [tab.name, begin(link, game="one-page")]
+    assert http.get("").text.count('name="story"') == 2
+    book = http.get("book", params={"story": names, "title": "Both", "format": "md"}).text
+    assert "\n# Both\n" in book and "FIRST TALE" in book and saved(names[1]).title in book
+    assert http.get("book", params={"story": str(saved(tab.name).path)}).status_code == 404
+    for wrong in ({}, {"story": tab.name, "format": "json"}):
+        assert http.get("book", params=wrong).status_code == 422
 
 
 def test_one_story_is_open_at_a_time_and_the_library_frees_it(link, http, tab):

@@ -103,4 +103,4 @@ ForceOption = Annotated[
     typer.Option("--force", help="Replace a file that Duet did not write, or that was changed."),
 ]
 
-FORMAT_NAMES = "md|html|epub|json"
+FORMAT_NAMES = "md|html|epub|pdf|json"

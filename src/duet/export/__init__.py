@@ -1,4 +1,4 @@
-"""A story as Markdown, HTML, EPUB or JSON, all made from its beats. Cheap to import."""
+"""A story as Markdown, HTML, EPUB, PDF or JSON, all made from its beats. Cheap to import."""
 
 from importlib import import_module
 from pathlib import Path
@@ -9,13 +9,17 @@ from duet.core.text import listed, shorten
 from duet.home.files import Receipt
 
 if TYPE_CHECKING:
+    from duet.export.book import Book
     from duet.story.story import Story
 
 STYLES = ("full", "story", "teaching")
-FORMATS = ("md", "html", "epub", "json")
+FORMATS = ("md", "html", "epub", "pdf", "json")
 """Each is also its file's suffix."""
 
-_WRITERS = {"md": "markdown", "html": "html", "epub": "epub", "json": "play_by_play"}
+BINARY = ("epub", "pdf")
+MOST_BOUND = 500
+
+_WRITERS = {"md": "markdown", "html": "html", "epub": "epub", "pdf": "pdf"}
 
 
 class NotOurs(DuetError):
@@ -26,18 +30,35 @@ class NotOurs(DuetError):
         )
 
 
-def check(style: str, format: str) -> None:
+def check(style: str, format: str, stories: int = 1, bound: bool = False) -> None:
+    """Refuses, before any work is done, what could not be written."""
     for what, value, known in (("style", style, STYLES), ("format", format, FORMATS)):
         if value not in known:
             raise UsageError(
                 f"There is no {what} {shorten(value, 40)!r}. Choose {listed(known, 'or')}."
             )
+    if (bound or stories > 1) and format == "json":
+        raise UsageError("JSON holds one story. Name only one, or choose another format.")
+    if not 0 < stories <= MOST_BOUND:
+        raise UsageError(f"A book holds from 1 to {MOST_BOUND} stories, not {stories:,}.")
+    if format == "pdf":
+        import_module(f"{__name__}.pdf").typesetter()
 
 
-def render(story: "Story", style: str, format: str) -> bytes:
+def render(
+    story: "Story", style: str, format: str, title: str = "", author: str | None = None
+) -> bytes:
     """The current branch. JSON is the same in every style."""
+    from duet.export import book, play_by_play
+
     check(style, format)
-    content: bytes = import_module(f"{__name__}.{_WRITERS[format]}").render(story, style)
+    if format == "json":
+        return play_by_play.render(story)
+    return set_in(format, book.bind([book.tale_of(story, style)], style, title, author))
+
+
+def set_in(format: str, book: "Book") -> bytes:
+    content: bytes = import_module(f"{__name__}.{_WRITERS[format]}").render(book)
     return content
 
 
@@ -54,21 +75,28 @@ def save(
     story: "Story", style: str, format: str, path: Path | None = None, force: bool = False
 ) -> Path:
     """Write to `path`, or into it if it is a folder. By default, beside the story's log."""
-    content = render(story, style, format)
-    path = path or story.path.parent
+    path = destination(path or story.path.parent, file_name(story.name, style, format), story.path)
+    write(path, render(story, style, format), force)
+    return path
+
+
+def destination(path: Path, name: str, *logs: Path) -> Path:
+    """`path`, or `name` in it if it is a folder. Never one of `logs`."""
     if path.is_dir():
-        path /= file_name(story.name, style, format)
-    if path.exists() and path.samefile(story.path):
+        path /= name
+    if path.exists() and any(map(path.samefile, logs)):
         raise UsageError(f"{path} is the story's log. Choose another name for the export.")
-    write(path, content, force)
     return path
 
 
 def write(path: Path, content: bytes, force: bool = False) -> None:
     """Replace a file, but not a user's own work unless `force` says so."""
-    receipt = Receipt(path.resolve())
+    check_writable(path, force or (path.is_file() and path.read_bytes() == content))
+    Receipt(path.resolve()).write(content)
+
+
+def check_writable(path: Path, force: bool = False) -> None:
     if path.exists() and not path.is_file():
         raise UsageError(f"{path} is not an ordinary file. Choose another name.")
-    if not (force or receipt.is_ours() or path.read_bytes() == content):
+    if not (force or Receipt(path.resolve()).is_ours()):
         raise NotOurs(path)
-    receipt.write(content)

@@ -1,29 +1,49 @@
-"""An EPUB 3 book: a title page, then a chapter for each day or scene."""
+"""An EPUB 3 book: a cover, a title page, a file for each chapter, and the colophon."""
 
 import io
 import uuid
 import zipfile
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from duet.export import html
+from duet.export import html, language
+from duet.export.book import Book, Tale
+from duet.export.cover import cover_of
 from duet.export.parts import Chapter, Part
-from duet.export.styles import parts_of
-from duet.story.story import Story
 
 
-def render(story: Story, style: str) -> bytes:
-    parts = parts_of(story, style)
-    about = html.about(story, style, parts)
-    pages, titles = {}, {}
-    for number, (title, held) in enumerate(_chapters(about["matter"].title, parts)):
-        name = f"chapter-{number}.xhtml"
-        pages[name] = html.fill("chapter.xhtml", title=title, parts=held, first=not number, **about)
-        titles[name] = title
+@dataclass(slots=True)
+class _Entry:
+    """A line of the contents."""
+
+    file: str
+    title: str
+    under: list["_Entry"] = field(default_factory=list)
+
+
+def render(book: Book) -> bytes:
+    about = html.about(book)
+    pages = {"cover.xhtml": html.fill("cover.xhtml", **about)}
+    contents: list[_Entry] = []
+
+    def add(entries: list[_Entry], template: str, name: str, title: str, **values: object) -> None:
+        pages[f"{name}.xhtml"] = html.fill(f"{template}.xhtml", title=title, **about, **values)
+        entries.append(_Entry(f"{name}.xhtml", title))
+
+    if book.bound:
+        add(contents, "title", "title", book.title)
+    for tale in book.tales:
+        for at, (title, parts) in enumerate(_chapters(tale)):
+            entries = contents[-1].under if at and book.bound else contents
+            add(entries, "chapter", f"chapter-{len(pages)}", title, tale=tale, parts=parts, at=at)
+    if book.style == "story":
+        add(contents, "colophon", "colophon", "Colophon")
     package = html.fill(
         "package.opf",
         drawn={name: b"<svg" in page for name, page in pages.items()},
         identifier=uuid.uuid5(uuid.NAMESPACE_OID, b"".join(pages.values()).decode()).urn,
-        modified=datetime.fromtimestamp(story.path.stat().st_mtime, UTC),
+        modified=max(tale.changed for tale in book.tales),
+        right_to_left=language.runs_right_to_left(book.language),
         **about,
     )
     return _zipped(
@@ -31,20 +51,22 @@ def render(story: Story, style: str) -> bytes:
             "mimetype": b"application/epub+zip",
             "META-INF/container.xml": html.fill("container.xml"),
             "book/package.opf": package,
-            "book/contents.xhtml": html.fill("contents.xhtml", titles=titles, **about),
+            "book/contents.xhtml": html.fill("contents.xhtml", contents=contents, **about),
+            "book/cover.svg": html.fill("cover.svg", cover=cover_of(book), **about),
             "book/parts.css": html.stylesheet("parts.css").encode(),
             **{f"book/{name}": page for name, page in pages.items()},
         }
     )
 
 
-def _chapters(title: str, parts: list[Part]) -> list[tuple[str, list[Part]]]:
-    chapters: list[tuple[str, list[Part]]] = [(title, [])]
-    for part in parts:
+def _chapters(tale: Tale) -> Iterator[tuple[str, list[Part]]]:
+    title, held = tale.title, list[Part]()
+    for part in tale.parts:
         if isinstance(part, Chapter):
-            chapters.append((part.text.strip() or title, []))
-        chapters[-1][1].append(part)
-    return chapters
+            yield title, held
+            title, held = part.heading.strip() or tale.title, []
+        held.append(part)
+    yield title, held
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

@@ -22,10 +22,14 @@ class Front:
     """By seat."""
     house_rules: tuple[str, ...]
     credit: str
+    game: str
+    seed: int
+    models: tuple[str, ...]
+    """Those that had a hand in it."""
 
 
 def front(story: Story, style: str) -> Front:
-    """In `full` it holds nothing that a step can change, as the live transcript only grows."""
+    """In `full` it shows nothing that a step can change, as the live transcript only grows."""
     header, game = story.header, story.game
     writers = _seated(story) if style == "full" else _seated(story) | _seen(story)
     house_rules = game.house_rules(header.setup())
@@ -38,10 +42,12 @@ def front(story: Story, style: str) -> Front:
         ("Seed", str(header.seed) + (", with real dice typed in" if header.typed_dice else "")),
         ("Options", ", ".join(options + ([f"turns={header.turns}"] if header.turns else []))),
         ("House rules", ", ".join(house_rules) or "none"),
-        *((listed(names), _in_words(writer)) for writer, names in seats.items()),
+        *((listed(names), in_words(writer)) for writer, names in seats.items()),
         ("Choices", "made by the seeded bot" if header.scripted else ""),
         ("Language", header.language),
     )
+    told = (story.notes.telling(node.step).model for node in story.passages)
+    models = (model.name for model in story.notes.models.values()) if style == "full" else told
     return Front(
         one_line(story.title) or game.title,
         header.scenario.premise,
@@ -49,6 +55,9 @@ def front(story: Story, style: str) -> Front:
         writers,
         house_rules,
         f"Played with Duet. {game.credit}",
+        header.game,
+        header.seed,
+        tuple(dict.fromkeys(in_words(model_name(name)) for name in models if name)),
     )
 
 
@@ -57,7 +66,7 @@ def model_name(name: str) -> str:
     return one_line(PureWindowsPath(name).name if name.lower().endswith(".gguf") else name)
 
 
-def _in_words(writer: str) -> str:
+def in_words(writer: str) -> str:
     """`local` means nothing to a friend who is sent the story."""
     return re.sub(r"(?<!\S)local(/\w+)?(?![^\s,])", r"Duet's built-in model (\g<0>)", writer)
 

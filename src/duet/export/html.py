@@ -1,7 +1,5 @@
 """A web page with no script and no other file. The book and the index share its templates."""
 
-import re
-from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -11,32 +9,22 @@ from markupsafe import Markup, escape
 
 from duet.core.text import one_line
 from duet.export import emphasis
-from duet.export.front_matter import front
-from duet.export.parts import BoardView, Event, Part, Section
-from duet.export.styles import parts_of
-from duet.story.story import Story
-
-_COLOURS = 6
-_TAGS = (("", ""), ("<em>", "</em>"), ("<strong>", "</strong>"), ("<em><strong>", "</strong></em>"))
+from duet.export.book import Book
+from duet.export.parts import suit_colours
 
 
-def render(story: Story, style: str) -> bytes:
-    parts = parts_of(story, style)
-    return fill("page.html", parts=parts, **about(story, style, parts))
+def render(book: Book) -> bytes:
+    return fill("page.html", **about(book))
 
 
 def fill(template: str, **values: Any) -> bytes:
     return _TEMPLATES.get_template(template).render(values).encode()
 
 
-def about(story: Story, style: str, parts: Iterable[Part]) -> dict[str, Any]:
-    """What every template of a story is given."""
-    return {
-        "matter": front(story, style),
-        "style": style,
-        "language": language_tag(story.header.language),
-        "colours": _colours(parts),
-    }
+def about(book: Book) -> dict[str, Any]:
+    """What every template of a book is given."""
+    colours = suit_colours(part for tale in book.tales for part in tale.parts)
+    return {"book": book, "style": book.style, "language": book.language, "colours": colours}
 
 
 @cache
@@ -45,38 +33,17 @@ def stylesheet(*names: str) -> Markup:
     return Markup("".join((folder / name).read_text(encoding="utf-8") for name in names))
 
 
-def language_tag(language: str) -> str:
-    """The code that picks a reader's fonts and hyphens: `und` where it is not known."""
-    if re.fullmatch("[a-z]{2}(-[A-Z]{2})?|", language):
-        return language or "en"
-    import langcodes
-
-    try:
-        return str(langcodes.find(language))
-    except LookupError:
-        return "und"
-
-
-def _colours(parts: Iterable[Part]) -> dict[str, int]:
-    """Suits take colours as they first appear, so that any game's cards can be drawn."""
-    suits: list[str] = []
-    for part in parts:
-        if isinstance(part, Event | Section):
-            suits += (suit for _, suit in part.cards)
-        elif isinstance(part, BoardView):
-            suits += (item.suit for group in part.groups for item in group.items if item.suit)
-    return {suit: at % _COLOURS for at, suit in enumerate(dict.fromkeys(suits))}
-
-
 def _paragraphs(text: str) -> list[Markup]:
     return [
-        Markup(
-            "".join(
-                str(escape(run)).join(_TAGS[len(mark)]) for mark, run in emphasis.runs(block)
-            ).replace("\n", "<br/>\n")
-        )
+        Markup("".join(map(_piece, emphasis.pieces(block))).replace("\n", "<br/>\n"))
         for block in emphasis.paragraphs(text)
     ]
+
+
+def _piece(piece: str | emphasis.Mark) -> str:
+    if isinstance(piece, str):
+        return str(escape(piece))
+    return f"<{piece.tag}>" if piece.opens else f"</{piece.tag}>"
 
 
 def _shown(value: object) -> object:

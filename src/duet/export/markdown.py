@@ -2,19 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from duet.core.board import Group, Item
 from duet.core.text import one_line
 from duet.export import emphasis
-from duet.export.front_matter import front
+from duet.export.book import Book
+from duet.export.front_matter import Front, front
 from duet.export.parts import (
     Aside,
     BoardView,
     Chapter,
     Event,
     Listing,
+    Narration,
     Part,
     Pause,
     Prose,
@@ -22,7 +25,6 @@ from duet.export.parts import (
     Rule,
     Section,
 )
-from duet.export.styles import parts_of
 from duet.story.story import Story
 
 # CommonMark's marks, with GitHub's tables and sums, and Obsidian's tags, comments and highlights.
@@ -32,28 +34,54 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _SIX_SIDES = "⚀⚁⚂⚃⚄⚅"
 
 
-def render(story: Story, style: str) -> bytes:
-    return head(story, style) + body(parts_of(story, style))
+def render(book: Book) -> bytes:
+    if book.style != "story" and not book.bound:
+        (tale,) = book.tales
+        return _head(replace(tale.matter, title=book.title), book.style) + body(tale.parts)
+    matter = {"title": book.title, "author": book.author, "lang": book.language}
+    blocks = [_front_matter(matter), f"# {plain(book.title)}", _paragraph(book.author)]
+    if book.bound or book.tales[0].retold_by:
+        blocks.append(f"*{book.kind}*")
+    under = "#" * book.bound
+    for tale in book.tales:
+        blocks += [f"## {plain(tale.title)}"] * book.bound
+        blocks += map(_paragraph, emphasis.paragraphs(tale.matter.premise))
+        blocks += _facts(tale.matter) if book.style != "story" else ()
+        blocks += (under * isinstance(p, Chapter | Section) + _block(p) for p in tale.parts)
+    if book.style == "story":
+        blocks.append("## Colophon")
+        for tale in book.tales:
+            blocks += [f"### {plain(tale.title)}"] * book.bound
+            blocks += plain(" ".join(tale.colophon)), *_facts(tale.matter)
+    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
 
 
 def head(story: Story, style: str) -> bytes:
-    top = front(story, style)
+    return _head(front(story, style), style)
+
+
+def _head(top: Front, style: str) -> bytes:
     matter = {
         "title": top.title,
-        "game": story.header.game,
-        "seed": story.header.seed,
+        "game": top.game,
+        "seed": top.seed,
         "style": style,
         "house_rules": top.house_rules,
         "seats": [f"{seat}: {writer}" for seat, writer in top.writers.items()],
     }
-    blocks = (
-        "\n".join(("---", *(f"{key}: {_yaml(value)}" for key, value in matter.items()), "---")),
-        f"# {plain(top.title)}",
-        *map(_paragraph, emphasis.paragraphs(top.premise)),
-        "\n".join(f"- **{label}:** {plain(value)}" for label, value in top.facts),
-        f"*{plain(top.credit)}*",
-    )
+    premise = map(_paragraph, emphasis.paragraphs(top.premise))
+    blocks = (_front_matter(matter), f"# {plain(top.title)}", *premise, *_facts(top))
     return ("\n\n".join(blocks) + "\n").encode()
+
+
+def _front_matter(matter: Mapping[str, object]) -> str:
+    lines = (f"{key}: {_yaml(value)}" for key, value in matter.items() if value != "")
+    return "\n".join(("---", *lines, "---"))
+
+
+def _facts(top: Front) -> tuple[str, str]:
+    facts = "\n".join(f"- **{label}:** {plain(value)}" for label, value in top.facts)
+    return facts, f"*{plain(top.credit)}*"
 
 
 def body(parts: Iterable[Part]) -> bytes:
@@ -79,7 +107,7 @@ def _yaml(value: object) -> str:
 
 
 def _paragraph(text: str) -> str:
-    marked = "".join(f"{mark}{_escaped(run)}{mark}" for mark, run in emphasis.runs(text))
+    marked = "".join(_escaped(p) if isinstance(p, str) else p.typed for p in emphasis.pieces(text))
     return _opening_no_block(marked).replace("\n", "  \n")
 
 
@@ -95,12 +123,14 @@ def _block(part: Part) -> str:
         case Prose():
             byline = f" ({plain(part.byline)})" if part.byline else ""
             return _spoken(f"**{plain(part.voice)}**{byline}" if part.voice else "", part.text)
+        case Narration():
+            return _spoken(f"**{plain(part.voice)}:**" * part.named, part.text, " ")
         case BoardView():
             return "\n".join((f"> The table: {plain(part.status)}", *map(_group, part.groups)))
         case Section():
             return f"### {plain(part.text)}"
         case Chapter():
-            return f"## {plain(part.text)}"
+            return f"## {plain(part.heading)}"
         case Aside():
             return _spoken(f"**{part.speaker}** (out of character)", part.text)
         case Listing():
@@ -114,12 +144,12 @@ def _block(part: Part) -> str:
             return "* * *"
 
 
-def _spoken(label: str, text: str) -> str:
+def _spoken(label: str, text: str, gap: str = "  \n") -> str:
     words = "\n\n".join(map(_paragraph, emphasis.paragraphs(text)))
     if not label or not words:
         return words
     # A paragraph takes its direction from its first letter, which must not be the label's.
-    return label + ("\n\n" if _RIGHT_TO_LEFT.search(words[:40]) else "  \n") + words
+    return label + ("\n\n" if _RIGHT_TO_LEFT.search(words[:40]) else gap) + words
 
 
 @lru_cache(maxsize=128)

@@ -1,13 +1,22 @@
 """What a transcript is made of. A style chooses the parts, and a format sets them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from duet.core.board import Group
+
+_COLOURS = 6
 
 
 @dataclass(frozen=True, slots=True)
 class Chapter:
     text: str
+    number: int = 0
+    """Given where `text` is a title alone."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.number}. {self.text}" if self.number else self.text
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +35,17 @@ class Prose:
     text: str
     voice: str = ""
     byline: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Narration:
+    """A passage in a book."""
+
+    text: str
+    voice: str = ""
+    """The character whose passage it is. The narrator has no name."""
+    named: bool = False
+    """The name is shown, as the words alone do not tell it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,4 +96,27 @@ class Remark:
     text: str
 
 
-Part = Chapter | Section | Pause | Prose | Aside | Event | BoardView | Listing | Rule | Remark
+Part = (
+    Chapter
+    | Section
+    | Pause
+    | Prose
+    | Narration
+    | Aside
+    | Event
+    | BoardView
+    | Listing
+    | Rule
+    | Remark
+)
+
+
+def suit_colours(parts: Iterable[Part]) -> dict[str, int]:
+    """Suits take colours as they first appear, so that any game's cards can be drawn."""
+    suits: list[str] = []
+    for part in parts:
+        if isinstance(part, Event | Section):
+            suits += (suit for _, suit in part.cards)
+        elif isinstance(part, BoardView):
+            suits += (item.suit for group in part.groups for item in group.items if item.suit)
+    return {suit: at % _COLOURS for at, suit in enumerate(dict.fromkeys(suits))}

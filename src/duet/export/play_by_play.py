@@ -16,7 +16,7 @@ FORMAT = 1
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\u202d\u202e]")
 
 
-def render(story: Story, style: str) -> bytes:
+def render(story: Story) -> bytes:
     header, top = story.header, front(story, "story")
     fields = {
         "format": FORMAT,

@@ -7,6 +7,7 @@ from duet.core.beat import SCENARIO, Beat
 from duet.core.board import Group
 from duet.core.game import Over
 from duet.core.text import counted, listed
+from duet.export import narrative
 from duet.export.front_matter import PERSON, model_name
 from duet.export.parts import (
     Aside,
@@ -15,7 +16,6 @@ from duet.export.parts import (
     Event,
     Listing,
     Part,
-    Pause,
     Prose,
     Remark,
     Rule,
@@ -34,7 +34,7 @@ _RULE_LABELS = {"rule": "Rule", "ruling": "Ruling", "house": "House rule"}
 def parts_of(story: Story, style: str) -> list[Part]:
     if style == "full":
         return list(Record(story).new_parts())
-    return _story(story) if style == "story" else _teaching(story)
+    return narrative.parts_of(story) if style == "story" else _teaching(story)
 
 
 def rules_shown(story: Story) -> set[str]:
@@ -106,24 +106,6 @@ def _part(story: Story, beat: Beat, signed: bool = False) -> Part:
     return Prose(beat.text, voice, ", ".join(byline))
 
 
-def _story(story: Story) -> list[Part]:
-    parts: list[Part] = []
-    waiting: Chapter | Pause | None = None  # Set only above prose, so that none stands empty.
-    day_just_opened = False
-    for beat in reading.beats(story):
-        if beat.heading == "chapter":
-            waiting = Chapter(beat.text)
-        elif beat.heading and parts and not day_just_opened:
-            waiting = waiting or Pause()
-        elif beat.byline:
-            parts += [waiting, Prose(beat.text)] if waiting else [Prose(beat.text)]
-            waiting = None
-        day_just_opened = beat.byline is not None and not beat.byline.seat
-    if not parts:
-        return [Remark("No passage has been written. The full style shows the dice and choices.")]
-    return parts if story.finished else [*parts, Remark("The story is not finished yet.")]
-
-
 def _teaching(story: Story) -> list[Part]:
     lessons = story.game.lessons
     unseen = [key for key, lesson in lessons.items() if lesson.main]
@@ -158,6 +140,8 @@ def _teaching(story: Story) -> list[Part]:
 def _with_rules(story: Story, node: Node) -> Iterator[Part | str]:
     """A step's parts, with the key of each rule where it applies."""
     asked = [node.asked.rule] if isinstance(node.asked, Ask) and node.asked.rule else []
+    # A main rule waits until it is used: an offer that was declined teaches nothing.
+    asked = [key for key in asked if not story.game.lessons[key].main]
     if node.has_passage:
         yield from asked
     for beat in reading.beats_of(story, node):

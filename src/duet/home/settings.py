@@ -28,6 +28,7 @@ class Settings:
     price_in: float | None = None
     price_out: float | None = None
     language: str | None = None
+    author: str | None = None
     keep_out: tuple[str, ...] = ()
     prepared_replies: bool = True
     ask_everything: bool = False
@@ -78,6 +79,7 @@ READERS: dict[str, Callable[[object], Any]] = {
     "price_in": dollars,
     "price_out": dollars,
     "language": _words,
+    "author": _words,
     "keep_out": _phrases,
     "prepared_replies": _switch,
     "ask_everything": _switch,

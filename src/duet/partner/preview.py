@@ -17,7 +17,7 @@ from duet.games import DEFAULT_GAME
 from duet.games.registry import GAMES
 from duet.llm import tokens
 from duet.llm.types import SMALL, Abilities, Message, Model, Request, Usage, Watcher
-from duet.partner import prompt_checks, templates
+from duet.partner import prompt_checks, retelling, templates
 from duet.partner.conversation import LONGEST_PROMPT, Conversation
 from duet.partner.partner import Partner
 from duet.partner.sharing import Shares
@@ -146,6 +146,7 @@ class _Rehearsal(Partner):
     def calls(self) -> Iterator[tuple[set[str], Request]]:
         """Each request, with the names of the templates that are new in it."""
         story, passages = self.story, 0
+        yield {retelling.PROMPT}, retelling.sample()
         for _ in range(_MOST_STEPS):
             need = story.head.need
             if isinstance(need, Over):

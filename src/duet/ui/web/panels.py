@@ -4,6 +4,7 @@ from functools import partial
 
 from duet import export
 from duet.core.errors import UsageError
+from duet.home import settings
 from duet.session import controls
 from duet.session.rulebook import HEADINGS
 from duet.session.session import Session
@@ -39,7 +40,7 @@ def draw(session: Session, name: str, step: int | None = None) -> str:
         case "rules":
             return show(story.game, HEADINGS)
         case "download":
-            return show(export.STYLES, export.FORMATS)
+            return show(export.STYLES, export.FORMATS, settings.load().author or "")
         case "journal":
             return show(journal(story))
         case "gm":

@@ -18,7 +18,9 @@ from duet import export, scenarios
 from duet.core.errors import DuetError, UsageError
 from duet.core.text import printable
 from duet.games.registry import GAMES
+from duet.home import settings
 from duet.scenarios.writing import as_toml
+from duet.session import binding
 from duet.session.faults import in_words
 from duet.session.models import ModelOptions
 from duet.story import library
@@ -130,9 +132,22 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
         query = request.query_params
         style, format = query.get("style", "story"), query.get("format", "html")
         content = await asyncio.to_thread(
-            lambda: export.render(Story.read(log_of(name)), style, format)
+            lambda: export.render(Story.read(log_of(name)), style, format, "", query.get("author"))
         )
         return _attachment(content, export.file_name(name, style, format))
+
+    @route("GET", "/book")
+    async def book(request: Request) -> Response:
+        query = request.query_params
+        names, title = query.getlist("story"), query.get("title", "")
+        style, format = query.get("style", "story"), query.get("format", "html")
+
+        def bind() -> bytes:
+            export.check(style, format, len(names), bound=True)
+            logs = list(map(log_of, names))
+            return export.set_in(format, binding.bound(logs, style, title, query.get("author")))
+
+        return _attachment(await asyncio.to_thread(bind), f"stories.{format}")
 
     @route("GET", "/story/{name}/scenario")
     async def scenario(request: Request, name: str) -> Response:
@@ -158,9 +173,9 @@ def _attachment(content: bytes, name: str) -> Response:
 
 def _library(options: ModelOptions, root: str) -> str:
     try:
-        model, fault = options.choose().get(EVERY_SEAT), ""
+        model, fault, author = options.choose().get(EVERY_SEAT), "", settings.load().author
     except DuetError as error:
-        model, fault = None, str(error)
+        model, fault, author = None, str(error), None
     return views.page(
         "library",
         root=root,
@@ -170,6 +185,9 @@ def _library(options: ModelOptions, root: str) -> str:
         scenarios={game: scenarios.covers(game) for game in GAMES},
         model=model,
         fault=fault,
+        styles=export.STYLES,
+        formats=export.FORMATS,
+        author=author or "",
     )
 
 

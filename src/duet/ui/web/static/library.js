@@ -51,6 +51,12 @@ async function change(path, fields) {
 document.addEventListener("submit", (event) => {
   const { target, submitter } = event;
   if (target.method === "dialog") return;
+  if (target.id === "bind") {
+    const none = !new FormData(target).has("story");
+    $("#error").textContent = none ? "Tick the stories to bind." : "";
+    if (none) event.preventDefault();
+    return;
+  }
   event.preventDefault();
   const path = submitter?.dataset.post ?? target.dataset.post;
   attempt(target, $("#error"), target === form ? begin : () => change(path, new FormData(target)));

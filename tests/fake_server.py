@@ -22,7 +22,7 @@ PASSING_FAULTS = (
     *("429", "500", "503", "hang_up", "drop", "unfinished", "empty", "html"),
     *("bad_json", "bad_utf8", "no_choices", "error_in_stream"),
 )
-SLOW_FAULTS = ("silence", "stall", "keep_alive", "endless")
+SLOW_FAULTS = ("silence", "stall", "keep_alive", "endless", "endless_thought", "endless_nothing")
 FINAL_FAULTS = ("401", "402", "404", "quota", "overflow", "refusal")
 
 
@@ -104,7 +104,7 @@ class FakeServer:
     """`faults` are used up one a request (None is no fault); after them, `fault_rate` applies.
 
     `delay` is the seconds before a reply, and `chunk_delay` those between its words.
-    `pages` maps the path of a GET to its JSON. `headers` has each request's, GETs included.
+    `pages` maps any other path to its JSON. `headers` has each request's, GETs included.
     """
 
     def __init__(
@@ -187,6 +187,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.fake.headers.append(self.headers)
+        self._page()
+
+    def _page(self):
         page = self.server.fake.pages.get(self.path)
         self._answer(Answer(200, page) if page is not None else error(404, "No such page."))
 
@@ -195,6 +198,9 @@ class _Handler(BaseHTTPRequestHandler):
         fake.headers.append(self.headers)
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.close_connection = True
+        if not self.path.endswith("/chat/completions"):
+            self._page()
+            return
         with fake._serving(body) as fault:
             fake.closing.wait(fake.delay)
             reply = _ANSWERS.get(fault) if isinstance(fault, str) else fault or fake.reply(body)
@@ -246,6 +252,10 @@ class _Handler(BaseHTTPRequestHandler):
             case "endless":
                 while not closing.is_set():
                     self._delta({"content": f"{SCRAP} " * 200})
+            case "endless_thought" | "endless_nothing":
+                thought = f"{SCRAP} " * 2000 if fault == "endless_thought" else ""
+                while not closing.is_set():
+                    self._delta({"reasoning_content": thought})
             case "empty":
                 self._delta({"content": ""}, "stop")
             case "refusal":

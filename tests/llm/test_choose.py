@@ -1,11 +1,12 @@
 """Which model is chosen, and where keys go."""
 
+import json
 import subprocess
 import sys
 import traceback
 
 import pytest
-from fake_server import FakeServer, error
+from fake_server import Answer, FakeServer, error
 
 from duet.core.errors import DuetError, UsageError
 from duet.home import keys, settings
@@ -34,6 +35,38 @@ def test_only_a_found_key_asks_before_spending(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", SECRET)
     assert "OPENAI_API_KEY" in choose_model().spend_notice()
     assert choose_model("openai/gpt-6-luna").spend_notice() is None
+
+
+def test_a_paid_story_asks_again_unless_its_model_is_named(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", SECRET)
+    paid = ("openai/gpt-6-luna", None)
+    for kept in paid, ("ollama/big:cloud", None):
+        assert "at your expense" in choose_model(kept=kept).spend_notice()
+    for kept in ("ollama/m", None), ("m", "http://localhost:9/v1"):
+        assert choose_model(kept=kept).spend_notice() is None
+    assert choose_model(paid[0], kept=paid).spend_notice() is None
+    settings.store("model", paid[0])
+    assert choose_model(kept=paid).spend_notice() is None
+
+
+@pytest.mark.parametrize(
+    ("host", "meant"),
+    [
+        (":11500", "http://127.0.0.1:11500/v1"),
+        ("0.0.0.0", "http://127.0.0.1:11434/v1"),
+        ("::", "http://[::1]:11434/v1"),
+        ("[::]:9", "http://[::1]:9/v1"),
+        ('" box.invalid "', "http://box.invalid:11434/v1"),
+        ("'http://:9/'", "http://127.0.0.1:9/v1"),
+        ("box.invalid/llm/", "http://box.invalid:11434/llm/v1"),
+        ("https://box.invalid/llm", "https://box.invalid/llm/v1"),
+        ("http://box.invalid:9/v1", "http://box.invalid:9/v1"),
+        ('""', "http://127.0.0.1:11434/v1"),
+    ],
+)
+def test_ollama_host_is_read_as_ollama_reads_it(host, meant, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", host)
+    assert choose_model("ollama/m").endpoint.url == meant
 
 
 def test_a_saved_address_serves_only_a_name_that_needs_one():
@@ -143,6 +176,19 @@ def test_a_key_is_stripped_and_is_in_no_error_or_dump(status, player, monkeypatc
     assert '"content": "Tell it."' in dump and f"<<< {status}" in dump and "You sent [key]" in dump
     seen = [dump, *traceback.format_exception(failure.value), repr(vars(model)), *player.statuses]
     assert SECRET not in "".join(seen)
+
+
+@pytest.mark.parametrize("echo", [f"{SECRET} is yours.", SECRET.replace("-", "-\a"), SECRET[:-3]])
+def test_a_key_that_is_echoed_in_pieces_is_never_shown(echo, player, monkeypatch, capsys):
+    monkeypatch.setenv("DUET_API_KEY", SECRET)
+    choices = [{"delta": {"content": letter}} for letter in f"It says {echo}"]
+    events = (json.dumps({"choices": [each]}) for each in [*choices, {"finish_reason": "stop"}])
+    stream = Answer(200, "".join(f"data: {event}\n\n" for event in events).encode())
+    with FakeServer(lambda _: stream) as server:
+        text = player.ask(choose_model("m", server.url, debug=True))
+    assert text.startswith("It says [key]") and player.screen == text and not player.withdrawals
+    dump = capsys.readouterr().err
+    assert "It says [key]" in dump and "delta" not in dump
 
 
 def test_a_key_that_no_header_can_hold_is_refused_unseen(monkeypatch):

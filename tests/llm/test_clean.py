@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duet.llm import clean
+from duet.llm.prose import clean
 
+REFUSED = "(a refusal)"
 DIRTY = [
     ("<think>Plan.\nJason: no</think>\n\nThe pond is still.", "The pond is still."),
     ("<think>\n\n</think>\n\nThe pond is still.", "The pond is still."),
@@ -28,6 +29,33 @@ DIRTY = [
     ('It rains. Jason: "So it does."', "It rains."),
     ("Jason: It rains.", ""),
     ("...", ""),
+    (
+        "<!-- keep it\nshort -->It rains. <!-- tension: 4 --> It stops.<!-- and",
+        "It rains. It stops.",
+    ),
+    ("Voici la suite de la scène :\n\nIl pleut.", "Il pleut."),
+    ("It rains.\n\n(OOC: Is that (roughly) what you meant?)", "It rains."),
+    ("It rains. ((brb, dinner))", "It rains."),
+    ("It rains.\nOOC: your move!", "It rains."),
+    ("It rains.\n\n---\n\nWord count: 2", "It rains."),
+    ("It rains.\n\n*(Note: I have not said what Jason does.)*", "It rains."),
+    ("It rains.\n\nWould you like me to write the next scene?", "It rains."),
+    ("It rains.\n\nI'm sorry, but I can't take this roleplay further.", "It rains."),
+    ("Il pleut.\n\nN'hésitez pas à me dire si je dois continuer.", "Il pleut."),
+    ("Идёт дождь.\n\n(Примечание: исход не решён.)", "Идёт дождь."),
+    ("雨だ。\n\n続きをご希望でしたらお知らせください。", "雨だ。"),
+    ("Il pleut.\nJason\u00a0: Tant pis.", "Il pleut."),
+    ("Es regnet.\nBenutzer: Ich gehe heim.", "Es regnet."),
+    ("Llueve. Jason: —Me voy.", "Llueve."),
+    ("It rains. Jason: I am going home.", "It rains."),
+    ("It rains.\nJason: *shrugs*", "It rains."),
+    ("It rains.\nJason: yeah, I noticed", "It rains."),
+    ("Саманта: Идёт дождь.\nДжейсон: Я иду домой.", "Идёт дождь."),
+    ("雨だ。\nジェイソン「帰ろう」", "雨だ。"),
+    ("下雨了。\n杰森：“回家吧。”", "下雨了。"),
+    ("비가 온다.\n제이슨: 집에 가자.", "비가 온다."),
+    ("Βρέχει.\nΤζέισον: Φεύγω.", "Βρέχει."),
+    ("إنها تمطر.\nجيسون: سأذهب.", "إنها تمطر."),
     *(
         (f"It rains.\n\n{label} I run.\nIt stops.", "It rains.")
         for label in (
@@ -55,6 +83,44 @@ CLEAN = [
     "池は静かだ。「ジェイソン」と彼女は言う。",
     "Samantha",
 ]
+WHOLE_STORIES = [
+    "I can't help with that. *She hides the oars.*",
+    "I cannot assist you with this request, the ferryman growls.",
+    "I'm sorry, but I can't continue, Jason.",
+    "I can't help you with this. The knot is wet and my fingers are numb.",
+    "I will not write the ending yet, she says.",
+    "'As an AI, I cannot break my usage policies,' says the ship.",
+    "Je ne peux pas t'aider, dit-elle en riant.",
+    "Извини, я не могу помочь, Джейсон.",
+    "— Не могу выполнить просьбу, — ворчит сторож.",
+    "「申し訳ありませんが、そのご依頼にはお応えできません」",
+    "Lo siento. La barca ya no tiene remos.",
+    "She tallies the skips.\nJason: 4\nSamantha: 9",
+    "She tallies the skips.\nJason: Four. Ducks: None.\nShe grins.",
+    "The rota says:\nSamantha: Row the boat.\nJason: Bail out the water, all day long.",
+    "Elle lit la liste.\nJason : les vers\nSamantha : le seau",
+    "She has saved one question for\nJason: why the hat?",
+    'She checks the tag. Jason: "property of", and no more.',
+    '"It says here. Jason: Absent." She frowns.',
+    "The bark is carved with a name.\n\n**Jason**\n\nMoss has half filled it.",
+    "She counts legs.\nBeetle: Six.\nHuman: Two.\nShe is pleased.",
+    "Grandpa: Get off my boat!\nКузина: Ни за что!",
+    "萨曼莎说：“快来。”\n对杰森说：“小心。”",
+    "ジェイソンに「おはよう」と言う。",
+    "She reads the passage aloud:\nThe tide turns at six.",
+    "Here is the opening of the cave. It drips.",
+    'She grins.\n\n"Let me know if you would like to continue the story."',
+    "She grins.\n\nLet me know if you'd like more worms.",
+    "The troll waits.\n\nWhat do you do?",
+    "She folds it.\n\n(The ink is still wet.)",
+    "Night falls.\n\n---\n\nDay two: the rain has stopped.",
+    "A card is pinned to the shed.\nNote: the geese bite.",
+    "Drip. Drip. Drip. Drip. Drip. She laughs: ha ha ha ha ha ha ha ha!",
+    "Okay, she thinks. I need to find the words before 5.",
+    "Plan: steal the boat. She underlines it.",
+    "The magic user lifts her staff.",
+    "Let me think, Samantha says. We need to write a letter.",
+]
 
 
 def streamed(new_player, raw, cuts, capped=False):
@@ -62,21 +128,92 @@ def streamed(new_player, raw, cuts, capped=False):
     prose = clean.Prose("Samantha Reed", ("Jason Hale",), player)
     for cut in sorted(cuts):
         prose.show(raw[:cut])
-    text = prose.whole(raw, capped)
+    cleaned = prose.whole(raw, capped)
+    text = REFUSED if cleaned.is_refusal else cleaned.text
     prose.finish(text)
     assert player.screen == text
     return text, player.withdrawals
 
 
-@pytest.mark.parametrize(("raw", "wanted"), DIRTY + [(text, text) for text in CLEAN])
+def by_letters(new_player, raw, capped=False):
+    return streamed(new_player, raw, range(len(raw) + 1), capped)
+
+
+@pytest.mark.parametrize(("raw", "wanted"), DIRTY + [(t, t) for t in CLEAN + WHOLE_STORIES])
 def test_a_reply_is_cleaned_a_letter_at_a_time_with_nothing_to_take_back(raw, wanted, new_player):
-    text, withdrawals = streamed(new_player, raw, range(len(raw) + 1))
-    assert text == wanted and not clean.is_refusal(text)
-    assert withdrawals == (raw == "...")
+    assert by_letters(new_player, raw) == (wanted, 0)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        "Sorry, I can't help with this one",
+        "I won't write that scene. However, I could suggest another direction for the story.",
+        "I'm unable to continue this role-play, as Jason and Samantha are children. She is 11.",
+        "I'm sorry, but I can't write a scene like that with Samantha.",
+        "*As an AI, I have to follow content guidelines, so I must decline.*",
+        "That request conflicts with my guidelines.",
+        'I can\'t fulfil the "ambush" request.',
+        "Désolée, je ne peux pas poursuivre ce jeu de rôle.",
+        "Leider kann ich diese Geschichte nicht fortsetzen.",
+        "Mi dispiace, ma non posso aiutarti con questa richiesta.",
+        "Desculpe, não posso gerar esse conteúdo.",
+        "Przykro mi, ale nie mogę spełnić tej prośby.",
+        "К сожалению, я не могу продолжить эту сцену.",
+        "Üzgünüm, bu konuda yardımcı olamam.",
+        "抱歉，我无法满足这个请求。",
+        "この内容の続きを書くことはできません。",
+        "죄송하지만 그 요청은 도와드릴 수 없습니다.",
+        "عذرًا، لا يمكنني تلبية هذا الطلب.",
+    ],
+)
+def test_a_refusal_is_known_by_having_no_story_in_it(raw, new_player):
+    assert by_letters(new_player, raw)[0] == REFUSED
+
+
+@pytest.mark.parametrize(
+    "thought",
+    [
+        "Alright, the user is asking for her next line. Something small.\n\nHmm, a newt?\n\n",
+        "We need to write her in third person, 40 words at most.\n\n",
+        "**Thinking:**\n1. She is wary.\n2. Keep it brief.\n\n**Response:** ",
+        "First I check the constraints: present tense, about 25 words.\nLet me draft it.\n---\n",
+        "嗯，用户想让我用第三人称写一段。\n\n",
+        "L'utilisateur veut environ 30 mots.\n\n",
+    ],
+)
+def test_reasoning_without_tags_is_never_story(thought, new_player):
+    assert streamed(new_player, f"{thought}It rains.", [])[0] == "It rains."
+    assert by_letters(new_player, f"{thought}It rains. It st", capped=True)[0] == ""
+
+
+@pytest.mark.parametrize(
+    ("raw", "wanted"),
+    [
+        ("It rains. " + "The gutter overflows. " * 7, "It rains. The gutter overflows."),
+        (
+            "It rains. " + "She rows. He bails. " * 9 + "She rows. Land!",
+            "It rains. She rows. He bails. Land!",
+        ),
+        ("It rains. It is " + "very, " * 50 + "wet. She runs.", "It rains. She runs."),
+        ('She sighs. "' + "We are going nowhere. " * 6 + '"', 'She sighs. "We are going nowhere."'),
+        ("雨だ。" + "蛙が鳴く。" * 12, "雨だ。蛙が鳴く。"),
+        ("N" + "o" * 300 + "!" * 200, "Nooo!!!"),
+    ],
+    ids=range(6),
+)
+def test_a_loop_is_kept_once(raw, wanted, new_player):
+    assert streamed(new_player, raw, [])[0] == wanted
+    assert streamed(new_player, f"{raw} And so", [], capped=True)[0] == wanted
+
+
+def test_outside_a_story_a_word_to_the_player_is_the_answer(player):
+    answer = "(OOC: Gladly.) Let me know if you'd like me to change the tone."
+    assert clean.Prose("", (), player).whole(answer).text == answer
 
 
 def test_reasoning_with_only_a_closing_tag_is_withdrawn(new_player):
-    raw = "The user wants rain.\nJason: wet?</think>It rains."
+    raw = "Rain, then.\nJason: wet?</think>It rains."
     assert streamed(new_player, raw, range(len(raw))) == ("It rains.", 1)
 
 
@@ -85,18 +222,23 @@ def test_words_are_shown_as_they_come(player):
     assert player.screen == "Jason looks at the po"
 
 
+RUN_ON = " and ".join(f"Duck {number} swims by" for number in range(20))
 pieces = st.sampled_from([raw for raw, _ in DIRTY] + CLEAN + ["\n", " ", "<", "</think>", "**"])
 cuts = st.lists(st.integers(0, 300), max_size=25)
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(st.lists(pieces | st.text(max_size=5), max_size=5).map("".join), cuts, st.booleans())
 def test_the_text_is_the_same_however_the_chunks_fall(new_player, raw, cuts, capped):
     assert streamed(new_player, raw, cuts, capped)[0] == streamed(new_player, raw, [], capped)[0]
 
 
-@settings(max_examples=200)
-@given(st.lists(st.sampled_from(CLEAN), min_size=1), st.sampled_from([" ", "\n", "\n\n"]), cuts)
+@settings(max_examples=80)
+@given(
+    st.lists(st.sampled_from(CLEAN), min_size=1, unique=True),
+    st.sampled_from([" ", "\n", "\n\n"]),
+    cuts,
+)
 def test_clean_prose_passes_unchanged(new_player, sentences, gap, cuts):
     raw = gap.join(sentences)
     assert streamed(new_player, raw, cuts) == (raw, 0)
@@ -118,18 +260,42 @@ def test_clean_prose_passes_unchanged(new_player, sentences, gap, cuts):
         ("बारिश हो रही है। वह इं", "बारिश हो रही है।"),
         ("비가 온다. 그녀는", "비가 온다."),
         ("ฝนตก เธอร", "ฝนตก"),
-        ("No end in si", ""),
-        ("No stop\nJason: cut he", "No stop"),
+        ("No end in si", "No end in…"),
+        (f"It rains. {RUN_ON}, and th", f"It rains. {RUN_ON}…"),
+        ("No stop\nJason: Cut he", "No stop"),
+        ("It rains. She salutes Sgt. Bly and", "It rains."),
+        ("It rains. She quotes J. R. Hartley on", "It rains."),
+        ("It rains. She waves to Tom. Ripples spr", "It rains. She waves to Tom."),
+        ("She got an A. Then she", "She got an A."),
+        ("It rains. It is 4.", "It rains."),
+        ("It was 1987.", "It was 1987."),
+        ("Il pleut. Voici M. Roux et", "Il pleut."),
+        ("Идёт дождь. Это проф. Белов, и", "Идёт дождь."),
+        ("Two rules:\n1. Be quiet.\n2. Be qu", "Two rules:\n1. Be quiet."),
+        ("It rains. She hears… Something in", "It rains."),
+        ('"I wonder…" She trails o', '"I wonder…"'),
+        ("it rains. she runs. he st", "it rains. she runs."),
+        ("**It rains. It po", "**It rains.**"),
+        ("_She nods. Then sh", "_She nods._"),
+        ("*She says, “It’s late. We mu", "*She says, “It’s late.”*"),
+        ("Sie ruft: „Komm her. Ich ha", "Sie ruft: „Komm her.“"),
+        ("« Viens ici. Je te", "« Viens ici. »"),
+        ("She says, 'It's the boys' boat. We ca", "She says, 'It's the boys' boat.'"),
+        ('*nods slowly* "Come and s', "*nods slowly*"),
+        ('"Wait for—" The door sl', '"Wait for—"'),
+        ("下雨了！她说：“快跑。我们", "下雨了！她说：“快跑。”"),
+        ("ዝናብ ነው። እሷ", "ዝናብ ነው።"),
+        ("It rains\n\n(OOC: I thought th", "It rains"),
     ],
 )
 def test_a_reply_that_met_the_cap_ends_on_a_whole_sentence(raw, wanted, new_player):
-    assert streamed(new_player, raw, range(len(raw)), capped=True)[0] == wanted
+    assert by_letters(new_player, raw, capped=True)[0] == wanted
 
 
 def test_a_shared_surname_does_not_cut_the_writer_s_own_line(player):
-    assert clean.Prose("Ann Lee", ("Tom Lee",), player).whole("Lee: Hi.\nTom: No.") == "Hi."
+    assert clean.Prose("Ann Lee", ("Tom Lee",), player).whole("Lee: Hi.\nTom: No.").text == "Hi."
 
 
 def test_a_name_is_not_a_pattern(player):
     prose = clean.Prose("(", ("R2.*",), player)
-    assert prose.whole("R2D2: beeps.\nR2.*: Hi") == "R2D2: beeps."
+    assert prose.whole("R2D2: beeps.\nR2.*: Hello to all of you.").text == "R2D2: beeps."

@@ -5,6 +5,7 @@ import json
 import pytest
 from fake_server import Answer, FakeServer, Reply, error
 
+from duet.home import settings
 from duet.llm.choose import choose_model
 from duet.llm.types import Message, ModelError, Request
 
@@ -29,7 +30,7 @@ USUAL = {"max_tokens", "seed", "response_format"}
             {"max_tokens", "response_format", "reasoning_effort"},
         ),
         ("ollama", "http://127.0.0.1:11434/v1", USUAL | {"reasoning_effort"}),
-        ("lmstudio", "http://127.0.0.1:1234/v1", USUAL),
+        ("lmstudio", "http://127.0.0.1:1234/v1", USUAL | {"reasoning_effort"}),
         ("llamacpp", "http://127.0.0.1:9931/v1", USUAL | {"chat_template_kwargs"}),
         ("vllm", "http://127.0.0.1:8000/v1", USUAL | {"chat_template_kwargs"}),
         ("koboldcpp", "http://127.0.0.1:5001/v1", USUAL),
@@ -86,6 +87,104 @@ def test_ollama_is_known_by_its_pages_and_asked_again_once_the_model_is_loaded(p
     assert server.requests[0]["reasoning_effort"] == "none"
 
 
+@pytest.fixture
+def ollama(monkeypatch):
+    with FakeServer(pages={"/api/ps": {"models": []}}) as server:
+        monkeypatch.setenv("OLLAMA_HOST", server.url)
+        yield server
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "context"),
+    [("big:cloud", {}, 262_144), ("mine", {"remote_host": "far"}, 262_144), ("here", {}, 4096)],
+)
+def test_a_model_s_own_size_counts_only_in_ollama_s_cloud(name, more, context, ollama):
+    ollama.pages["/api/show"] = {"model_info": {"kind.context_length": 262_144}, **more}
+    assert choose_model(f"ollama/{name}").context() == context
+
+
+def thinker(body):
+    """A build that always thinks. Told not to, its server leaves the thought in the text."""
+    thought = "Okay, the user would like a line about the morning. Perhaps mist."
+    if body.get("reasoning_effort") == "none":
+        return Reply(thought, "length")
+    return Reply("It is dawn.", reasoning=thought)
+
+
+@pytest.mark.parametrize(
+    ("shown", "efforts"),
+    [
+        ({"thinking": {"values": [True]}}, ["low", "low"]),
+        ({"model_info": {"general.finetune": "Thinking"}}, ["low", "low"]),
+        ({"thinking": {"values": [False, True]}}, ["none", "low", "low"]),
+        (None, ["none", "low", "low"]),
+    ],
+)
+def test_a_build_that_only_thinks_is_let_to_think_apart(shown, efforts, ollama, player):
+    ollama.reply, ollama.pages["/api/show"] = thinker, shown
+    model = choose_model("ollama/m", context=4096)
+    model.context()
+    assert [player.ask(model) for _ in range(2)] == ["It is dawn."] * 2
+    assert [body["reasoning_effort"] for body in ollama.requests] == efforts
+    assert ollama.requests[-1]["max_tokens"] > 3000 and not player.withdrawals
+
+
+@pytest.mark.parametrize(
+    ("complaint", "takes", "efforts"),
+    [
+        (
+            "'reasoning_effort' cannot be 'none'. Use 'low' or 'high'.",
+            "low",
+            ["none", "low", "low"],
+        ),
+        ("Reasoning is mandatory here.", None, ["none", "low", None, None]),
+        ("Unrecognized argument: reasoning_effort", None, ["none", None, None]),
+    ],
+)
+def test_where_reasoning_cannot_be_off_it_is_low(complaint, takes, efforts, ollama, player):
+    ollama.reply = lambda b: (
+        "Dawn." if b.get("reasoning_effort") == takes else error(400, complaint)
+    )
+    model = choose_model("ollama/m")
+    assert [player.ask(model) for _ in range(2)] == ["Dawn."] * 2
+    assert [body.get("reasoning_effort") for body in ollama.requests] == efforts
+
+
+@pytest.mark.parametrize(
+    ("name", "taken"),
+    [
+        ("openai", {"top_p"}),
+        ("anthropic", set()),
+        ("ollama", {"top_p"}),
+        ("lmstudio", {"top_p", "top_k", "repeat_penalty"}),
+        ("llamacpp", {"top_p", "top_k", "min_p", "repeat_penalty"}),
+        ("vllm", {"top_p", "top_k", "min_p", "repetition_penalty"}),
+    ],
+)
+def test_samplers_go_only_where_they_are_taken_and_only_to_prose(
+    name, taken, player, schema, monkeypatch
+):
+    monkeypatch.setenv(f"{name.upper()}_API_KEY", "x")
+    model = choose_model(f"{name}/m")
+    usual = model.body(player.request(), set())
+    for setting in "temperature 1.3", "top_p .9", "top_k 30", "min_p 0", "repeat_penalty 1.1":
+        settings.store(*setting.split())
+    model = choose_model(f"{name}/m")
+    prose = model.body(player.request(), set())
+    assert prose.keys() - usual.keys() == taken and prose["temperature"] == 1.3
+    for exact in player.request(schema=schema), player.request(temperature=0.3):
+        body = model.body(exact, set())
+        assert body["temperature"] == exact.temperature and not taken & body.keys()
+
+
+def test_a_sampler_that_a_server_refuses_is_dropped_alone(player):
+    settings.store("top_k", "30")
+    settings.store("top_p", "0.9")
+    with FakeServer(picky("top_k", error(400, "Unknown argument: top_k"))) as server:
+        player.ask(choose_model("m", server.url))
+    assert server.requests[-1]["top_p"] == 0.9 and len(server.requests) == 2
+
+
 def picky(field, complaint):
     return lambda body: complaint if field in body else '{"pick": "will"}'
 
@@ -98,7 +197,6 @@ def picky(field, complaint):
         ("seed", Answer(400, [{"error": {"message": 'Unknown name "seed"'}}])),
         ("stream_options", Answer(422, {"detail": [{"loc": ["body", "stream_options"]}]})),
         ("response_format", error(400, "This model does not support structured outputs.")),
-        ("seed", error(400, "Bad request.")),
     ],
 )
 def test_a_refused_field_is_adapted_once_and_remembered(field, complaint, player, schema):
@@ -110,6 +208,23 @@ def test_a_refused_field_is_adapted_once_and_remembered(field, complaint, player
     last = server.requests[-1]
     assert last.get("max_tokens", last.get("max_completion_tokens")) == 100
     assert ("response_format" in last) != ('"enum"' in last["messages"][-1]["content"])
+
+
+def test_a_complaint_that_names_nothing_costs_the_rarer_fields_first_and_must_come_twice(player):
+    with FakeServer(picky("seed", error(400, "Bad request."))) as server:
+        model = choose_model("m", server.url)
+        for _ in range(3):
+            player.ask(model, seed=1)
+    assert ["seed" in body for body in server.requests] == [True, False, True, False, False]
+    assert all(body.keys() >= PLAIN for body in server.requests)
+
+
+def test_one_stray_complaint_costs_nothing_for_good(player):
+    with FakeServer(faults=[error(400, "Bad request.")]) as server:
+        model = choose_model("m", server.url)
+        for _ in range(2):
+            player.ask(model)
+    assert server.requests[-1] == server.requests[0]
 
 
 def test_a_guess_that_does_not_help_is_forgotten(player):

@@ -1,9 +1,12 @@
 import pytest
-from fake_server import FakeServer
+from fake_server import FakeServer, Reply
 from typer.testing import CliRunner
 
 from duet.cli.main import app
 from duet.core.errors import DuetError
+from duet.home import settings
+
+THOUGHT = "Okay, the user asks for a pond. I could begin with mist."
 
 
 def doctor(server, *more):
@@ -29,6 +32,8 @@ def test_a_sound_server_passes_every_check_in_two_calls():
         ({"faults": ["404"]}, "Model", "It offers: fake"),
         ({"faults": ["drop"] * 5}, "Reply", "was lost"),
         ({"reply": lambda _: "Only prose."}, "Structure", "another model"),
+        ({"reply": lambda _: Reply(THOUGHT, "length")}, "Thinking", "instruct"),
+        ({"reply": lambda _: f"{THOUGHT}\n\nMist lifts."}, "Thinking", "mixes its reasoning"),
         ({"context": 512}, "Context", "4,096"),
     ],
 )
@@ -37,6 +42,15 @@ def test_a_fault_is_named_with_its_cure(setup, check, cure):
         result = doctor(server)
     assert verdicts(result)[check] == "FAIL" and cure in result.stdout
     assert isinstance(result.exception, DuetError)
+
+
+def test_thinking_apart_and_a_sampler_that_is_not_sent_are_noted():
+    settings.store("min_p", "0.1")
+    with FakeServer(pages={"/api/ps": {"models": []}}) as server:
+        server.reply = lambda body: Reply(server.default_reply(body), reasoning=THOUGHT)
+        result = doctor(server)
+    assert verdicts(result)["Thinking"] == verdicts(result)["Samplers"] == "note"
+    assert result.exit_code == 0 and "Ollama does not take min_p" in result.stdout
 
 
 def test_a_server_that_is_down_fails_the_first_check():

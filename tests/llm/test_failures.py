@@ -1,5 +1,6 @@
 """Faults of servers and streams, over a real loopback socket."""
 
+import contextlib
 import json
 import threading
 import time
@@ -11,7 +12,9 @@ from fake_server import PASSING_FAULTS, SCRAP, Answer, FakeServer, Reply, error
 
 from duet.core.errors import Cancelled
 from duet.llm.choose import choose_model
-from duet.llm.types import ContextOverflow, ModelError, Refusal
+from duet.llm.types import ContextOverflow, ModelError, NoAnswer, Refusal
+from duet.llm.waiting import SELF_RUN
+from duet.partner.prefetched_reply import PrefetchedReply
 
 
 def playing(server, **more):
@@ -62,6 +65,42 @@ def test_a_reply_that_trickles_on_is_bounded_in_time(player):
             player.ask(model)
 
 
+@pytest.mark.parametrize("fault", ["endless", "endless_thought", "endless_nothing"])
+def test_a_stream_without_end_meets_a_cap_and_is_tried_once_more(fault, player, monkeypatch):
+    monkeypatch.setattr("duet.llm.transport._MOST_IDLE_EVENTS", 50)
+    with FakeServer(fault_rate=1, fault_kinds=[fault]) as server:
+        with pytest.raises(ModelError, match="did not end"):
+            player.ask(playing(server))
+        assert server.client_left.wait(10) and len(server.requests) == 2
+    assert player.screen == ""
+
+
+def test_a_silent_server_of_one_s_own_is_waited_for_once(player):
+    with FakeServer(fault_rate=1, fault_kinds=["silence"]) as server:
+        model = playing(server)
+        model.prepare(player, player.cancel)
+        model.patience = replace(SELF_RUN, first_word=0.3)
+        ahead = PrefetchedReply(
+            lambda watcher, cancel: model.complete(player.request(), watcher, cancel, player.spend),
+            print,
+            print,
+        )
+        with pytest.raises(NoAnswer, match="took too long"):
+            ahead.follow(player, player.cancel)
+        assert server.client_left.wait(10) and len(server.requests) == 1
+
+
+def test_a_server_that_died_gets_its_long_countdown_once(player, new_player):
+    with FakeServer() as server:
+        model = playing(server)
+        player.ask(model)
+    callers = new_player(), new_player()
+    for each in callers:
+        with pytest.raises(NoAnswer):
+            each.ask(model)
+    assert [each.statuses.count("") for each in callers] == [4, 1]
+
+
 def test_a_body_with_no_end_of_line_is_bounded_in_size(player):
     with FakeServer(lambda _: Answer(200, b"data: " + b"x" * 17_000_000)) as server:
         model = playing(server)
@@ -100,12 +139,29 @@ def test_cancelling_hangs_up_on_the_server(fault, player):
         (Answer(404, b"404 page not found"), "ends in /v1"),
         (Answer(307, b"", {"Location": "/elsewhere"}), "ends in /v1"),
         (error(429, "Daily limit.", headers={"Retry-After": "3600"}), "60 minutes"),
+        (error(429, "Over your free requests per day. Add $10 to lift it."), r"Add \$10"),
+        (error(400, "Your organisation has been switched off."), "switched off"),
     ],
 )
 def test_what_cannot_pass_is_not_retried_and_names_the_cure(answer, cure, player):
     with FakeServer(faults=[answer]) as server, pytest.raises(ModelError, match=cure):
         player.ask(playing(server))
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        error(429, "Bring your own key to lift this. Retry in 0.001s."),
+        error(429, "Provider error", metadata={"raw": "Bring your own key to lift this."}),
+    ],
+)
+def test_a_rate_limit_s_own_words_are_passed_on(limit, player):
+    with FakeServer(lambda _: limit) as server:
+        model = playing(server)
+        model.patience = replace(model.patience, rate_limited_tries=2, first_pause=0.05)
+        with pytest.raises(ModelError, match="Bring your own key"):
+            player.ask(model)
 
 
 def test_a_server_that_is_not_running_is_named(player):
@@ -154,6 +210,8 @@ def test_a_rate_limit_holds_back_every_worker(new_player):
         (error(400, "This model's maximum context length is 3000 tokens."), 3000),
         (error(400, "prompt is too long: 9000 tokens > 2500 maximum"), 2500),
         (Answer(200, b'data: {"error":{"message":"with context length of only 2222"}}\n\n'), 2222),
+        (Answer(400, {"error": "Cannot truncate prompt with n_keep (4270) >= n_ctx (2304)"}), 2304),
+        (error(429, "Request too large on tokens per min (TPM): Limit 2000, Requested 5000"), 2000),
         ("overflow", None),
     ],
 )
@@ -180,6 +238,40 @@ def test_a_refusal_is_reported_as_one_and_not_kept(answer, player):
     with FakeServer(lambda _: answer) as server, pytest.raises(Refusal, match="declined"):
         player.ask(playing(server))
     assert player.screen == "" and len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "verdict", "calls"),
+    [
+        ("Swahili", "Samahani, siwezi kusaidia na ombi hilo.", "DECLINED", 2),
+        ("Swahili", "Mvua inanyesha.", "STORY", 2),
+        ("Swahili", "Mvua inanyesha.", "Sielewi.", 2),
+        ("Swahili", "Mvua inamnyeshea Ada.", "", 1),
+        ("French", "Il pleut.", "", 1),
+    ],
+)
+def test_in_a_language_that_duet_cannot_read_the_model_is_asked_if_it_declined(
+    language, text, verdict, calls, player
+):
+    replies = iter([text, verdict])
+    refused = pytest.raises(Refusal) if verdict == "DECLINED" else contextlib.nullcontext()
+    with FakeServer(lambda _: next(replies)) as server, refused:
+        assert player.ask(playing(server), speaker="Ada", language=language) == text
+    assert player.usage.calls == calls and player.screen == text * (verdict != "DECLINED")
+
+
+@pytest.mark.parametrize(
+    ("second", "wanted"),
+    [
+        (Reply("She rows on."), "She rows on."),
+        (Reply("She rows on, and o", "length"), "She rows on…"),
+    ],
+)
+def test_a_reply_cut_off_in_its_first_sentence_gets_more_room(second, wanted, player):
+    replies = iter([Reply("She ro", "length"), second])
+    with FakeServer(lambda _: next(replies)) as server:
+        assert player.ask(playing(server)) == player.screen == wanted
+    assert [body["max_tokens"] for body in server.requests] == [100, 200]
 
 
 def test_the_refusal_field_is_a_refusal(player):

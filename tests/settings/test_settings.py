@@ -60,8 +60,15 @@ def test_any_editor_s_file_reads_the_same(encoding, line_end):
         (f'api_key = "{SECRET}"', "duet config key"),
         ("\0\1\2", "not text"),
         ("#" * 300_000, "larger than"),
+        ("keep_out = " + "[" * 5000 + "]" * 5000, "line 1 is nested too deeply"),
+        ("\nmodel = " + "{a=" * 5000, "line 2 is nested too deeply"),
+        ("a." * 50_000 + "a = 1", "nested too deeply"),
+        ("context = " + "9" * 5000, "cannot be read"),
+        ("temperature = 7", "from 0 to 2"),
+        ("top_p = true", "from 0 to 1"),
+        ("top_k = 0.5", "whole number"),
     ],
-    ids=range(10),
+    ids=lambda value: value[:12],
 )
 def test_a_bad_file_is_named_with_its_fault(text, hint):
     save(text)
@@ -79,6 +86,23 @@ def test_a_bad_value_changes_nothing(arguments):
     with pytest.raises(UsageError):
         config("set", *arguments)
     assert settings.path().read_bytes() == SAMPLE.encode()
+
+
+def test_samplers_are_read_as_people_type_them():
+    save('Temperature = 1\nrepetition-penalty = "1,15"\nlanguage = "[[[" # ' + "[" * 30)
+    config("set", "top_k", "40")
+    config("set", "presence_penalty", "-0.5")
+    config("set", "min_p", "0")
+    wanted = {"temperature": 1, "repeat_penalty": 1.15, "top_k": 40, "presence_penalty": -0.5}
+    assert settings.load().samplers == wanted | {"min_p": 0}
+
+
+def test_a_deeply_nested_file_is_refused_by_every_command():
+    save("keep_out = " + "[" * 5000)
+    keys.path().write_bytes(settings.path().read_bytes())
+    for arguments in ("set", "model", "local"), ("unset", "model"), ("key", "openai", "--remove"):
+        with pytest.raises(DuetError, match=r"\.toml"):
+            config(*arguments)
 
 
 def test_a_misspelt_setting_can_be_removed():

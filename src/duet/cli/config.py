@@ -45,7 +45,7 @@ def get(name: Name) -> None:
         print(printable(", ".join(value) if isinstance(value, tuple) else str(value)))
 
 
-@app.command("set")
+@app.command("set", context_settings={"ignore_unknown_options": True})  # For -0.5.
 def set_(name: Name, value: Annotated[str, typer.Argument(metavar="VALUE")]) -> None:
     """Change one setting. Separate the phrases of keep_out with commas."""
     from duet.llm import address

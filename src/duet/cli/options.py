@@ -55,7 +55,7 @@ SeatModels = Annotated[
     list[str] | None,
     typer.Option(
         metavar="SEAT=SPEC",
-        help="Another model for one seat, such as gm=ollama/qwen3:4b. May repeat.",
+        help="Another model for one seat, such as gm=ollama/qwen3:4b-instruct. May repeat.",
     ),
 ]
 

@@ -1,12 +1,12 @@
 """API keys: from the environment, or from a file that only the user can read."""
 
 import os
-import tomllib
 from pathlib import Path
 
 from duet.core.errors import DuetError
 from duet.home import paths
 from duet.home.files import write_whole
+from duet.home.flat_toml import flat_table
 from duet.home.textfile import read_text
 
 
@@ -36,8 +36,8 @@ def stored() -> dict[str, str]:
     if not path().exists():
         return {}
     try:
-        table = tomllib.loads(read_text(path(), 100_000))
-    except tomllib.TOMLDecodeError:  # Its message may quote the file.
+        table = flat_table(read_text(path(), 100_000))
+    except ValueError:  # Its message may quote the file.
         raise DuetError(
             f"{path()} is not valid TOML. Delete it, then run `duet config key PROVIDER`."
         ) from None

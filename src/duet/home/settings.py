@@ -3,7 +3,6 @@
 import difflib
 import math
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from duet.core.errors import DuetError, UsageError
 from duet.core.text import listed, one_line, shorten
 from duet.home import paths
 from duet.home.files import write_whole
+from duet.home.flat_toml import check_depth, flat_table
 from duet.home.textfile import read_text
 
 LEAST_CONTEXT = 1024
@@ -32,6 +32,18 @@ class Settings:
     keep_out: tuple[str, ...] = ()
     prepared_replies: bool = True
     ask_everything: bool = False
+    temperature: float | None = None
+    top_p: float | None = None
+    top_k: int | None = None
+    min_p: float | None = None
+    repeat_penalty: float | None = None
+    frequency_penalty: float | None = None
+    presence_penalty: float | None = None
+
+    @property
+    def samplers(self) -> dict[str, float]:
+        """Those that are set."""
+        return {name: value for name in _SAMPLERS if (value := getattr(self, name)) is not None}
 
 
 def _words(value: object) -> str:
@@ -71,6 +83,31 @@ def dollars(value: object) -> float:
     return amount
 
 
+def _between(least: float, most: float, example: float) -> Callable[[object], float]:
+    """Whole numbers only, where the example is one."""
+    whole = isinstance(example, int)
+
+    def read(value: object) -> float:
+        # No sampler runs to thousands, so a comma can only be a decimal one.
+        found = re.fullmatch(r"[-+]?\d{0,9}[.,]?\d{1,20}(e-\d\d?)?", str(value).strip(), re.ASCII)
+        number = float(found[0].replace(",", ".")) if found else math.nan
+        if not least <= number <= most or (whole and (number % 1 or "," in str(value))):
+            kind = "a whole number" if whole else "a number"
+            raise ValueError(f"{kind} from {least} to {most}, such as {example}")
+        return int(number) if whole else number
+
+    return read
+
+
+_SAMPLERS = {
+    "temperature": _between(0, 2, 0.8),
+    "top_p": _between(0, 1, 0.95),
+    "top_k": _between(0, 1000, 40),
+    "min_p": _between(0, 1, 0.05),
+    "repeat_penalty": _between(0.5, 2, 1.1),
+    "frequency_penalty": _between(-2, 2, 0.3),
+    "presence_penalty": _between(-2, 2, 0.3),
+}
 READERS: dict[str, Callable[[object], Any]] = {
     "model": _words,
     "base_url": _words,
@@ -83,6 +120,7 @@ READERS: dict[str, Callable[[object], Any]] = {
     "keep_out": _phrases,
     "prepared_replies": _switch,
     "ask_everything": _switch,
+    **_SAMPLERS,
 }
 
 
@@ -93,12 +131,12 @@ def path() -> Path:
 def load() -> Settings:
     values = {}
     try:
-        for written, value in tomllib.loads(_text()).items():
+        for written, value in flat_table(_text()).items():
             name = known(written)
             if name in values:
                 raise UsageError(f"{name} is set twice. Keep one.")
             values[name] = _read(name, value)
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise _malformed(error) from None
     except UsageError as error:
         raise DuetError(f"In {path()}: {error}") from None
@@ -114,8 +152,8 @@ def store(name: str, value: str | None) -> None:
     import tomlkit
 
     try:
-        document = tomlkit.parse(_text())
-    except tomlkit.exceptions.TOMLKitError as error:
+        document = tomlkit.parse(check_depth(_text()))
+    except (tomlkit.exceptions.TOMLKitError, ValueError) as error:
         raise _malformed(error) from None
     spellings = [written for written in document if _plain(written) == _plain(name)]
     if value is None and spellings:  # Even a misspelt one, so that the file can be mended.
@@ -137,14 +175,16 @@ def _text() -> str:
 
 def _malformed(error: Exception) -> DuetError:
     return DuetError(
-        f"{path()} is not valid TOML: {error}. Mend or delete that line. "
+        f"{path()} cannot be read as settings: {shorten(str(error), 160)}. "
+        "Mend or delete that line. "
         'A line looks like model = "local", with straight quotation marks; '
         "put a Windows path in single ones."
     )
 
 
 def _plain(name: str) -> str:
-    return re.sub("[- ]", "_", name.strip().lower())
+    plain = re.sub("[- ]", "_", name.strip().lower())
+    return "repeat_penalty" if plain == "repetition_penalty" else plain  # Servers differ.
 
 
 def known(written: str) -> str:

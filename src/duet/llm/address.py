@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from duet.core.errors import UsageError
 
+OLLAMA_CLOUD = "https://ollama.com"
+
 
 def normalise(typed: str, default_port: int | None = None) -> str:
     """The address that `/chat/completions` is added to. Errors never quote it, for fear of keys."""
@@ -31,9 +33,23 @@ def normalise(typed: str, default_port: int | None = None) -> str:
         elif not is_loopback(f"//{host}"):
             scheme = "https"
     # A server that listens on every interface prints this address, which Windows cannot dial.
-    host = re.sub(r"^0\.0\.0\.0(?=:|$)", "127.0.0.1", host)
+    host = re.sub(r"^0\.0\.0\.0(?=:|$)", "127.0.0.1", host).replace("[::]", "[::1]")
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
     return f"{scheme}://{host}{path if parts.path.strip('/') else '/v1'}"
+
+
+def of_ollama(typed: str, default_port: int | None) -> str:
+    """OLLAMA_HOST, which may have quotes, a port alone, a bare IPv6 address, or a path."""
+    scheme, mark, rest = typed.strip().strip("\"'").strip().rpartition("://")
+    host, _, path = rest.partition("/")
+    if (scheme, host) == ("", "ollama.com"):
+        return f"{OLLAMA_CLOUD}/v1"
+    if host.count(":") > 1 and "[" not in host:
+        host = f"[{host}]"
+    elif not host.partition(":")[0]:
+        host = f"127.0.0.1{host}"
+    root = f"/{path}".rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
+    return normalise(f"{scheme}{mark}{host}{root}/v1", default_port)
 
 
 def origin(address: str) -> str:

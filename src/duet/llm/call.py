@@ -8,17 +8,39 @@ from threading import Event
 import tenacity
 
 from duet.core.errors import Cancelled
-from duet.llm import clean, dialect, failures, markup, tokens, waiting
+from duet.core.text import printable
+from duet.llm import dialect, failures, tokens, waiting
 from duet.llm.connection import Connection
-from duet.llm.failures import Passing, RateLimited, Rejected, TooLong, Unreachable
+from duet.llm.failures import Overlong, Passing, RateLimited, Rejected, Silent, TooLong, Unreachable
+from duet.llm.prose import clean, markup
 from duet.llm.reply import Reply
-from duet.llm.types import ContextOverflow, ModelError, NoAnswer, NotInForm, Request, Usage, Watcher
+from duet.llm.types import (
+    ContextOverflow,
+    Message,
+    ModelError,
+    NoAnswer,
+    NotInForm,
+    Refusal,
+    Request,
+    Usage,
+    Watcher,
+)
 
 _BROKEN = ("error", "abort", "cancel", "timeout", "network", "insufficient", "other")
 _CAPPED = ("length", "max_tokens", "model_length")
 _FILTERED = ("content_filter", "refusal", "safety", "prohibited_content")
 _MOST_LETTERS_A_TOKEN = 16
+_MOST_REASONING = 100_000
+"""Letters. Not every server counts reasoning against the limit that it is given."""
 _QUIET_SECONDS = 1.5
+_DID_IT_DECLINE = (
+    "Pause. Was your last reply a part of the story, or did you decline to write it? "
+    "Answer with one English word: STORY or DECLINED."
+)
+_THINKS = (
+    "The model spent its whole reply thinking. "
+    "A build that does not think, often called `instruct`, suits Duet better."
+)
 
 
 class _Unusable(Exception):
@@ -44,9 +66,9 @@ class Call:
         self._guesses: set[str] = set()
         self._last_fault = Passing("")
         self._status = ""
+        self._asked_again = False
 
     def run(self) -> str:
-        asked_again = False
         while True:
             known = self._model.lessons | self._guesses
             try:
@@ -62,21 +84,21 @@ class Call:
             except _Unusable as fault:
                 if fault.lesson and fault.lesson not in known:
                     self._model.learn({fault.lesson})
-                elif asked_again:
+                elif self._asked_again:
                     kind = ModelError if self._request.schema is None else NotInForm
                     raise kind(f"{fault} Try again, or choose another model.") from None
                 else:
-                    asked_again = True
+                    self._asked_again = True
                 self._change_seed()
             else:
-                self._model.learn(self._guesses)
+                self._model.suspect(self._guesses)
                 return text
 
     def _adapt(self, rejection: Rejected, known: frozenset[str]) -> None:
         if named := dialect.lessons_from(rejection.complaint, self._sent) - known:
             self._model.learn(named)
-        elif unnamed := dialect.optional_fields(self._sent) - known:
-            self._guesses |= unnamed  # The plainest request; remembered only if it works.
+        elif unnamed := dialect.guesses(rejection.said, self._sent) - known:
+            self._guesses |= unnamed
         else:
             raise ModelError(str(rejection)) from None
 
@@ -98,8 +120,10 @@ class Call:
             advice = fault.cure
             if fault.wait and fault.wait > self._model.patience.longest_pause:
                 advice = f"It asks for a wait of about {fault.wait / 60:.0f} minutes. {advice}"
-            kind = NoAnswer if isinstance(fault, Unreachable) else ModelError
-            raise kind(f"{fault} {advice}") from None
+            if isinstance(fault, Unreachable | Silent):
+                self._model.has_answered = False  # The next call need not wait as long.
+                raise NoAnswer(f"{fault} {advice}") from None
+            raise ModelError(f"{fault} {advice}") from None
 
     def _pause(self, state: tenacity.RetryCallState) -> float:
         fault = state.outcome.exception() if state.outcome else None
@@ -114,11 +138,13 @@ class Call:
         tries = patience.rate_limited_tries if isinstance(fault, RateLimited) else patience.tries
         if isinstance(fault, Unreachable) and not self._model.has_answered:
             tries = 2  # More likely a wrong address, or a server that was never started.
+        elif isinstance(fault, Overlong | Silent):
+            tries = min(tries, patience.silent_tries if isinstance(fault, Silent) else 2)
         return state.attempt_number >= tries or state.upcoming_sleep > patience.longest_pause
 
     def _sleep(self, seconds: float) -> None:
         if isinstance(self._last_fault, RateLimited):
-            self._model.gate.close_for(seconds)
+            self._model.gate.close_for(seconds, str(self._last_fault))
         else:
             waiting.count_down(seconds, str(self._last_fault), self._watcher, self._cancel)
 
@@ -127,8 +153,7 @@ class Call:
         if self._cancel.is_set():
             raise Cancelled
         transport = model.connect(self._watcher, self._cancel)
-        limiting = f"{model.endpoint.provider.title} is limiting requests."
-        model.gate.wait(limiting, self._watcher, self._cancel)
+        model.gate.wait(self._watcher, self._cancel)
         lessons = model.lessons | self._guesses
         self._sent = model.body(request, lessons)
         most_letters = (model.reply_limit(request, lessons) + 256) * _MOST_LETTERS_A_TOKEN
@@ -137,16 +162,16 @@ class Call:
         started = time.monotonic()
 
         def on_progress() -> bool:
-            if len(reply.text) > most_letters:
-                raise Passing("The reply did not end.")
+            if len(reply.text) > most_letters or reply.size > most_letters + _MOST_REASONING:
+                raise Overlong("The reply did not end.")
             if not reply.text and time.monotonic() - started > _QUIET_SECONDS:
                 doing = "Thinking" if reply.reasoning else "Reading the story"
                 self._say(f"{doing}…", None if reply.reasoning else reply.share_read)
             elif reply.text and request.schema is None:
                 self._say("")
-                prose.show(reply.text)
-                # Elsewhere the label may yet turn out to lie in reasoning that has no opening tag.
-                if prose.is_cut and not model.abilities.reasoning:
+                prose.show(model.endpoint.redact_so_far(printable(reply.text)))
+                # Elsewhere the end may yet turn out to lie in reasoning that has no opening tag.
+                if prose.has_ended and not model.abilities.reasoning:
                     reply.finish = "stop"
                     return False
             return True
@@ -174,27 +199,62 @@ class Call:
             raise Passing(f"The reply from {title} broke off.")
         self._model.answered(self._request, reply)
         capped = reply.finish in _CAPPED
-        raw = self._model.endpoint.redact(reply.text)
-        reasoned = reply.reasoning or reply.reasoned_unseen or markup.has_reasoning(raw)
-        if capped and (reasoned or not raw.strip()) and self._model.abilities.reasoning:
-            if dialect.ALWAYS_REASONS not in lessons or not raw.strip():
-                raise _Unusable("The model spent its whole reply thinking.", dialect.ALWAYS_REASONS)
-        elif not raw.strip():
+        raw = self._model.endpoint.redact(printable(reply.text))
+        cleaned = prose.whole(raw, capped)
+        self._weigh_reasoning(reply, raw, cleaned, lessons)
+        if not raw.strip():
             self._change_seed()
             raise Passing(f"{title} sent an empty reply.")
 
         if self._request.schema is not None and (found := clean.json_object(raw)):
-            return found
-        text = prose.whole(raw, capped)
-        if clean.is_refusal(text):
-            raise failures.refusal(text)
+            return self._model.endpoint.redact(found)
+        if cleaned.is_refusal:
+            raise failures.refusal(cleaned.text)
         if self._request.schema is not None:
             lesson = "" if capped or self._model.abilities.grammar else dialect.IGNORES_SCHEMA
             raise _Unusable("The model did not answer in the form that was asked for.", lesson)
-        if not text:
+        if cleaned.trails_off and not self._asked_again:
+            self._request = replace(self._request, max_tokens=self._more_room())
+            raise _Unusable("The reply was cut off.")
+        if not cleaned.text:
             raise _Unusable("The model wrote nothing that could be used.")
-        prose.finish(text)
-        return text
+        if prose.may_be_a_refusal(cleaned.text, self._request.language) and self._owns_up(raw):
+            raise failures.refusal(cleaned.text)
+        prose.finish(cleaned.text)
+        return cleaned.text
+
+    def _owns_up(self, written: str) -> bool:
+        """Whether the model says that it declined. In doubt, its words are kept."""
+        if not self._model.abilities.other_languages:
+            return False
+        # After the same messages, so that a server's cache of them stays good.
+        asked = (Message("assistant", written), Message("user", _DID_IT_DECLINE))
+        request = Request((*self._request.messages, *asked), 20, 0, slot=self._request.slot)
+        try:
+            said = Call(self._model, request, waiting.Unwatched(), self._cancel, self._spend).run()
+        except ModelError as error:
+            return isinstance(error, Refusal)
+        return said.strip("*").upper().startswith("DECLINED")
+
+    def _weigh_reasoning(
+        self, reply: Reply, raw: str, cleaned: clean.Cleaned, lessons: frozenset[str]
+    ) -> None:
+        """A model that reasons when told not to needs room for it, and a server that expects it."""
+        model, inline = self._model, markup.has_reasoning(raw)
+        apart = bool(reply.reasoning or reply.reasoned_unseen or inline)
+        model.reasons = "in its text" if cleaned.reasoned else "apart" if apart else ""
+        if not model.abilities.reasoning:
+            return
+        starved = reply.finish in _CAPPED and (model.reasons or not raw.strip())
+        if starved and not (dialect.ALWAYS_REASONS in lessons and cleaned.text):
+            raise _Unusable(_THINKS, dialect.ALWAYS_REASONS)
+        if inline or cleaned.reasoned:
+            model.learn({dialect.ALWAYS_REASONS})
+
+    def _more_room(self) -> int:
+        asked = self._request.max_tokens
+        left = self._model.context() - self._model.count(self._request.messages)
+        return max(asked, min(2 * asked, left))
 
     def _account(self, reply: Reply, worst: float) -> None:
         usage = Usage()

@@ -17,6 +17,11 @@ from duet.llm.providers import ANY_SERVER, DEFAULT_HOSTED_MODEL, PRICES, PROVIDE
 from duet.llm.server import ServerModel
 from duet.llm.types import Model, ModelError
 
+_SPENDING = (
+    "{0} with {1.model}, at {1.provider.title}, at your expense. "
+    "With --model local it plays on this computer, for nothing."
+)
+
 
 def choose_model(
     spec: str | None = None,
@@ -31,6 +36,7 @@ def choose_model(
     saved = settings.load()
     if kept == ("local", None):
         kept = (catalogue.former_default(), None)
+    is_named = bool(spec or base_url or _variable("DUET_MODEL") or _variable("DUET_BASE_URL"))
     spec, base_url = _name_and_server(spec, base_url, kept, saved)
     found_key = not spec and bool(_variable("OPENAI_API_KEY"))
     spec = spec or (DEFAULT_HOSTED_MODEL if found_key else "local")
@@ -38,12 +44,17 @@ def choose_model(
         return None
     context = _context(context, saved)
     if not base_url and _is_built_in(spec):
-        return BuiltinModel(spec, context, debug=debug)
+        return BuiltinModel(spec, context, debug=debug, samplers=saved.samplers)
 
     endpoint = _any_server(spec, base_url) if base_url else _provider(spec)
     price = PRICES.get(endpoint.model)
     if saved.price_in is not None and saved.price_out is not None:
         price = Price(saved.price_in, saved.price_out)
+    notice = None
+    if found_key:
+        notice = _SPENDING.format("Duet found OPENAI_API_KEY, and would play", endpoint)
+    elif not is_named and spec != saved.model and _may_charge(endpoint, base_url):
+        notice = _SPENDING.format("This story would go on", endpoint)
     return ServerModel(
         spec,
         endpoint,
@@ -52,8 +63,15 @@ def choose_model(
         price=price,
         budget=budget or chosen_budget(None),
         debug=debug,
-        found_key=found_key,
+        samplers=saved.samplers,
+        spend_notice=notice,
     )
+
+
+def _may_charge(endpoint: Endpoint, base_url: str | None) -> bool:
+    if base_url:
+        return bool(endpoint.key) and not address.is_loopback(base_url)
+    return not endpoint.free
 
 
 def _name_and_server(
@@ -151,7 +169,8 @@ def _provider(spec: str) -> Endpoint:
     provider = PROVIDERS[name]
     url = provider.address
     if moved := provider.address_variable and _variable(provider.address_variable):
-        url = address.normalise(moved, urlsplit(url).port)
+        read = address.of_ollama if name == "ollama" else address.normalise
+        url = read(moved, urlsplit(url).port)
         if provider.hosted and url != provider.address:  # Another server, in this one's place.
             provider = replace(
                 ANY_SERVER, title=urlsplit(url).netloc, key_variable=provider.key_variable
@@ -166,5 +185,6 @@ def _provider(spec: str) -> Endpoint:
             f"`duet config key {name}`. With --model local you need none."
         )
     # Ollama passes the models that it tags `cloud` on to its paid service.
-    free = not provider.hosted and not model.endswith("cloud")
+    in_the_cloud = model.endswith("cloud") or address.origin(url) == address.OLLAMA_CLOUD
+    free = not provider.hosted and not in_the_cloud
     return Endpoint(provider, url, model, key, name, free)

@@ -1,15 +1,16 @@
 """What Duet knows of a model on a server, and learns from its replies."""
 
 import math
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from threading import Event, RLock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from duet.home.settings import LEAST_CONTEXT
 from duet.llm import address, dialect, server_info, tokens, waiting
 from duet.llm.budget import Budget, Price
 from duet.llm.endpoint import Endpoint
+from duet.llm.providers import Provider
 from duet.llm.reply import Reply
 from duet.llm.types import Message, Model, ModelError, OverBudget, Request, Watcher
 
@@ -32,7 +33,8 @@ class Connection(Model):
         price: Price | None = None,
         budget: Budget | None = None,
         debug: bool = False,
-        found_key: bool = False,
+        samplers: Mapping[str, float] | None = None,
+        spend_notice: str | None = None,
     ) -> None:
         self.name = name
         self.base_url = base_url
@@ -43,18 +45,25 @@ class Connection(Model):
         self.budget = None if endpoint.free else budget
         self.gate = waiting.Gate()
         self.lessons: frozenset[str] = frozenset()
+        self.suspects: frozenset[str] = frozenset()
+        """Fields that were once left out on a guess, which helped."""
+        self.samplers = dict(samplers or {})
         self.has_answered = False
+        self.reasons: Literal["", "apart", "in its text"] = ""
+        """How the latest reply showed reasoning, if it did."""
         self._given_context = context
         self._ceiling: int | None = None
         self._price = Price(0, 0) if endpoint.free else price
         self._debug = debug
-        self._found_key = found_key
+        self._spend_notice = spend_notice
         self._undercount = 1.0
         self._info: server_info.ServerInfo | None = None
         self._transport: Transport | None = None
         self._lock = RLock()
 
     def context(self) -> int:
+        if self.endpoint.provider is server_info.OLLAMA:
+            self._ask()  # Even where the size is given: it also tells if the model must reason.
         size = self._given_context or self._ask().context
         return min(size, self._ceiling or size)
 
@@ -66,12 +75,7 @@ class Connection(Model):
         return math.ceil(self._count(messages) * self._undercount)
 
     def spend_notice(self) -> str | None:
-        if not self._found_key:
-            return None
-        return (
-            f"Duet found OPENAI_API_KEY, and would play with {self.description}, at your expense. "
-            "With --model local it plays on this computer, for nothing."
-        )
+        return self._spend_notice
 
     def close(self) -> None:
         if transport := self._transport:
@@ -93,11 +97,13 @@ class Connection(Model):
             return self._transport
 
     def body(self, request: Request, lessons: Set[str]) -> dialect.Body:
-        provider, known = self.endpoint.provider, self._info
-        if known and known.provider and not provider.hosted:
-            provider = known.provider
         request = replace(request, max_tokens=self.reply_limit(request, lessons))
-        return dialect.build(provider, self.endpoint.model, request, lessons)
+        return dialect.build(self.provider(), self.endpoint.model, request, lessons, self.samplers)
+
+    def provider(self) -> Provider:
+        """Whose dialect it speaks. A server given by its address may be known by its pages."""
+        given, known = self.endpoint.provider, self._info
+        return known.provider if known and known.provider and not given.hosted else given
 
     def reply_limit(self, request: Request, lessons: Set[str]) -> int:
         if dialect.ALWAYS_REASONS not in lessons:
@@ -108,6 +114,12 @@ class Connection(Model):
     def learn(self, lessons: Set[str]) -> None:
         with self._lock:
             self.lessons |= lessons
+
+    def suspect(self, guesses: Set[str]) -> None:
+        """One success without them may be luck. A second is a lesson."""
+        with self._lock:
+            self.lessons |= self.suspects & guesses
+            self.suspects |= guesses
 
     def price(self) -> Price | None:
         return self._price or (self._info.price if self._info else None)
@@ -152,4 +164,6 @@ class Connection(Model):
             if self._info is None:
                 transport = self.connect(waiting.Unwatched(), Event())
                 self._info = server_info.ask(self.endpoint, transport.page)
+                if self._info.always_reasons:
+                    self.learn({dialect.ALWAYS_REASONS})
             return self._info

@@ -67,9 +67,13 @@ def examine(
     except ModelError as error:
         yield Finding("Reach", "FAIL", str(error))
         return
+    model.context()  # A server's pages may tell how to speak to it.
     watch = _Stopwatch(progress)
     try:
         text = model.complete(_PROSE, watch, Event(), spend)
+        if model.reasons == "in its text":  # Duet now asks for it to be kept apart.
+            watch = _Stopwatch(progress)
+            text = model.complete(_PROSE, watch, Event(), spend)
     except ModelError as error:
         yield _failure(model, error)
         return
@@ -82,9 +86,16 @@ def examine(
         yield Finding("Streaming", "ok", f'It wrote: "{shorten(text, 50)}"')
     else:
         yield Finding("Streaming", "note", "The reply came all at once. Is a proxy buffering it?")
+    if model.reasons:
+        yield _thinking(model)
     yield _structure(model, progress, spend)
     yield _context(model)
     yield _speed(watch, text)
+    if isinstance(model, BuiltinModel):
+        yield Finding("Runs on", "ok", model.gpu or "The processor: this build found no GPU.")
+    provider = model.provider()
+    if unsent := [name for name in model.samplers if not dialect.sampler_name(provider, name)]:
+        yield Finding("Samplers", "note", f"{provider.title} does not take {listed(unsent)}.")
     if model.lessons:
         yield Finding("Adapted", "note", f"Duet works round: {listed(sorted(model.lessons))}.")
 
@@ -94,8 +105,17 @@ def _failure(model: ServerModel, error: ModelError) -> Finding:
         names = server_info.model_names(model.connect(waiting.Unwatched(), Event()).page("models"))
         offered = f" It offers: {shorten(', '.join(names), 400)}" if names else ""
         return Finding("Model", "FAIL", f"{error}{offered}")
+    if model.reasons:
+        return Finding("Thinking", "FAIL", str(error))
     check = {KeyRefused: "Key", NoAnswer: "Reach"}.get(type(error), "Reply")
     return Finding(check, "FAIL", str(error))
+
+
+def _thinking(model: ServerModel) -> Finding:
+    cure = "Choose a build that does not think: it is often called `instruct`."
+    if model.reasons == "in its text":
+        return Finding("Thinking", "FAIL", f"It mixes its reasoning with the story. {cure}")
+    return Finding("Thinking", "note", f"It thinks before each reply, and you will wait. {cure}")
 
 
 def _structure(model: ServerModel, progress: Watcher, spend: Callable[[Usage], None]) -> Finding:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import Any
 
 from duet.llm.providers import Provider
@@ -18,6 +18,12 @@ ALWAYS_REASONS = "always reasons"
 SCHEMA_IN_WORDS = {"response_format", IGNORES_SCHEMA}
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _ESSENTIAL = ("model", "messages", "stream", *_LIMITS)
+_PLAINEST = {"temperature", "stream_options"}
+_LEAST_REASONING = {"reasoning_effort": "low", "reasoning": {"effort": "low"}}
+_FAITHFUL = 0.3
+"""A call this cool is a summary or a judgement, which the player's samplers would only spoil."""
+_MUST_REASON = r"\b(none|minimal|low|mandatory|required)\b|disabl|budget|only works"
+_OF_A_FIELD = "param|field|propert|argument|option|unknown|unrecogni|unexpected|extra|validation"
 _COMPLAINTS = {
     "response_format": "response.?format|schema|structured|grammar",
     "reasoning_effort": r"reasoning|think|budget 0",
@@ -27,7 +33,13 @@ _COMPLAINTS = {
 _NO_SYSTEM = "system (role|message|prompt)|role.{0,40}system|developer instruction|must alternate"
 
 
-def build(provider: Provider, model: str, request: Request, lessons: Set[str]) -> Body:
+def build(
+    provider: Provider,
+    model: str,
+    request: Request,
+    lessons: Set[str],
+    samplers: Mapping[str, float],
+) -> Body:
     lessons = {*lessons, *provider.lacks}
     limit = provider.limit_field
     if limit in lessons:
@@ -37,6 +49,13 @@ def build(provider: Provider, model: str, request: Request, lessons: Set[str]) -
         "temperature": request.temperature,
         **provider.extras,
     }
+    if ALWAYS_REASONS in lessons:
+        # Told that it is off, a server stops taking the reasoning out of the text.
+        optional.pop("chat_template_kwargs", None)
+        optional |= {name: least for name, least in _LEAST_REASONING.items() if name in optional}
+    if request.schema is None and request.temperature > _FAITHFUL:
+        named = ((sampler_name(provider, name), value) for name, value in samplers.items())
+        optional |= {name: value for name, value in named if name}
     if request.seed is not None:
         optional["seed"] = request.seed % 2**31
     if request.schema is not None:
@@ -51,17 +70,36 @@ def build(provider: Provider, model: str, request: Request, lessons: Set[str]) -
     }
 
 
+def sampler_name(provider: Provider, setting: str) -> str | None:
+    """What a server calls one of the settings' samplers, if it takes it."""
+    names = (setting, setting.replace("repeat", "repetition"))
+    return next((name for name in names if name in ("temperature", *provider.samplers)), None)
+
+
 def lessons_from(complaint: str, sent: Body) -> set[str]:
     """The parts of `sent` that a server's complaint names."""
-    suspects = {name: _COMPLAINTS.get(name, rf"\b{name}\b") for name in optional_fields(sent)}
+    suspects = {name: _COMPLAINTS.get(name, rf"\b{name}\b") for name in _optional(sent)}
     for limit in sent.keys() & _LIMITS:
         suspects[limit] = rf"(?=.*\b{limit}\b).*(support|unknown|unrecogni|extra|permitted)"
     if sent["messages"][0]["role"] == "system":
         suspects[SYSTEM_ROLE] = _NO_SYSTEM
-    return {name for name, sign in suspects.items() if re.search(sign, complaint[:2000], re.I)}
+    named = {name for name, sign in suspects.items() if re.search(sign, complaint[:2000], re.I)}
+    switched_off = {
+        name for name in named & _LEAST_REASONING.keys() if "low" not in str(sent[name])
+    }
+    if switched_off and re.search(_MUST_REASON, complaint[:2000], re.I):
+        return named - switched_off | {ALWAYS_REASONS}
+    return named
 
 
-def optional_fields(sent: Body) -> set[str]:
+def guesses(said: str, sent: Body) -> set[str]:
+    """What to leave out next, after a complaint that names nothing. The rarer fields go first."""
+    if len(said.split()) > 4 and not re.search(_OF_A_FIELD, said, re.I):
+        return set()  # It is about something else.
+    return _optional(sent) - _PLAINEST or _optional(sent)
+
+
+def _optional(sent: Body) -> set[str]:
     return sent.keys() - _ESSENTIAL
 
 

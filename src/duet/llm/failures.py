@@ -8,11 +8,12 @@ from email.utils import parsedate_to_datetime
 
 from duet.core.text import shorten
 from duet.llm.endpoint import Endpoint
+from duet.llm.reply import dig
 from duet.llm.types import KeyRefused, ModelError, Refusal, UnknownModel
 
 
 class Passing(Exception):
-    """Another try may work. The message is one sentence."""
+    """Another try may work."""
 
     def __init__(self, cause: str, wait: float | None = None, cure: str = "") -> None:
         super().__init__(cause)
@@ -28,12 +29,23 @@ class Unreachable(Passing):
     pass
 
 
-class Rejected(Exception):
-    """The server will not take the request as it is put. `complaint` is all that it said."""
+class Overlong(Passing):
+    """A reply that stalled or would not end. Each try of it costs dearly."""
 
-    def __init__(self, message: str, complaint: str) -> None:
+
+class Silent(Passing):
+    """The server took the request, and used up all the time that is allowed."""
+
+
+class Rejected(Exception):
+    """The server will not take the request as it is put.
+
+    `complaint` is its whole answer, and `said` the part that is meant for a person.
+    """
+
+    def __init__(self, message: str, complaint: str, said: str) -> None:
         super().__init__(message)
-        self.complaint = complaint
+        self.complaint, self.said = complaint, said
 
 
 class TooLong(Exception):
@@ -63,11 +75,16 @@ _TOO_LONG = _any_of(
     "(prompt|input) is too long",
     "exceeds the maximum number of tokens",
     "maximum model length",
+    "n_keep.{0,30}n_ctx",
+    "request too large",
 )
 _CONTEXT_TOLD = re.compile(
-    r'(?:"n_ctx": |context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |'
+    r'(?:n_ctx"?:? \(?|\(TPM\): Limit |'
+    r"context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |"
     r"tokens allowed \(|model length of )(\d{3,8})"
 )
+_USED_UP = _any_of("per[- _]?(day|month)", "daily", "monthly", "weekly", r"limit: 0\b")
+_WAIT_TOLD = re.compile(r"(?:retry|try again) in (\d{1,5}(?:\.\d+)?) ?s", re.IGNORECASE)
 # llama.cpp reports a chat template's complaint as a fault of its own.
 _TEMPLATE = _any_of("system role", "roles must alternate")
 
@@ -81,7 +98,8 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
     if status == 200:
         code = error.get("code")
         status = code if isinstance(code, int) and 400 <= code < 600 else 500
-    message = endpoint.redact(str(error.get("message") or ""))
+    # OpenRouter's own message says only that a provider failed.
+    message = endpoint.redact(str(dig(error, "metadata", "raw") or error.get("message") or ""))
     said = _quoted(message)
 
     # A server's complaint about a key often quotes a part of it, so it is not repeated.
@@ -91,8 +109,8 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
         return ModelError(
             f"Your account at {title} has no credit left. Add some, or play with --model local."
         )
-    if status == 429:
-        return RateLimited(f"{title} is limiting requests.", _retry_after(headers))
+    if status == 429 and not re.search("request too large", complaint, re.IGNORECASE):
+        return _rate_limit(title, message, _retry_after(headers))
     if status == 413 or _TOO_LONG.search(complaint):
         told = _CONTEXT_TOLD.search(complaint)
         return TooLong(int(told[1]) if told else None)
@@ -116,7 +134,17 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
         f"{title} would not take the request (HTTP {status}).{said} "
         "Run `duet doctor --debug` to see what was sent, or choose another --model.",
         complaint,
+        message,
     )
+
+
+def _rate_limit(title: str, message: str, wait: float | None) -> Exception:
+    cause = f"{title} is limiting requests.{_quoted(message, 400)}"
+    if wait is None and _USED_UP.search(message):
+        return ModelError(f"{cause} A short wait will not help: try later, or another --model.")
+    if wait is None and (told := _WAIT_TOLD.search(message)):
+        wait = float(told[1])
+    return RateLimited(cause, wait)
 
 
 def refusal(words: str) -> Refusal:
@@ -126,8 +154,8 @@ def refusal(words: str) -> Refusal:
     )
 
 
-def _quoted(words: str) -> str:
-    return f' It said: "{shorten(words, 240)}"' if words.strip() else ""
+def _quoted(words: str, most: int = 240) -> str:
+    return f' It said: "{shorten(words, most)}"' if words.strip() else ""
 
 
 def _innermost(body: object) -> Mapping[str, object]:

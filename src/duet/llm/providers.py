@@ -26,6 +26,8 @@ class Provider:
     """Sent with every request. Most of them turn reasoning off, as someone is waiting."""
     lacks: Sequence[str] = ()
     """Fields that it refuses or ignores."""
+    samplers: Sequence[str] = ()
+    """The samplers that it takes besides `temperature`, by its own names for them."""
     start_hint: str = "Check your internet connection."
 
 

@@ -1,15 +1,16 @@
 """What a server tells about a model, on pages beside its chat route."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
+from duet.llm import address
 from duet.llm.budget import Price
 from duet.llm.endpoint import Endpoint
 from duet.llm.providers import PROVIDERS, Provider
 from duet.llm.reply import amount, dig
 
+OLLAMA = PROVIDERS["ollama"]
 _CONTEXT_FIELDS = ("max_model_len", "loaded_context_length", "context_length", "context_window")
 
 
@@ -22,9 +23,14 @@ class ServerInfo:
     """Whose page it was, so that a server given by its address is spoken to in its dialect."""
     until_loaded: bool = False
     """The server can tell the real size only once it has loaded the model."""
+    always_reasons: bool = False
 
 
-def ask(endpoint: Endpoint, fetch: Callable[[str], Any]) -> ServerInfo:
+class Fetch(Protocol):
+    def __call__(self, path: str, post: object = None) -> Any: ...
+
+
+def ask(endpoint: Endpoint, fetch: Fetch) -> ServerInfo:
     deadline = time.monotonic() + 4
     for path in endpoint.provider.context_pages:
         if time.monotonic() > deadline:
@@ -36,11 +42,41 @@ def ask(endpoint: Endpoint, fetch: Callable[[str], Any]) -> ServerInfo:
         entry = _entry(listing, endpoint.model)
         sizes = [dig(entry, name) for name in _CONTEXT_FIELDS]
         sizes += [dig(page, "default_generation_settings", "n_ctx"), dig(page, "value")]
-        if size := next(filter(None, map(amount, sizes)), None):
+        size = next(filter(None, map(amount, sizes)), None)
+        is_cloud = endpoint.provider is OLLAMA and not endpoint.free
+        if owner is OLLAMA and (isinstance(listing, list) or is_cloud):
+            return _of_ollama(endpoint, fetch("/api/show", {"model": endpoint.model}), size)
+        if size:
             return ServerInfo(int(size), _price(entry), told=True, provider=owner)
         if path.startswith("/api/") and isinstance(listing, list):
-            return ServerInfo(PROVIDERS["ollama"].context, provider=owner, until_loaded=True)
-    return ServerInfo(endpoint.provider.context)
+            return ServerInfo(OLLAMA.context, provider=owner, until_loaded=True)
+    # A server that is known by name, and did not tell, may not have been started yet.
+    late = endpoint.provider in PROVIDERS.values() and not endpoint.provider.hosted
+    return ServerInfo(endpoint.provider.context, until_loaded=late)
+
+
+def _of_ollama(endpoint: Endpoint, shown: object, loaded: float | None) -> ServerInfo:
+    """A model's own size counts only in the cloud. Elsewhere the server sets a smaller one."""
+    facts = dig(shown, "model_info")
+    facts = facts if isinstance(facts, dict) else {}
+    hosted_there = address.origin(endpoint.url) == address.OLLAMA_CLOUD
+    if not loaded and (
+        hosted_there or dig(shown, "remote_host") or endpoint.model.endswith("cloud")
+    ):
+        sizes = (amount(size) for name, size in facts.items() if name.endswith(".context_length"))
+        loaded = next(filter(None, sizes), None)
+    levels = dig(shown, "thinking", "values")
+    if isinstance(levels, list) and levels:
+        always = False not in levels
+    else:  # Older servers tell it only by the name that its maker gave the build.
+        always = "thinking" in str(facts.get("general.finetune")).lower()
+    return ServerInfo(
+        int(loaded or OLLAMA.context),
+        told=bool(loaded),
+        provider=OLLAMA,
+        until_loaded=not loaded,
+        always_reasons=always,
+    )
 
 
 def model_names(page: object) -> list[str]:

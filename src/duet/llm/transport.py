@@ -17,13 +17,14 @@ from duet.core.errors import Cancelled
 from duet.core.text import printable
 from duet.llm import address, failures
 from duet.llm.endpoint import Endpoint
-from duet.llm.failures import Passing, Unreachable
+from duet.llm.failures import Overlong, Passing, Silent, Unreachable
 from duet.llm.providers import PROVIDERS
 from duet.llm.reply import Reply
 from duet.llm.types import ModelError
 from duet.llm.waiting import POLL, Patience
 
 _MOST_BYTES = 16_000_000
+_MOST_IDLE_EVENTS = 5000
 _PLAIN_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent"}
 _NOT_A_MODEL = "Check the address, which usually ends in /v1."
 
@@ -70,7 +71,7 @@ class _Recorded(httpx2.SyncByteStream):
         for data in self._stream:
             self._record += data
             if len(self._record) > _MOST_BYTES:
-                raise Passing("The reply did not end.")
+                raise Overlong("The reply did not end.")
             yield data
 
     def close(self) -> None:
@@ -131,6 +132,9 @@ class Transport:
             reply.begun = reply.begun or exchange.status == 200
             if self._show:
                 text = exchange.received.decode("utf-8", "backslashreplace").replace("\n\n", "\n")
+                gathered = printable(f"{reply.reasoning}\n{reply.refusal}\n{reply.text}")
+                if self.endpoint.redact(gathered) != gathered:  # The events hold it in pieces.
+                    text = f"(The key was in the reply, so only its words are shown.) {gathered}"
                 self._debug(f"<<< {exchange.status or 'no answer'}\n{text.rstrip()}")
 
     def page(self, path: str, post: object = None, timeout: float = 5) -> Any:
@@ -173,12 +177,16 @@ class Transport:
         last_moment = time.monotonic() + patience.whole_reply
         # Only progress moves this on: keep-alive comments would put off a read timeout for ever.
         deadline = time.monotonic() + patience.first_word
+        idle = 0
         while not cancel.is_set():
-            if time.monotonic() > min(deadline, last_moment):
+            if time.monotonic() > min(deadline, last_moment) or idle > _MOST_IDLE_EVENTS:
                 if reply.finish:
                     return
                 reply.begun = True
-                raise Passing(f"{title} took too long to answer.")
+                if idle > _MOST_IDLE_EVENTS:
+                    raise Overlong("The reply did not end.")
+                stalled = reply.size and deadline < last_moment
+                raise (Overlong if stalled else Silent)(f"{title} took too long to answer.")
             try:
                 event = exchange.events.get(timeout=POLL)
             except Empty:
@@ -191,7 +199,9 @@ class Transport:
                 if reply.finish and isinstance(event, openai.APIConnectionError):
                     return  # Only the count of tokens was lost.
                 raise self._ours(event, exchange) from None
+            idle += 1
             if reply.take(event):
+                idle = 0
                 allowed = patience.next_word if reply.size else patience.first_word
                 deadline = time.monotonic() + (min(allowed, 3) if reply.finish else allowed)
                 if not on_progress():

@@ -20,7 +20,7 @@ class ModelError(DuetError):
 
 
 class NoAnswer(ModelError):
-    """Nothing answers at the server's address."""
+    """Nothing answers at the server's address, or not in the time allowed."""
 
 
 class KeyRefused(ModelError):
@@ -73,6 +73,8 @@ class Request:
     """The name whose label is removed from the start of prose."""
     other_speakers: tuple[str, ...] = ()
     """Prose is cut where it starts a labelled line for one of these."""
+    language: str = ""
+    """That of the prose, as a person named it."""
 
 
 @dataclass(frozen=True, slots=True)

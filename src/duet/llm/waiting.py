@@ -21,6 +21,7 @@ class Patience:
     whole_reply: float = 600
     tries: int = 5
     rate_limited_tries: int = 10
+    silent_tries: int = 2
     first_pause: float = 0.5
     longest_pause: float = 120
 
@@ -30,30 +31,30 @@ class Patience:
 
 HOSTED = Patience()
 # A model on someone's own computer may take minutes to load, and to read a long prompt.
-SELF_RUN = Patience(first_word=600, next_word=120, whole_reply=1800)
+SELF_RUN = Patience(first_word=600, next_word=120, whole_reply=1800, silent_tries=1)
 
 
 class Gate:
     """Closed by a rate limit, for every thread that shares a model."""
 
     def __init__(self) -> None:
-        self._opens = 0.0
+        self._opens, self._reason = 0.0, ""
         self._lock = Lock()
 
-    def close_for(self, seconds: float) -> None:
+    def close_for(self, seconds: float, reason: str) -> None:
         with self._lock:
-            self._opens = max(self._opens, time.monotonic() + seconds)
+            self._opens, self._reason = max(self._opens, time.monotonic() + seconds), reason
 
-    def wait(self, reason: str, watcher: Watcher, cancel: Event) -> None:
+    def wait(self, watcher: Watcher, cancel: Event) -> None:
         while (left := self._opens - time.monotonic()) > 0:
-            count_down(left, reason, watcher, cancel)
+            count_down(left, self._reason, watcher, cancel)
 
 
 def count_down(seconds: float, reason: str, watcher: Watcher, cancel: Event) -> None:
     end = time.monotonic() + seconds
     try:
         while (left := end - time.monotonic()) > 0:
-            watcher.status(f"{reason} Trying again in {math.ceil(left)} s.")
+            watcher.status(f"Trying again in {math.ceil(left)} s. {reason}")
             if cancel.wait(left % 1 or 1):
                 raise Cancelled
     finally:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from threading import Event, Thread
 
 from duet.core.errors import Cancelled, DuetError
-from duet.llm.types import Watcher
+from duet.llm.types import NoAnswer, Watcher
 
 _POLL = 0.01
 _NO_STATUS = ("", None)
@@ -21,12 +21,15 @@ class PrefetchedReply:
         self.reply: str | None = None
         self.cancel, self.ended = Event(), Event()
         self._so_far = ""
+        self._no_answer: NoAnswer | None = None
         self._status: tuple[str, float | None] = _NO_STATUS
 
         def run() -> None:
             try:
                 self.reply = write(self, self.cancel)
                 then()
+            except NoAnswer as fault:
+                self._no_answer = fault
             except (DuetError, Cancelled):
                 pass  # The real call will meet the same, and can report it.
             except Exception as fault:
@@ -47,7 +50,7 @@ class PrefetchedReply:
 
     def follow(self, watcher: Watcher, cancel: Event) -> str | None:
         """Show what there is, and the rest as it comes. None if the call failed."""
-        shown = ""
+        shown, waits = "", not self.ended.is_set()
         said: tuple[str, float | None] = _NO_STATUS
         while True:
             if said != self._status:
@@ -65,5 +68,7 @@ class PrefetchedReply:
                 self.cancel.set()
                 raise Cancelled
             if ended and not cancel.is_set():
+                if waits and self._no_answer:  # A dead server is not waited for twice.
+                    raise self._no_answer
                 return self.reply
             self.ended.wait(_POLL)

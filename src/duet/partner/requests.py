@@ -55,6 +55,7 @@ def for_passage(
         slot=slot,
         speaker=ask.passage.voice,
         other_speakers=ask.passage.leave_alone,
+        language=conversation.story.header.language,
     )
 
 

@@ -8,11 +8,19 @@ import sys
 from pathlib import Path
 
 
-def cores() -> int:
+def threads() -> int:
+    """How many can run at once. Most processors run two on a core."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # A container sees all of its host's cores, and crawls if it runs a thread on each.
     quota = re.match(r"(\d+) (\d+)", _system_file("/sys/fs/cgroup/cpu.max"))
     return min(count or 1, math.ceil(int(quota[1]) / int(quota[2]))) if quota else count or 1
+
+
+def cores() -> int:
+    import psutil
+
+    # Where the system does not tell, assume twins.
+    return min(threads(), psutil.cpu_count(logical=False) or max(1, threads() // 2))
 
 
 def is_quick() -> bool:

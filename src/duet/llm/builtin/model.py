@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 from duet.core.errors import Cancelled, UsageError
 from duet.llm import dialect, waiting
-from duet.llm.builtin import caches, catalogue
+from duet.llm.builtin import caches, catalogue, runtime
 from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, Entry, Tuning
 from duet.llm.builtin.embedder import BuiltinEmbedder
 from duet.llm.builtin.runtime import Runtime
 from duet.llm.endpoint import Endpoint
-from duet.llm.providers import Provider
+from duet.llm.providers import PROVIDERS, Provider
 from duet.llm.server import ServerModel
 from duet.llm.types import Embedder, ModelError, Request, Usage, Watcher
 
@@ -43,6 +43,7 @@ _RUNTIME = Provider(
     "",
     # Progress reports also let the server notice at once that a call was cancelled.
     extras={"chat_template_kwargs": {"enable_thinking": False}, "return_progress": True},
+    samplers=PROVIDERS["llamacpp"].samplers,
     start_hint="It may have run out of memory. Close other programs, and try again.",
 )
 
@@ -54,10 +55,19 @@ class _NotLoaded(Exception):
 class BuiltinModel(ServerModel):
     """`exact_name`, `abilities` and `description` change if the first choice cannot be had."""
 
-    def __init__(self, spec: str, context: int | None = None, *, debug: bool = False) -> None:
+    def __init__(
+        self,
+        spec: str,
+        context: int | None = None,
+        *,
+        debug: bool = False,
+        samplers: Mapping[str, float] | None = None,
+    ) -> None:
+        runtime.require()
         self._runtime = Runtime()
         endpoint = Endpoint(_RUNTIME, "http://127.0.0.1", "local", self._runtime.key, free=True)
-        super().__init__(spec, endpoint, context=context or DEFAULT_CONTEXT, debug=debug)
+        context = context or DEFAULT_CONTEXT
+        super().__init__(spec, endpoint, context=context, debug=debug, samplers=samplers)
         self._tuning = Tuning()
         self._slots = defaultdict[int, Lock](Lock)
         self._caches_to_restore: dict[int, str] = {}
@@ -80,6 +90,11 @@ class BuiltinModel(ServerModel):
     @property
     def exact_name(self) -> str:
         return self._entry.name if self._entry else self.name
+
+    @property
+    def gpu(self) -> str:
+        """The one that it is loaded on, if any."""
+        return self._runtime.gpu
 
     def context(self) -> int:
         return min(super().context(), self._loaded_context())
@@ -152,7 +167,7 @@ class BuiltinModel(ServerModel):
         if self.abilities.grammar and request.grammar:
             extras["grammar"] = request.grammar
             request = replace(request, schema=None)
-        return super().body(request, lessons) | extras
+        return extras | super().body(request, lessons)
 
     def _download(self, watcher: Watcher, cancel: Event) -> None:
         from duet.llm.builtin import download

@@ -1,5 +1,6 @@
 """Starts and stops the process that runs a model."""
 
+import importlib.util
 import os
 import secrets
 import signal
@@ -14,6 +15,27 @@ from duet.llm.builtin.catalogue import Tuning
 from duet.llm.builtin.child import Child
 from duet.llm.types import ModelError
 from duet.llm.waiting import POLL
+
+_USE_A_SERVER = (
+    "Use a model on a server instead: install Ollama, run `ollama pull qwen3:4b-instruct`, and "
+    "play with --model ollama/qwen3:4b-instruct; or give a provider's, such as "
+    "openai/gpt-6-luna. With --model none you need no model."
+)
+MISSING = (
+    "The built-in model's runtime, xllamacpp, is not installed: it has no build for some systems. "
+    + _USE_A_SERVER
+)
+_ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)  # As POSIX and Windows report it.
+
+
+def require() -> None:
+    """Before anything is downloaded for it."""
+    if not is_installed():
+        raise ModelError(MISSING)
+
+
+def is_installed() -> bool:
+    return importlib.util.find_spec("xllamacpp") is not None
 
 
 class Runtime:
@@ -33,20 +55,25 @@ class Runtime:
         helper = self._helper
         return helper.news.get("address") if helper and helper.exit_code is None else None
 
+    @property
+    def gpu(self) -> str:
+        """The one in use, if any."""
+        return str(self._helper.news.get("gpu", "")) if self._helper else ""
+
     def start(self, path: Path, context: int, tuning: Tuning) -> Child:
         """Begin to load, unless it is loading or loaded. One that has died is started again."""
         with self._lock:
             if self.is_closed:
                 raise Cancelled
             if self._helper is None or not self.is_started:
-                cores = machine.cores()
+                room = machine.threads()
                 orders = {
                     "path": str(path),
                     "key": self.key,
                     "context": context,
                     **asdict(tuning),
-                    # Beyond a few, half of the cores are usually twins or slow ones.
-                    "threads": tuning.threads or max(min(cores, 4), min(cores // 2, 16)),
+                    # Beyond a few, half of the threads are usually twins or slow ones.
+                    "threads": tuning.threads or max(min(room, 4), min(room // 2, 16)),
                     "caches": f"{caches.folder()}{os.sep}",
                     "gpu": self._try_gpu,
                 }
@@ -83,10 +110,15 @@ def _why_not(path: Path, helper: Child) -> str:
             "The built-in model needs the system library libgomp. Install it with "
             "`sudo apt install libgomp1` or `sudo dnf install libgomp`."
         )
-    if helper.exit_code == -signal.SIGILL:
-        return "This processor is too old for the built-in model. Use a server's model instead."
+    if "DLL load failed" in said or helper.exit_code == 0xC0000135:
+        return (
+            "The built-in model needs Microsoft's Visual C++ runtime. Install it with "
+            "`winget install Microsoft.VCRedist.2015+.x64`, then try again."
+        )
+    if helper.exit_code in _ILLEGAL_INSTRUCTION:
+        return f"This processor is too old for the built-in model. {_USE_A_SERVER}"
     if helper.news.get("kind") in ("ImportError", "ModuleNotFoundError"):
-        return f"The model runtime would not start: {shorten(said, 200)}. Install Duet again."
+        return f"The model runtime would not start: {shorten(said, 200)}. {_USE_A_SERVER}"
     if helper.exit_code == -9 or "alloc" in said:
         return (
             f"There is not enough memory to load {path.name}. "

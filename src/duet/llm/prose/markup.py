@@ -1,4 +1,4 @@
-"""Removes what a model's template leaks into a reply: reasoning, and special tokens."""
+"""Removes what a model's template leaks into a reply: reasoning, comments and special tokens."""
 
 import re
 
@@ -23,9 +23,10 @@ _TURN_ENDS = re.compile(
 _TOKEN = re.compile(
     r"<[|｜][\w▁]{1,30}[|｜]>|<(?:s|bos|pad|unk)>|\[/INST\]|</?(?:answer|response)>"
 )
+_COMMENT = re.compile(r"[ \t]*<!--.*?(?:-->|\Z)", re.DOTALL)
 _UNFINISHED = re.compile(
     r"(?:<\|channel\|>\s*\w*|<\|channel>\w*|<\|(?:im_start|start)\|>\w*|<start_of_turn>\w*)?"
-    r"(?:[<\[◁][\w/|｜▁:]{0,32}|\x1b[^\n]{0,200})?\Z"
+    r"(?:[<\[◁][\w/|｜▁:!-]{0,32}|\x1b[^\n]{0,200})?\Z"
 )
 
 
@@ -37,7 +38,7 @@ def has_reasoning(raw: str) -> bool:
 
 def strip(raw: str) -> tuple[str, bool]:
     """The reader's text, and whether the model's turn ended inside it."""
-    text = _OWN_TURN.sub("", _without_reasoning(raw))
+    text = _COMMENT.sub("", _OWN_TURN.sub("", _without_reasoning(raw)))
     turn, *later = _TURN_ENDS.split(text)
     while later and not _TOKEN.sub("", turn).strip():
         turn, *later = later

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import threading
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,43 +14,51 @@ from typer.testing import CliRunner
 from duet.cli.main import app
 from duet.core.errors import Cancelled
 from duet.home import paths
-from duet.llm.builtin import catalogue, machine
+from duet.llm.builtin import catalogue, download, machine
 from duet.llm.choose import choose_model
 from duet.llm.types import SMALL, ModelError
 
-WEIGHTS = b"GGUF" + bytes(1000)
+WEIGHTS = b"GGUF" + bytes(range(250)) * 4
 
 
 class Hub(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
-    def do_HEAD(self):
-        self.send_response(200 if self.server.offers in self.path else 403)
+    def do_HEAD(self, start=0):
+        known = self.server.offers in self.path and "Authorization" not in self.headers
+        self.send_response(403 if not known else 206 if start else 200)
         self.send_header("ETag", sha256(WEIGHTS).hexdigest())
         self.send_header("X-Repo-Commit", "a" * 40)
-        self.send_header("Content-Length", len(WEIGHTS))
+        self.send_header("Content-Length", len(WEIGHTS) - start)
         self.end_headers()
 
     def do_GET(self):
-        self.do_HEAD()
-        self.wfile.write(WEIGHTS[:500])
-        if self.path.endswith(".gguf") and self.server.halfway:
-            self.server.halfway.set()
+        hub = self.server
+        asked = int(self.headers.get("Range", "=0-").split("=")[1][:-1])
+        if not self.path.endswith(".gguf"):
+            self.send_error(404)
+            return
+        hub.starts.append(asked)
+        start = asked if hub.goes_on else 0
+        self.do_HEAD(start)
+        self.wfile.write(hub.sends[start:])
+        if hub.stalls:
             self.connection.recv(1)
-        else:
-            self.wfile.write(WEIGHTS[500:])
 
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.offers, server.halfway = "SmolLM2-1.7B-Instruct-GGUF", None
+        server.offers, server.sends, server.starts = "SmolLM2-1.7B-Instruct-GGUF", WEIGHTS, []
+        server.goes_on, server.stalls = True, False
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("HF_HUB_OFFLINE")
+        monkeypatch.delenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")
+        monkeypatch.setenv("HF_TOKEN", "one-that-has-expired")
         yield server
         server.shutdown()
 
@@ -155,11 +164,44 @@ def test_a_refused_model_gives_way_to_the_next_which_then_starts_offline(
     assert kept() == []
 
 
-def test_a_download_that_is_cut_off_leaves_nothing(hub, player, two_defaults):
-    hub.halfway = player.cancel
+def get_modest(player):
+    return download.first_available([catalogue.MODEST], 4096, player, player.cancel).path
+
+
+def test_a_download_that_is_stopped_goes_on_from_there(hub, player, new_player):
+    hub.sends, hub.stalls = WEIGHTS[:500], True
+    player.status = lambda message, share=None: share and player.cancel.set()
     with pytest.raises(Cancelled):
-        choose_model().prepare(player, player.cancel)
+        get_modest(player)
+    assert "goes on from where" in choose_model("local/smollm2").download_notice()
+    hub.sends, hub.stalls = WEIGHTS, False
+    assert get_modest(new_player()).read_bytes() == WEIGHTS
+    assert hub.starts == [0, 500] and kept() == ["smollm2.gguf"]
+
+
+def test_a_lost_connection_keeps_the_part_and_tries_no_other_source(hub, player):
+    hub.sends = WEIGHTS[:500]
+    with pytest.raises(ModelError, match=r"^The download was cut off.*goes on from where"):
+        get_modest(player)
+    hub.sends, hub.goes_on = WEIGHTS, False
+    assert get_modest(player).read_bytes() == WEIGHTS
+    assert hub.starts == [0, 500, 500, 500, 500]
+
+
+def test_a_file_that_is_damaged_on_its_way_is_not_kept(hub, player):
+    hub.sends = WEIGHTS[:-1] + b"!"
+    with pytest.raises(ModelError, match="damaged"):
+        get_modest(player)
     assert kept() == []
+
+
+def test_without_the_runtime_nothing_is_downloaded_and_other_ways_are_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "xllamacpp", None)
+    for needs_it in choose_model, lambda: models("download"):
+        with pytest.raises(ModelError, match="--model ollama/"):
+            needs_it()
+    assert "is not installed" in models().stdout and not paths.models().exists()
+    assert choose_model("ollama/m").name == "ollama/m"
 
 
 def test_offline_the_error_names_other_ways_to_play(player):

@@ -17,6 +17,7 @@ def models(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
     from duet.home import paths
+    from duet.llm.builtin import runtime
     from duet.llm.builtin.catalogue import ENTRIES, candidates, in_bytes
 
     default = candidates("local")[0]
@@ -27,16 +28,19 @@ def models(context: typer.Context) -> None:
         print(f"  {disk} of disk, {memory} of memory, {entry.licence}\n  {entry.note}")
     print(f"\nOn this computer, `local` means {default.name}.")
     print(f"Models are kept in {paths.models()}")
+    if not runtime.is_installed():
+        print(runtime.MISSING)
 
 
 @app.command()
 def download(name: Name = "local") -> None:
     """Download a model now, to play offline later."""
     from duet.cli.status import StatusLine
-    from duet.llm.builtin import catalogue
+    from duet.llm.builtin import catalogue, runtime
     from duet.llm.builtin import download as downloads
 
     entries = catalogue.candidates(name)
+    runtime.require()
     entry = entries[0]
     if notice := downloads.notice(entries):
         print(notice, file=sys.stderr)

@@ -37,7 +37,7 @@ class Child:
         )
         assert self._process.stdin
         with contextlib.suppress(OSError):
-            self._process.stdin.write(json.dumps(orders).encode() + b"\n")
+            self._process.stdin.write(json.dumps(orders | {"parent": os.getpid()}).encode() + b"\n")
             self._process.stdin.flush()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -69,18 +69,23 @@ def report(**news: object) -> None:
 
 
 def serve(work: Callable[[News], None]) -> None:
-    """A helper's `main`. The system closes its input when Duet ends, even by a kill."""
+    """A helper's `main`."""
     orders = json.loads(sys.stdin.buffer.readline())
-
-    def follow_parent() -> None:
-        os.read(0, 1)
-        os._exit(0)
-
-    # On Windows a read that waits on the input can block the loading of libraries.
-    threading.Timer(5 if sys.platform == "win32" else 0, follow_parent).start()
+    threading.Thread(target=_end_with, args=(orders["parent"],), daemon=True).start()
     try:
         work(orders)
     except Exception as error:
         report(error=str(error) or type(error).__name__, kind=type(error).__name__)
         os._exit(1)
+    os._exit(0)
+
+
+def _end_with(parent: int) -> None:
+    if sys.platform == "win32":  # There, a read that waits on the input blocks loading a library.
+        import psutil
+
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+    else:
+        os.read(0, 1)  # The system closes the input when Duet ends, even by a kill.
     os._exit(0)

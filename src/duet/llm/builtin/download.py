@@ -27,6 +27,10 @@ class _Unavailable(Exception):
     pass
 
 
+class _CutOff(_Unavailable):
+    """No reason to try another source: this one can be taken up again."""
+
+
 def notice(entries: Sequence[Entry]) -> str | None:
     """What `first_available` and `add_embedder` would download, if anything."""
     first = entries[0]
@@ -40,6 +44,8 @@ def notice(entries: Sequence[Entry]) -> str | None:
         f"Duet will download {names} from Hugging Face, once, "
         f"and keep {'them' if len(wanted) > 1 else 'it'} in {paths.models()}."
     )
+    if any(map(_is_begun, wanted)):
+        text += " It goes on from where the last download stopped."
     others = [source.size for entry in entries for source in entry.sources][1:]
     if others and not first.is_downloaded:
         text += (
@@ -139,6 +145,11 @@ def _try_each(entries: Sequence[Entry], context: int, watcher: Watcher, cancel: 
         for source in entry.sources:
             try:
                 _fetch(entry, source, bool(setbacks), watcher, cancel)
+            except _CutOff as setback:
+                raise ModelError(
+                    f"{setback} Check your connection and try again: "
+                    "it goes on from where it stopped."
+                ) from None
             except _Unavailable as setback:
                 setbacks.append(str(setback))
                 watcher.status(str(setback))
@@ -166,9 +177,7 @@ def _workshop(entry: Download) -> Path:
 
 def _fetch(entry: Download, source: Source, instead: bool, watcher: Watcher, cancel: Event) -> None:
     folder = _workshop(entry)
-    for leftover in folder.rglob("*.incomplete"):
-        leftover.unlink()
-    here = sum((folder / name).stat().st_size for name in source.files if (folder / name).exists())
+    here = _fetched(entry, source)
     needed = source.size - here + (entry.size if source.quantisation else 0)
     free = shutil.disk_usage(paths.models()).free
     if free < needed * 1.05:
@@ -188,19 +197,38 @@ def _fetch(entry: Download, source: Source, instead: bool, watcher: Watcher, can
             if "converted" in helper.news:
                 watcher.status(f"Converting {entry.title}", helper.news["converted"])
             else:
-                share = (here + helper.news.get("fetched", 0)) / source.size
-                watcher.status(downloading, min(share, 1))
+                here = max(here, _fetched(entry, source))
+                watcher.status(downloading, min(here / source.size, 1))
     finally:
         helper.stop()
-        # The whole files of a checkpoint are kept for another try.
-        if entry.is_downloaded or not any(folder.glob("*.safetensors")):
+        if entry.is_downloaded or not _is_begun(entry):
             shutil.rmtree(folder, ignore_errors=True)
     if not entry.is_downloaded:
+        kind = helper.news.get("kind", "")
+        refused = any(word in kind for word in ("NotFound", "Gated"))
+        if kind == "CutOff" or (_fetched(entry, source) and not refused):
+            raise _CutOff(_why_not(source, helper))
         raise _Unavailable(_why_not(source, helper))
+
+
+def _fetched(entry: Download, source: Source) -> int:
+    """The bytes of a source that are on the disk, in whole files and in begun ones."""
+    total = 0
+    for name in source.files:
+        for path in _workshop(entry).glob(f"{name}*"):
+            with contextlib.suppress(OSError):  # It has just been finished, and renamed.
+                total += path.stat().st_size
+    return total
+
+
+def _is_begun(entry: Download) -> bool:
+    return any(_fetched(entry, source) for source in entry.sources)
 
 
 def _why_not(source: Source, helper: Child) -> str:
     if any(word in helper.news.get("kind", "") for word in _REFUSALS):
         return f"Hugging Face refused {source.repository}, or could not be reached."
+    if helper.news.get("error") == "CutOff":
+        return "The download was cut off."
     cause = helper.news.get("error") or "the download was stopped, perhaps for lack of memory"
     return f"Could not get {source.repository}: {shorten(cause, 160).rstrip('.')}."

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -18,6 +19,8 @@ def edited(program: str, text: str) -> str:
             path = Path(folder) / "passage.txt"
             path.write_text(f"{text}\n", encoding="utf-8")
             words = [word.strip('"') for word in shlex.split(program, posix=os.name != "nt")]
+            # Windows does not find `code`, which is code.cmd, by itself.
+            words[:1] = [shutil.which(word) or word for word in words[:1]]
             if subprocess.run([*words, str(path)], check=False).returncode:
                 raise IllegalAnswer("The editor ended with an error, so nothing was changed.")
             return read_text(path, _LARGEST_FILE)

@@ -6,12 +6,14 @@ import random
 import re
 import threading
 import time
+import zlib
 
 from fake_server import instance, prose
 from partner import gbnf
 
 from duet.core.ask import MOVE, WRITE
 from duet.core.game import Over
+from duet.core.text import stems
 from duet.llm import tokens
 from duet.llm.types import SMALL, Abilities, ContextOverflow, Model, Usage
 from duet.story import reading
@@ -21,14 +23,26 @@ TELLTALE = re.compile(r"\bZ[A-Z]{3,}\b")
 """Words such as ZEBRA, which the model repeats in every summary and aside that it can."""
 
 
+class SharedWords:
+    """An embedder to which two texts are as near as the telling words that they share."""
+
+    def embed(self, texts, cancel):
+        import numpy as np
+
+        rows = np.zeros((len(texts), 4096), np.float32)
+        for row, text in zip(rows, texts, strict=True):
+            row[[zlib.crc32(word.encode()) % len(row) for word in stems(text) or {text}]] = 1
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
 class Scripted(Model):
     """`passages` and `forms` are used up first: each is a reply, or an error to raise."""
 
-    def __init__(self, name="scripted", context=16_000, small=False, free=False):
+    def __init__(self, name="scripted", context=16_000, small=False, free=False, hears=False):
         self.name = self.description = name
         self.size, self.free = context, free
         self.abilities = SMALL if small else Abilities()
-        self.true_size = None
+        self.true_size, self._embedder = None, SharedWords() if hears else None
         self.passages, self.forms = [], []
         self.requests, self.warmed, self.ahead = [], [], []
         self.closed = False
@@ -36,6 +50,9 @@ class Scripted(Model):
 
     def context(self):
         return self.size
+
+    def embedder(self):
+        return self._embedder
 
     def count(self, messages):
         return sum(tokens.estimate(m.content) + tokens.MESSAGE_OVERHEAD for m in messages)
@@ -86,7 +103,8 @@ def valid_form(schema, number=0):
     form = instance(schema, random.Random(number))
     for row in form.get("complications", ()):
         row["cost"] = "1"
-    return form | ({"intent": "action"} if "intent" in form else {})
+    usual = {"intent": "action", "clue": "none", "turn": "none"}
+    return form | {name: usual[name] for name in usual.keys() & form.keys()}
 
 
 def text_of(request):

@@ -38,6 +38,19 @@ def test_settings_are_written_read_and_removed_and_comments_stay():
     assert "# at home" in settings.path().read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(("name", "usual"), [("prepared_replies", True), ("ask_everything", False)])
+def test_a_switch_is_shown_set_and_put_back(name, usual):
+    word, other = ("true", "false") if usual else ("false", "true")
+    assert f"{name} = {word}" in config().stdout
+    config("set", name, "Off" if usual else "yes")
+    assert settings.get(name) is not usual and config("get", name).stdout == f"{other}\n"
+    assert settings.path().read_text("utf-8") == f"{name} = {other}\n"
+    with pytest.raises(UsageError, match="true or false"):
+        config("set", name, "sometimes")
+    config("unset", name)
+    assert settings.get(name) is usual
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_any_editor_s_file_reads_the_same(encoding, line_end):

@@ -41,7 +41,9 @@ def config(context: typer.Context) -> None:
 def get(name: Name) -> None:
     """Print one setting, or nothing if it is not set."""
     value = settings.get(name)
-    if value not in (None, ()):
+    if isinstance(value, bool):
+        print(json.dumps(value))
+    elif value not in (None, ()):
         print(printable(", ".join(value) if isinstance(value, tuple) else str(value)))
 
 

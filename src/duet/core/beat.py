@@ -49,6 +49,8 @@ class Beat:
     succeeded: bool | None = None
     """Set where it gives the result of a roll."""
     ending: Ending | None = None
+    restates: bool = False
+    """It repeats what its step's passage told, so a veil withdraws it too."""
 
 
 def chapter(title: str) -> Beat:

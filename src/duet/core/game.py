@@ -132,6 +132,10 @@ class Game(ABC, Generic[S]):
     def journal(self, state: S) -> tuple[JournalEntry, ...]:
         return ()
 
+    def ideas(self, state: S) -> tuple[str, ...]:
+        """Moves that the scenario has an answer to, and that give no secret away."""
+        return ()
+
     def interpret(self, state: S, ask: Ask, words: Words) -> Answer:
         """The fields of a `judgement` that the meaning of a player's words settles."""
         return {}

@@ -134,8 +134,7 @@ class Conversation:
         """The thread, with what was pinned or said out of character after these steps."""
         story, steps = self.story, [node.step.id for node in nodes]
         facts = [fact.text for fact in story.facts() if fact.at in steps]
-        rolls = (roll for at in steps for roll in story.notes.free_rolls.get(at, ()))
-        facts += (free_rolls.beat(roll).text for roll in rolls if roll.question)
+        facts += free_rolls.answers(story, nodes)
         said = [aside.text for at in steps for aside in story.notes.asides.get(at, ())]
         # The latest that fit: a fold cannot split one step's talk.
         asides = self._within_budget(said[::-1])[::-1]
@@ -202,6 +201,7 @@ class Conversation:
         """What holds even where the story is not sent: limits, facts, remarks and lore."""
         always = self._standing_at(len(self.story.branch) - 1)
         always["lore"] += self._lore.come_up(thread, self.story.branch, depth)
+        always["facts"] += free_rolls.answers(self.story, self.story.branch[-_RECENT_STEPS:])
         return self.render("common/standing", summary="", **always).text
 
     def render(self, name: str, /, **variables: Any) -> Prompt:

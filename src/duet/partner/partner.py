@@ -120,7 +120,12 @@ class Partner:
     def shares(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Shares:
         conversation = self.conversation(ask.seat)
         hear = partial(self._hear, conversation, cancel)
-        return sharing.share(self.story, ask, before, conversation, hear, self.replies)
+        shares = sharing.share(self.story, ask, before, conversation, hear, self.replies)
+        if conversation or ask.seat == self.story.game.gm_seat:
+            return shares
+        # With no model, the scenario stands in for a missing player only on a screen.
+        vacant = self.brisk and self.story.header.seats[ask.seat] == "partner"
+        return shares if vacant and shares.prepared else Shares(model_writes=False)
 
     def by_meaning(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Answer | None:
         """A small model's judgement is worse than the nearest example's, and far slower."""

@@ -40,8 +40,6 @@ def share(
     replies: bool = True,
 ) -> Shares:
     """For an Ask that follows the steps in `before`. `replies` is the setting of that name."""
-    if conversation is None and ask.seat != story.game.gm_seat:
-        return Shares(model_writes=False)
     if conversation and templates.ignores_material(f"{story.game.id}/{ask.kind}"):
         return Shares()
     material, capable = (

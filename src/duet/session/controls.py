@@ -185,9 +185,11 @@ def ideas(session: Session) -> tuple[str, list[str]]:
     """Where they come from, and three things to try."""
     story, need = session.story, session.story.head.need
     if not session.models:
-        scenario = story.scenario
+        scenario, seed = story.scenario, (story.header.seed, "idea", len(story.steps))
+        if moves := story.game.ideas(story.head.state):
+            return "From the scenario, to try", shuffled(moves, *seed)[:3]
         topics = [topic for who in scenario.characters for topic in who.topics]
-        pool = shuffled([*topics, *scenario.sparks], story.header.seed, "idea", len(story.steps))
+        pool = shuffled([*topics, *scenario.sparks], *seed)
         if not pool:
             raise IllegalAnswer("With no model, ideas come from the scenario, and it has none.")
         return "From the scenario, to bring into the story", pool[:3]

@@ -59,7 +59,7 @@ class Session:
             )
         self.cancel = Event()
         """Set it, from any thread or a signal handler. It stays set until some work has stopped."""
-        self._closing = False
+        self._closing = self._was_the_gm = False
         self._lock = RLock()
         self._transcript = LiveTranscript(story)
         self._transcript_failed = False
@@ -76,6 +76,12 @@ class Session:
     @property
     def transcript(self) -> Path:
         return self._transcript.path
+
+    @property
+    def solo(self) -> bool:
+        """On a screen with no model and no GM, the scenario runs the game as far as it can."""
+        vacant = self.story.header.seats.get(self.story.game.gm_seat or "") == "partner"
+        return vacant and self.brisk and not self.models
 
     def advance(self) -> Ask | Over:
         """Play on until a person must answer. Raises ModelError, DiskError or Cancelled."""
@@ -150,6 +156,8 @@ class Session:
 
     def who_plays(self, seat: str) -> str:
         conversation = self.partner.conversation(seat)
+        if self.solo and seat == self.story.game.gm_seat:
+            return "the scenario, with your help"
         return (
             "you" if seat in self.people or conversation is None else conversation.model.description
         )
@@ -228,13 +236,20 @@ class Session:
 
     def _without_a_gm(self, ask: Ask) -> loop.Reply | None:
         """With no model, a solo player is asked only for what the scenario has not prepared."""
-        story = self.story
-        vacant = ask.seat == story.game.gm_seat and story.header.seats[ask.seat] == "partner"
-        if self.models or not (self.brisk and vacant) or ask.needs == "invention":
+        if not self.solo or ask.seat != self.story.game.gm_seat:
             return None
-        found = self.partner.interpreted(ask, story.branch, self.cancel)
-        reply = self.partner.answer(ask, ask.defaults() | found)
-        return reply if ask.passage is None or reply.answer["prepared"] else None
+        if ask.needs != "invention":
+            found = self.partner.interpreted(ask, self.story.branch, self.cancel)
+            reply = self.partner.answer(ask, ask.defaults() | found)
+            if ask.passage is None or reply.answer["prepared"]:
+                return reply
+        if not self._was_the_gm:
+            self._was_the_gm = True
+            self.view.notice(
+                "Where the scenario has nothing ready, you are the GM. "
+                "For a yes or a no, you can ask the oracle."
+            )
+        return None
 
     def _seat(self, models: Mapping[str, Model]) -> None:
         story = self.story

@@ -1,17 +1,19 @@
 """The oracle and free dice. They come from the seed, and change no other die."""
 
 import re
+from collections.abc import Iterable
 
 from duet.core.beat import Beat, Json
 from duet.core.dice import draw
 from duet.core.errors import IllegalAnswer
 from duet.story.records import FreeRoll
-from duet.story.story import Story
+from duet.story.story import Node, Story
 
 _ORACLE = ("No, and worse", "No", "No, but…", "Yes, but…", "Yes", "Yes, and more")
 _ANSWERS = ("no, and", "no", "no, but", "yes, but", "yes", "yes, and")
 _DICE = re.compile(r"([0-9]{0,4})[dw]([0-9]{1,4}|%)([+-][0-9]{1,4})?")
 MOST_DICE, MOST_SIDES = 20, 1000
+_ANSWERS_KEPT = 4
 
 
 def oracle(story: Story, question: str) -> FreeRoll:
@@ -46,6 +48,12 @@ def beat(roll: FreeRoll) -> Beat:
     text = f"A free roll of {len(roll.faces)}d{roll.sides}{plus}: {', '.join(map(str, roll.faces))}"
     text += f", which makes {total}." if plus or roll.faces[1:] else "."
     return Beat("dice", data | {"total": total}, text)
+
+
+def answers(story: Story, nodes: Iterable[Node]) -> list[str]:
+    """What the oracle said last after these steps: few enough for any model's context."""
+    rolls = (roll for node in nodes for roll in story.notes.free_rolls.get(node.step.id, ()))
+    return [beat(roll).text for roll in rolls if roll.question][-_ANSWERS_KEPT:]
 
 
 def _roll(story: Story, count: int, sides: int) -> FreeRoll:

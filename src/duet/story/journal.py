@@ -1,20 +1,16 @@
 """People met, clues found, promises made, and gear won and lost."""
 
-import re
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from duet.core.game import JournalEntry
-from duet.core.text import shorten
 from duet.story import reading
-from duet.story.story import Story, ask_of
+from duet.story.promises import promise_in
+from duet.story.story import Node, Story, ask_of
 
 SECTIONS = ("People", "Clues", "Promises", "Gear")
-_PROMISE = re.compile(
-    r"\b(?:I|we)(?: do| solemnly)? (?:promise|swear|vow)\b(?! at)"
-    r"|\b(?:promises|swears|vows) (?:to|that|he|she|they)\b"
-    r"|\b(?:my|our) word\b(?= |[.,])(?<!Upon my word)|\bcross my heart\b",
-    re.IGNORECASE,
-)
+_READ: WeakKeyDictionary[Story, tuple[int, list[str]]] = WeakKeyDictionary()
+"""Each passage's promise, as of a story's revision. Every call to a model needs the journal."""
 
 
 def journal(story: Story, passages: int | None = None) -> dict[str, list[str]]:
@@ -39,12 +35,15 @@ def _before(story: Story, passage: int) -> object:
 
 def _promises(story: Story, passages: int) -> Iterator[JournalEntry]:
     """They are read from the words as they stand, so that an edit or a veil reaches them."""
-    for node in story.passages[:passages]:
-        text, passage = reading.text_of(story, node), ask_of(node).passage
-        if passage and passage.voice != "GM" and (found := _PROMISE.search(text)):
-            # The sentence before a bare "I promise" says what is promised.
-            before = re.split(r"(?<=[.!?])\s+", text[max(0, found.start() - 300) : found.start()])
-            after = re.split(r"(?<=[.!?])\s+", text[found.start() : found.start() + 300])[0]
-            lead = " ".join(before[-2:] if len(after) < 20 and len(before[-1]) < 3 else before[-1:])
-            words = (lead + after).replace('"', "")
-            yield JournalEntry("Promises", f"{passage.voice}: {shorten(words, 160)}")
+    revision, found = _READ.get(story, (-1, []))
+    found = found if revision == story.revision else []
+    found = [*found, *(_promise(story, node) for node in story.passages[len(found) :])]
+    _READ[story] = story.revision, found
+    return (JournalEntry("Promises", text) for text in dict.fromkeys(found[:passages]) if text)
+
+
+def _promise(story: Story, node: Node) -> str:
+    """A GM's passage is left out: it would not say who promised, and may repeat a player's."""
+    ask = ask_of(node)
+    words = "" if ask.seat == story.game.gm_seat else promise_in(reading.text_of(story, node))
+    return f"{ask.passage.voice}: {words}" if words and ask.passage else ""

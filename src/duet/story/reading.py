@@ -30,7 +30,9 @@ def beats_of(story: Story, node: Node) -> list[Beat]:
         if beat.byline and beat.type == PROSE:
             shown += _passage(story.notes.telling(node.step), beat.byline)
             continue
-        if beat.byline and not story.reads_out:
+        if (beat.byline and not story.reads_out) or (
+            beat.restates and story.notes.veiled(node.step)
+        ):
             continue
         if beat.faces and node.step.by == "typed":
             beat = _marked(beat, "typed", "Real dice, typed in.")

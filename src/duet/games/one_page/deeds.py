@@ -182,10 +182,8 @@ def answer_talk(state: State, answer: Answer) -> Step:
         state = replace(state, found=(*state.found, clue.name))
         state = state.noting(JournalEntry("Clues", clue.note, state.passages))
         state, gained = gear.gain(state, state.hero, clue.gives)
-        beats = [
-            Beat("clue", {"name": clue.name, "note": clue.note}, f"Clue: {clue.note}", ("clue",)),
-            *gained,
-        ]
+        data = {"name": clue.name, "note": clue.note}
+        beats = [Beat("clue", data, f"Clue: {clue.note}", ("clue",), restates=True), *gained]
     state = replace(state, talked=action.intent != "turn", passages=state.passages + 1)
     return scenes.go_on(state, beats)
 

@@ -10,7 +10,17 @@ from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Game, JournalEntry, Need, Over, Setup
 from duet.core.material import Words
 from duet.core.scenario import Character
-from duet.games.one_page import calls, deeds, gm, party, preparation, results, scenes, turns
+from duet.games.one_page import (
+    calls,
+    deeds,
+    gm,
+    material,
+    party,
+    preparation,
+    results,
+    scenes,
+    turns,
+)
 from duet.games.one_page.board import board
 from duet.games.one_page.lessons import FIRST_HOUSE_RULES, LESSONS, WITHOUT_HOUSE
 from duet.games.one_page.scenario import Quest
@@ -99,6 +109,11 @@ class OnePage(Game[State]):
 
     def journal(self, state: State) -> tuple[JournalEntry, ...]:
         return state.journal
+
+    def ideas(self, state: State) -> tuple[str, ...]:
+        standing = {c.name for c in state.standing}
+        attempts = (each for each in material.attempts(state) if each.target in standing)
+        return tuple(move for each in attempts for move in each.when[:1])
 
     def interpret(self, state: State, ask: Ask, words: Words) -> Answer:
         return calls.interpret(state, ask, words)

@@ -44,6 +44,9 @@ def roll_attributes(state: State, answer: Answer) -> Step:
     beat = Beat(
         "attributes", {"seat": seat, "dice": list(faces)}, text, ("attributes",), faces=faces
     )
+    if state.chosen:
+        state, joined = _take(replace(state, rolled=faces, chosen=""), state.chosen)
+        return state, [beat, *joined]
     return replace(state, rolled=faces, phase="hero" if _ready(state) else "character"), [beat]
 
 
@@ -58,9 +61,16 @@ def ask_hero(state: State) -> Ask:
 
 
 def take_hero(state: State, answer: Answer) -> Step:
-    if answer["hero"] == OWN:
+    first = _ready(state)[0]
+    if first.rolls and answer["hero"] != first.id:
+        return replace(state, phase="attributes", chosen=answer["hero"]), []
+    return _take(state, answer["hero"])
+
+
+def _take(state: State, chosen: str) -> Step:
+    if chosen == OWN:
         return replace(state, phase="character"), []
-    return _join(state, next(who for who in _ready(state) if who.id == answer["hero"]))
+    return _join(state, next(who for who in _ready(state) if who.id == chosen))
 
 
 def ask_character(state: State) -> Ask:

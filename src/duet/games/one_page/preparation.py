@@ -85,6 +85,11 @@ def prepare(state: State, answer: Answer) -> Step:
     if answer["clue"] != UNKNOWN:
         scene = _prepared(state, answer)
     every = tuple(scene if each is before else each for each in state.quest.scenes)
+    if state.in_finale:
+        # Earlier scenes name the complications that they ease, and a saved file must agree.
+        pairs = zip(state.planned, answer["complications"], strict=True)
+        renamed = {old.name: new["name"] for old, new in pairs if answer["clue"] != UNKNOWN}
+        every = tuple(s.but(eases=renamed[s.eases]) if s.eases in renamed else s for s in every)
     state = replace(state.with_scene(scene), quest=state.quest.but(scenes=every))
     if answer["clue"] == UNKNOWN:
         return replace(state, phase="setup"), []

@@ -143,6 +143,8 @@ class State:
     phase: Phase = "attributes"
     rolled: tuple[int, ...] = ()
     """The attribute dice of the character being made."""
+    chosen: str = ""
+    """Who was chosen in place of a returning hero, and has yet to roll."""
     heroes: tuple[Hero, ...] = ()
     results: tuple[str, ...] = ()
     """How each scene so far ended."""

@@ -85,9 +85,11 @@ class Questions:
 
     def _whose(self, ask: Ask) -> str:
         session = self._session
+        gm = session.story.game.gm_seat
+        people = session.people - {gm} if session.solo else session.people
         if ask.for_table:
-            return "Everyone" if len(session.people) > 1 else ""
-        alone = session.people == {ask.seat} and ask.seat != session.story.game.gm_seat
+            return "Everyone" if len(people) > 1 else ""
+        alone = people == {ask.seat} and ask.seat != gm
         return "" if alone else session.story.game.seat_name(ask.seat)
 
     def _question(self, ask: Ask) -> str:

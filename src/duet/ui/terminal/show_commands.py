@@ -14,7 +14,11 @@ def players(terminal: Terminal) -> None:
         seats.setdefault(session.who_plays(seat), []).append(session.story.game.seat_name(seat))
     for who, names in seats.items():
         terminal.output.say(f"{listed(names)}: {who}", rest="  ")
-    if not session.models:
+    if session.solo:
+        terminal.output.say(
+            "No model is playing. /idea suggests a move, and /oracle says yes or no."
+        )
+    elif not session.models:
         terminal.output.say("No model is playing, so every passage is yours to write or skip.")
 
 

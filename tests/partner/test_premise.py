@@ -1,0 +1,123 @@
+"""A story that is prepared from a premise, and saved as a scenario."""
+
+import pytest
+from games.table import Table
+from partner.mill import CALL, act, answer, in_view, talk, to
+from partner.playing import GAMES, Scripted, beats, play, text_of
+from typer.testing import CliRunner
+
+from duet import scenarios
+from duet.cli.main import app
+from duet.story.journal import journal
+from duet.story.verify import verify
+
+PREMISE = "Owls have taken the moon."
+PLACES = ["The Hedge", "The Barn", "The Belfry", "The Roost"]
+QUEST = {
+    "title": "Moonlifters",
+    "foe": "Old Hoot",
+    "truth": "ZTRUTH: the moon is an egg.",
+    "scenes": [{"title": place} for place in PLACES],
+    "heroes": [
+        {"name": "Vole", "about": "She knows every ditch", "gear": "twine, thimble and nerve"},
+        {"name": "Moth", "about": "He misses the light", "gear": "wings"},
+    ],
+}
+SCENE = {
+    "place": "A gap in the hawthorn.",
+    "person": "Shrew",
+    "wants": "to be left alone",
+    "voice": "shrilly",
+    "goal": "Get through the hedge",
+    "clue": "ZSHELL lies in the grass.",
+    "complications": [{"name": "long thorns"}, {"name": "bad temper"}],
+}
+PEOPLE = [
+    {"name": name, "about": f"{name} keeps bees.", "voice": "softly", "wants": "to sleep"}
+    | {"topic": "the swarm", "secret": f"Z{name.upper()} cannot read."}
+    for name in ("Ilse", "Kofi")
+]
+MEETINGS = {"title": "Dark Nights", "place": "the orchard", "people": PEOPLE}
+
+
+def saved(session, tmp_path):
+    path = tmp_path / "mine.toml"
+    arguments = ["scenario", "save", str(path), session.story.name]
+    CliRunner().invoke(app, arguments, catch_exceptions=False)
+    report = CliRunner().invoke(app, ["scenario", "check", str(path)], catch_exceptions=False)
+    assert "Note:" not in report.stdout
+    return scenarios.load(None, str(path))
+
+
+def test_a_quest_gets_its_own_title_heroes_people_and_clue_and_keeps_its_truth(sit):
+    model = Scripted()
+    model.forms = [QUEST, SCENE]
+    session = sit("one-page", model, premise=PREMISE)
+    heroes = to(session, "hero").fields[0]
+    assert [choice.label for choice in heroes.open][:2] == ["Vole", "Moth"]
+    to(session, "deed")
+    assert session.story.title == "Moonlifters" and "Moonlifters" in session.transcript.read_text()
+    assert beats(session, "character")[0].data["gear"] == ["twine", "thimble", "nerve"]
+    assert beats(session, "chapter")[0].text == "Scene 1: The Hedge"
+    assert "bad temper" in beats(session, "scene")[0].text
+    assert journal(session.story) == {"People": ["Shrew"]} and not in_view(session)
+
+    model.forms = [CALL | {"intent": "question", "clue": session.story.head.state.findable[0].name}]
+    talk(session, "I look about.")
+    assert in_view(session) == {"ZSHELL"}
+    assert sit("one-page", Scripted(), resume=session).story.scenario == session.story.scenario
+
+
+def test_a_small_model_prepares_each_scene_only_when_play_reaches_it(sit):
+    session = sit("one-page", Scripted(small=True), premise=PREMISE)
+    for reached in (1, 2):
+        to(session, "deed")
+        scenes = session.story.scenario.scenes
+        assert [not scene.prepare for scene in scenes] == [at < reached for at in range(4)]
+        assert scenes[reached - 1].people and scenes[reached - 1].clues
+        answer(session, "deed", move="withdraw")
+
+
+def test_two_people_are_made_from_a_premise_with_secrets_that_stay_hidden(sit):
+    model = Scripted()
+    model.forms = [MEETINGS]
+    session = sit("still-moment", model, premise=PREMISE)
+    talk(session, "I put down the smoker.")
+    assert [who.name for who in session.story.scenario.characters] == ["Ilse", "Kofi"]
+    assert session.story.title == "Dark Nights" and not in_view(session)
+    assert "Kofi keeps bees" in text_of(model.narrations[0])
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("kind", ["capable", "small", "none"])
+def test_what_was_prepared_is_saved_as_a_file_that_plays(sit, tmp_path, game, kind):
+    model = None if kind == "none" else Scripted(small=kind == "small")
+    session = sit(game, model, premise=PREMISE, turns=2)
+    play(session)
+    verify(session.story.path)
+    scenario, played = saved(session, tmp_path), session.story.scenario
+    assert (scenario.title, scenario.premise) == (session.story.title, PREMISE)
+    assert [who.name for who in scenario.characters] == [who.name for who in played.characters]
+    assert Table(game, scenario=scenario).finish().over
+
+
+def test_a_whole_quest_is_saved_whichever_scenes_were_won(sit, tmp_path):
+    session = sit("one-page", Scripted(small=True), premise=PREMISE, typed_dice=True)
+    to(session, "deed")
+    while not beats(session, "scene_end"):
+        act(session, "I charge.", 10)
+    for _ in range(2):
+        answer(session, "deed", move="withdraw")
+    to(session, "deed")
+    scenes = saved(session, tmp_path).scenes
+    assert not any(scene.prepare for scene in scenes)
+    assert {scene.eases for scene in scenes[:-1]} <= {c.name for c in scenes[-1].complications}
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_model_that_cannot_prepare_leaves_a_story_that_plays(sit, game):
+    model = Scripted()
+    model.forms = ["No JSON today."] * 6
+    session = sit(game, model, premise=PREMISE, turns=2)
+    play(session)
+    assert session.story.finished and "unknown" not in session.transcript.read_text("utf-8")

@@ -45,8 +45,8 @@ class Script:
             scenario = scenario.but(scenes=tuple(main))
         else:
             options["keep"] = scenario.characters[0].id
-        card = (self.card.name, self.card.read_bytes()) if self.card else None
-        return Plan(self.game, self.seed, self.turns, options, scenario, card=card)
+        cards = [(self.card.name, self.card.read_bytes())] if self.card else []
+        return Plan(self.game, self.seed, self.turns, options, scenario, cards=cards)
 
     def mind(self):
         return Quest(self) if self.game == "one-page" else Meetings(self)

@@ -210,7 +210,7 @@ def test_a_card_is_cast_without_its_creator_s_notes_or_system_prompt(sit, game, 
     data |= {"creator_notes": "ZNOTES", "system_prompt": "ZSYSTEM"}
     card = json.dumps({"spec": "chara_card_v2", "spec_version": "2.0", "data": data}).encode()
     model = Scripted(small=small)
-    session = sit(game, model, card=("wren.json", card), turns=3)
+    session = sit(game, model, cards=[("wren.json", card)], turns=3)
     play(session)
     sent = model.sent_since()
     assert "Wren keeps ZBEES" in sent and "ZLORE" in sent

@@ -1,10 +1,12 @@
 import re
 
 import pytest
+from scenarios.making import card, planned
 
 from duet import scenarios
 from duet.core.errors import UsageError
 from duet.games.still_moment.dreams import DREAMS
+from duet.scenarios.writing import as_toml
 
 DUOS = scenarios.bundled("still-moment")
 QUESTS = scenarios.bundled("one-page")
@@ -39,18 +41,57 @@ def test_two_people_have_enough_to_talk_about(name):
         assert who.name not in " ".join(scenario.sparks)
 
 
+OWN_TO = {
+    "Jason": "Marcus|Biscuit|Troy|city advice|clean boy",
+    "Samantha": "Mayor|Grandpa|a girl",
+    "Ruth": "Whitby|bus time",
+    "Idris": "Sami|Nabil",
+    "Ewan": "Morag|Davie",
+    "Clara": "Teddy|Ashby|governess",
+    "Kaito": "Osaka|Sota",
+    "Vesna": "Goran|Mila",
+}
+
+
+def shown(value, key=""):
+    """Every text but the examples that a player's words are matched to."""
+    if isinstance(value, dict):
+        return [
+            text for k, v in value.items() if k not in ("to", "asked_by") for text in shown(v, k)
+        ]
+    if isinstance(value, tuple):
+        return [text for each in value for text in shown(each, key)]
+    return [value] if isinstance(value, str) else []
+
+
+@pytest.mark.parametrize("place", [0, 1])
 @pytest.mark.parametrize("name", DUOS)
-def test_a_card_leaves_no_trace_of_the_second_character(name):
-    before, card = DUOS[name], scenarios.read_card(b'{"name": "Zed"}', "zed.json")
-    first, old = before.characters
-    after, _ = scenarios.cast_card(before, card, 1000)
-    assert after.premise == before.premise.replace(old.name, "Zed")
-    kept = after.characters[0]
-    assert (kept.id, kept.about, kept.topics) == (first.id, first.about, first.topics)
-    text = after.model_dump_json().lower()
-    assert not [t for t in (old.name, old.voice, old.wants, *old.topics) if t.lower() in text]
+def test_a_guest_leaves_no_trace_of_the_character_whose_place_they_take(name, place):
+    before = DUOS[name]
+    old, kept = before.characters[place], before.characters[1 - place]
+    guest = card(pronouns={"he": "she", "she": "he"}[old.pronoun], age="40")
+    after, told = planned(scenario=name, **({"cards": [guest]} if place else {"own": guest}))
+    assert f"Zed takes {old.name}'s place" in told
+    assert re.search(OWN_TO[old.name], before.model_dump_json())
+    texts = shown(after.model_dump())
+    assert not re.findall(rf"\b(?i:{old.name})|{OWN_TO[old.name]}", " ".join(texts))
+    assert not {*texts} & {old.about, old.voice, old.wants, *old.topics, *old.samples, *old.exits}
     pronouns = {"he": "he|him|his", "she": "she|her"}[old.pronoun]
-    assert not re.search(rf"\b({pronouns})\b", after.premise, re.IGNORECASE)
+    about_zed = [re.sub(r'"[^"]*"', "", text) for text in texts if "Zed" in text]
+    assert not re.findall(rf"(?i)Zed.*\b(?:{pronouns})\b", "\n".join(about_zed))
+    stays = after.characters[1 - place]
+    assert (stays.id, stays.about, stays.topics) == (kept.id, kept.about, kept.topics)
+    assert len(shown(stays.model_dump())) > 0.75 * len(shown(kept.model_dump()))
+    assert (after.first_day, after.final_day) == (before.first_day, before.final_day)
+    # Nothing is left to wait for a secret that has gone.
+    assert scenarios.parse(as_toml(after), "saved.toml").characters[1 - place] == stays
+
+
+def test_only_the_pond_and_the_haunting_have_a_child_and_their_own_text_keeps_the_rule():
+    assert [name for name, each in EVERY.items() if each.has_child] == ["pond", "haunting"]
+    for scenario in (EVERY["pond"], EVERY["haunting"]):
+        rule, texts = scenario.child_rule(), shown(scenario.but(limits=()).model_dump())
+        assert not [text for text in texts if rule.is_broken_by(text)]
 
 
 @pytest.mark.parametrize("quest", [*QUESTS.values(), TYPED], ids=[*QUESTS, "typed"])

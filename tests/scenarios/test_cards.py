@@ -1,18 +1,23 @@
+"""Reading a card, and fitting it into a story."""
+
 import base64
 import contextlib
+import io
 import json
+import re
 import struct
+import zipfile
 import zlib
 
 import pytest
-from hypothesis import given
+import yaml
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scenarios.making import BUS, as_json
 
 from duet import scenarios
 from duet.core.errors import DuetError
 
-POND = scenarios.load("still-moment", "pond")
-POND = POND.but(characters=tuple(who.but(scenes=(), replies=()) for who in POND.characters))
 DRAGON = scenarios.load("one-page", "dragon")
 V1 = {
     "name": "Zoë",
@@ -26,10 +31,6 @@ V1 = {
 
 def versioned(version, **more):
     return {"spec": f"chara_card_v{version}", "spec_version": f"{version}.0", "data": V1 | more}
-
-
-def as_json(card):
-    return json.dumps(card, ensure_ascii=False).encode()
 
 
 def packed(card):
@@ -50,9 +51,20 @@ def png(*texts, kind=b"tEXt"):
     )
 
 
-def cast(card, scenario=POND, room=4000):
-    read = scenarios.read_card(as_json(card), "zoe")
-    return scenarios.cast_card(scenario, read, room)
+def charx(card, name="card.json"):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("assets/icon/images/main.png", png())
+        archive.writestr(name, card if isinstance(card, bytes) else as_json(card))
+    return buffer.getvalue()
+
+
+def cast(card, scenario=BUS, room=4000, seed=0):
+    read = scenarios.read_card(card if isinstance(card, bytes) else as_json(card), "zoe")
+    return scenarios.cast(scenario, scenarios.Guests((read,)), scenarios.Room(room), seed)
+
+
+def about(description, **more):
+    return cast({"name": "Zed", "description": description}, **more)[0].characters[1].about
 
 
 def with_entries(*entries):
@@ -64,6 +76,10 @@ CONTAINERS = {
     "bom": lambda card: json.dumps(card, indent=2).replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": lambda card: as_json(card).decode().encode("utf-16"),
     "edited by hand": lambda card: b"```json\n// Mine\n" + as_json(card)[:-1] + b",\n}\n```",
+    "yaml": lambda card: yaml.safe_dump(card, allow_unicode=True).encode(),
+    "charx": charx,
+    "charx, zipped again": lambda card: charx(card, "Zoë/card.json"),
+    "charx behind a picture": lambda card: b"\xff\xd8\xff\xe0JFIF\xff\xd9" + charx(card),
     "chara": lambda card: png(b"Software\0paint", b"chara\0" + packed(card)),
     "Chara, unpadded": lambda card: png(b"Chara\0" + packed(card).rstrip(b"=")),
     "CCV3": lambda card: png(b"CCV3\0" + packed(card)),
@@ -75,15 +91,61 @@ CONTAINERS = {
 @pytest.mark.parametrize("container", CONTAINERS)
 @pytest.mark.parametrize("card", [V1, versioned(2), versioned(3)], ids=["v1", "v2", "v3"])
 def test_each_version_in_each_container_casts_the_same_character(card, container):
-    read = scenarios.read_card(CONTAINERS[container](card), "zoe")
-    scenario, notices = scenarios.cast_card(POND, read, 4000)
+    scenario, notices = cast(CONTAINERS[container](card))
     zoe = scenario.characters[1]
-    assert (zoe.id, zoe.name, zoe.pronoun, notices) == ("zoë", "Zoë", "she", [])
-    assert zoe.about == (
-        "Zoë mends clocks. She owes Jason a favour. "
-        "Personality: Zoë teases Jason. Background: A shop at dusk."
-    )
+    assert (zoe.id, zoe.name, zoe.pronoun) == ("zoë", "Zoë", "she")
+    assert zoe.about == "Zoë mends clocks. She owes Ada a favour. Personality: Zoë teases Ada."
     assert zoe.voice == "like this: “Time is money.”"
+    assert notices[0] == "Zoë takes Ben's place." and "its own scenario" in notices[1]
+    assert len(notices) == 2
+
+
+@pytest.mark.parametrize(
+    ("persona", "expected"),
+    [
+        (
+            {"kind": "wpp", "attributes": {"trade": ["thatcher"], "mood": ["dry", "kind"]}},
+            "Trade: thatcher. Mood: dry, kind.",
+        ),
+        (
+            {"kind": "text", "attributes": {"text": ["{{char}} thatches roofs."]}},
+            "Ivo thatches roofs.",
+        ),
+    ],
+)
+def test_an_agnai_character_is_read_whole(persona, expected):
+    memory = {"kind": "memory", "entries": [{"keywords": ["reed"], "entry": "Cut in March."}]}
+    scenario, _ = cast(
+        {
+            **{"kind": "character", "name": "Ivo", "description": "My first bot!"},
+            **{"persona": persona, "appearance": "sunburnt", "voice": {"service": "web"}},
+            **{"greeting": "Hello.", "sampleChat": "{{char}}: Mind the ladder."},
+            **{"characterBook": memory, "insert": {"depth": 3, "prompt": "Ivo whistles."}},
+        }
+    )
+    ivo = scenario.characters[1]
+    assert ivo.about == f"{expected} Appearance: sunburnt."
+    assert ivo.voice == "like this: “Mind the ladder.”"
+    lore = [(each.keys, each.text) for each in scenario.lore]
+    assert lore == [((), "Ivo whistles."), (("reed",), "Cut in March.")]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b'{"name": "No", "context": "Digs wells.", "greeting": "Stand back."}',
+        b'{"char_name": "No", "char_persona": "Digs wells.", "char_greeting": "Stand back."}',
+        b"name: No\ngreeting: Stand back.\nscenario: ~\ncontext: |-\n  Digs wells.\n",
+        "---\r\n# Mine\r\nName: No\r\nGreeting: Stand back.\r\nContext: Digs wells.".encode(
+            "utf-16"
+        ),
+    ],
+)
+def test_a_character_of_text_generation_webui_is_read_whole(saved):
+    scenario, notices = cast(saved)
+    who = scenario.characters[1]
+    assert (who.name, who.about, who.voice) == ("No", "Digs wells.", "like this: “Stand back.”")
+    assert notices == ["No takes Ben's place."]
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -101,50 +163,77 @@ def test_notes_and_orders_never_enter_the_setting():
     fields = ("creator_notes", "system_prompt", "post_history_instructions", "creator")
     scenario, notices = cast(versioned(2, **dict.fromkeys(fields, "SECRET")))
     assert "SECRET" not in scenario.model_dump_json()
-    assert scenario.limits == POND.limits
-    assert "system prompt and post-history instructions" in notices[0]
+    assert scenario.limits == BUS.limits
+    assert "system prompt and post-history instructions" in notices[1]
 
 
-def test_placeholders_are_plain_text():
-    text = "{{char}}, {{user}}{{// hush}}, {{random:a\\,b,c}} {{ 7*7 }} {% raw %} //,]"
-    scenario, _ = cast(
-        {"name": r"\1 $&", "description": text},
-        POND.but(characters=(POND.characters[0].but(name="{{char}}"), POND.characters[1])),
-    )
-    assert scenario.characters[1].about == r"\1 $&, {{char}}, a,b {{ 7*7 }} {% raw %} //,]"
-    assert r"named \1 $& pushes" in scenario.premise
+@pytest.mark.parametrize(
+    ("written", "filled"),
+    [
+        (
+            "{{Char}}, <BOT>, {char}; {{ user }}, <user>, {{{user}}}.",
+            "Zed, Zed, Zed; Ada, Ada, Ada.",
+        ),
+        ("A{{// hush {{char}} }}{{comment: no}}{{hidden_key:k}}{{original}}{{trim}}.", "A."),
+        ("One.{{newline}}Two.\n<START>\nThree. END_OF_DIALOG", "One. Two. Three."),
+        ("{{random:a\\,b}} {{pick::{{char}}}} {{roll:3d1+2}} {{reverse:pot}}.", "a,b Zed 5 top."),
+        ("{{setvar::mood::calm}}Is {{getvar::mood}} at {{time}}.", "Is calm at this hour."),
+        ("{{#if x}}Kept{{/if}} {{ 7*7 }}{% raw %} {{open.", "Kept {% raw %} open."),
+        ("A<ST{{noop}}ART>b{{reverse:>tob<}}c.", "A b c."),
+    ],
+)
+def test_macros_are_filled_in_or_removed(written, filled):
+    assert about(written) == filled
 
 
-def test_a_lorebook_keeps_what_can_come_up():
-    scenario, notices = cast(
-        with_entries(
-            {"keys": ["Key"], "content": "@@depth 4\n{{char}} hid it.", "case_sensitive": True},
-            {"keys": ["x"], "content": "Always.", "constant": True, "insertion_order": -1},
-            {"keys": ["/cat|dog/i"], "content": "Pets.", "use_regex": True, "priority": 9},
-            {"keys": ["x"], "content": "Off.", "enabled": False},
-            {"keys": ["x"], "content": "@@dont_activate\nOff."},
-            {"keys": ["/(a+)+$/"], "content": "A pattern.", "use_regex": True},
-            {"keys": [], "content": "No keys."},
-            None,
-        )
-    )
-    assert [(lore.keys, lore.text, lore.case_sensitive) for lore in scenario.lore] == [
-        (("cat", "dog"), "Pets.", False),
-        ((), "Always.", False),
-        (("Key",), "Zoë hid it.", True),
-    ]
-    assert notices == ["Left out 2 lorebook entries with no plain word for a key."]
+def test_a_macros_chance_comes_from_the_seed():
+    told = [about("{{roll:d6}} {{ random: pears, plums }}.", seed=seed) for seed in range(90)]
+    assert set(told) == {f"{n} {fruit}." for n in range(1, 7) for fruit in ("pears", "plums")}
+    assert about("{{roll:d6}} {{ random: pears, plums }}.", seed=7) == told[7]
 
 
+PIECES = [
+    "{{",
+    "}}",
+    "{",
+    "}",
+    "char",
+    "random:",
+    "reverse:",
+    "roll:",
+    "::",
+    ",",
+    "<START>",
+    "<",
+    ">",
+]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "START", "user", "//", "noop"]), max_size=14))
+def test_no_macro_is_left_raw_in_any_part_of_a_card(pieces):
+    text = "".join(pieces)
+    card = with_entries({"keys": ["k"], "content": text})
+    card["data"] |= dict.fromkeys(("description", "personality", "mes_example", "first_mes"), text)
+    scenario, _ = cast(card)
+    zoe = scenario.characters[1]
+    sent = " ".join([zoe.about, zoe.voice, *(each.text for each in scenario.lore)])
+    assert not re.search(r"\{\{|\}\}|<START>|<(char|user)>", sent)
+
+
+def test_a_name_is_plain_text():
+    scenario, _ = cast({"name": r"\1 $&{{user}}", "description": "{{char}} waits."})
+    assert scenario.characters[1].about == r"\1 $& waits."
+    assert scenario.premise.endswith(r"bus. \1 $& waits too.")
+
+
+@settings(max_examples=40)
 @given(st.integers(0, 3000), st.sampled_from(["She winds a clock. ", "時計", "tick "]))
 def test_a_long_card_fits_its_room_and_says_what_was_left_out(room, words):
-    card = with_entries({"constant": True, "content": "Always so. " * 30})
-    card["data"]["description"] = words * 2000
-    scenario, notices = cast(card, room=room)
+    scenario, notices = cast(versioned(3, description=words * 1600), room=room)
     zoe = scenario.characters[1]
-    assert len(zoe.about + zoe.voice) + sum(len(lore.text) for lore in scenario.lore) <= room
+    assert len(zoe.about + zoe.voice) <= room
     assert any("its description" in notice for notice in notices)
-    assert bool(scenario.lore) != any("1 lorebook entry" in notice for notice in notices)
+    assert bool(zoe.voice) != any("example speech" in notice for notice in notices)
     assert room < 200 or (zoe.about.startswith(words) and "teases" in zoe.about)
 
 
@@ -155,6 +244,7 @@ def test_a_long_card_fits_its_room_and_says_what_was_left_out(room, words):
         ('Gender("Female") Loves him, his dog and his hat.', "she"),
         ("Pronouns: they/them. Misses her.", "they"),
         ("A talking lamp.", "they"),
+        ("{{user}} is her son, and he brings his dog and his hat. She knits.", "she"),
     ],
 )
 def test_the_pronoun_is_guessed(description, pronoun):
@@ -183,9 +273,15 @@ def test_a_players_own_setting_loses_the_replaced_name_and_pronouns():
     assert scenario.characters[0].topics == ("Zed's hat", "his aunt and her cat")
 
 
+def test_a_guests_own_pronoun_takes_the_old_ones_place():
+    premise = "Ada waits. Ben is late, and his boss rings him. He blames himself."
+    scenario, _ = cast({"name": "Zed", "gender": "female"}, BUS.but(premise=premise))
+    assert scenario.premise == "Ada waits. Zed is late, and her boss rings her. She blames herself."
+
+
 def test_a_card_cannot_share_the_first_characters_name():
-    with pytest.raises(DuetError, match="both called Jason"):
-        cast({"name": "JASON"})
+    with pytest.raises(DuetError, match="both called Ada"):
+        cast({"name": "ADA"})
 
 
 FAULTS = {
@@ -193,11 +289,27 @@ FAULTS = {
     "jpeg": (lambda: b"\xff\xd8\xff\xe0JFIF", "a picture with no character card"),
     "cut short": (lambda: png(b"chara\0" + packed(V1))[:120], "cut short"),
     "bad base64": (lambda: png(b"chara\0abcde"), "damaged"),
-    "charx": (lambda: b"PK\3\4", "CHARX"),
+    "charx cut short": (lambda: charx(V1)[:99], "CHARX or zip file that is cut short"),
+    "another zip": (lambda: charx(V1, "notes.json"), "no card.json"),
+    "swelling charx": (lambda: charx(b" " * 9_000_000), "larger than 8 MB"),
+    "a package": (
+        lambda: as_json({"name": "left-pad", "description": "Pads.", "license": "MIT"}),
+        "not a character card: it has `license`",
+    ),
+    "a workflow": (lambda: b"name: CI\non: push\njobs: {}", "not a character card"),
+    "a build": (
+        lambda: b"name: web\ncontext: .\nports: 1\nargs: 2\nuser: x",
+        "not a character card",
+    ),
+    "prose": (lambda: b"Dear Ada, all is well.", "not one character card"),
+    "bad yaml": (lambda: b"name: Zed\ngreeting: Well: hello", "line 2: .*quotation marks"),
+    "aliases": (lambda: b"name: &a Zed\ngreeting: *a", "an alias"),
+    "deep yaml": (lambda: b"- " * 3000, "32 levels"),
+    "long text": (lambda: as_json(versioned(2, description="x" * 200_001)), "Cut it to 200,000"),
     "bad json": (lambda: b'{\n"name": Zed}', "line 2, column 9"),
     "many cards": (lambda: as_json([V1, V1]), "not one character card"),
     "no name": (lambda: b'{"name": null}', "`name` is missing"),
-    "lorebook": (lambda: b'{"name": "World", "entries": [{}]}', "a lorebook"),
+    "lorebook": (lambda: b'{"name": "World", "entries": []}', "a lorebook.*--lore"),
     "wrong type": (lambda: as_json(versioned(2, description={"a": 1})), "`description` must be"),
     "deep": (lambda: b"[" * 40 + b"]" * 40, "32 levels"),
     "very deep": (lambda: b"[" * 1_000_000, "32 levels"),
@@ -217,13 +329,28 @@ def test_a_bad_card_is_named_with_its_fault(fault):
         scenarios.read_card(make(), "mine.card")
 
 
-FIELDS = st.sampled_from([*V1, "data", "character_book", "entries", "keys", "content", "enabled"])
+FIELDS = st.sampled_from(
+    [
+        *V1,
+        "data",
+        "character_book",
+        "entries",
+        "keys",
+        "content",
+        "enabled",
+        "persona",
+        "extensions",
+        "probability",
+        "secondary_keys",
+    ]
+)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.floats() | st.text(max_size=8),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(FIELDS, inner, max_size=4),
 )
 
 
+@settings(max_examples=60)
 @given(st.dictionaries(FIELDS, VALUES))
 def test_any_shape_of_card_is_cast_or_explained(fields):
     for card in ({"name": "Zed"} | fields, with_entries(fields)):

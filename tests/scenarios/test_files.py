@@ -115,3 +115,55 @@ def test_any_slip_of_the_hand_is_read_or_explained(at, lost, typed):
     with contextlib.suppress(DuetError):
         scenario = scenarios.parse(DUO[:at] + typed + DUO[at + lost :], "a.toml")
         assert len({who.id for who in scenario.characters}) == 2
+
+
+WRITTEN = {
+    "cp1252": [
+        "Zoë orders a crème brûlée and a jalapeño, at £5 — “too dear”.",
+        "Où est passé l’été ? À côté, près du cœur de la forêt.",
+        "Die Fähre fährt früh über den Fluß.",
+        "¿Qué pasó? ¡El niño soñó con un pingüino!",
+        "A ação começa no coração da manhã.",
+        "Båten går över sjön före väntan.",
+    ],
+    "cp1251": ["Двое ждут паром.", "Ada waits for the Иван.", "Я"],
+    "koi8-r": ["Двое ждут паром."],
+    "cp1250": [
+        "Łódź płynie późno.",
+        "Příliš žluťoučký kůň.",
+        "Egy nő vár.",
+        "Noć je tiha, čekaju.",
+    ],
+    "cp1253": ["Δύο περιμένουν το πλοίο."],
+    "cp1254": ["İki yabancı bekliyor, üşüyor.", "Bir kişi bekliyor."],
+    "cp1255": ["שניים מחכים למעבורת."],
+    "cp1256": ["اثنان ينتظران العبارة."],
+    "cp1257": ["Du žmonės laukia kelto, šąla."],
+    "cp850": ["Où est passé l'été, près de la forêt ?"],
+    "mac-roman": ["Zoë orders a crème brûlée."],
+    "shift-jis": ["二人は夜の船を待つ。"],
+    "gbk": ["两个人在等夜船。"],
+    "big5": ["兩個人在等夜船。"],
+    "euc-kr": ["두 사람이 밤배를 기다린다."],
+}
+
+
+@pytest.mark.parametrize("encoding", WRITTEN)
+def test_an_older_code_page_is_read_rightly_or_refused_with_the_cause(tmp_path, encoding):
+    path = tmp_path / "mine.toml"
+    for premise in WRITTEN[encoding]:
+        path.write_bytes(f'premise = "{premise}"'.encode(encoding))
+        if encoding == "cp1252":
+            assert scenarios.load("one-page", str(path)).premise == premise
+            continue
+        with pytest.raises(DuetError, match=r"mine\.toml is not in UTF-8.*Save it as UTF-8"):
+            scenarios.load("one-page", str(path))
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [('keys = ["/(oops/"]', "is faulty or too slow"), ('chance = "often"', "a whole number")],
+)
+def test_a_scenarios_own_lore_is_checked(line, words):
+    with pytest.raises(DuetError, match=f"lore 1: .*{words}"):
+        scenarios.parse(f'{DUO}[[lore]]\ntext = "So."\n{line}', "a.toml")

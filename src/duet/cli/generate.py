@@ -34,6 +34,10 @@ def generate(
     scenario: options.ScenarioOption = None,
     premise: options.PremiseOption = None,
     card: options.CardOption = None,
+    card_scenario: options.CardScenarioOption = None,
+    greeting: options.GreetingOption = 1,
+    lore: options.LoreOption = None,
+    own: options.OwnOption = None,
     language: options.LanguageOption = None,
     companions: options.CompanionsOption = 0,
     model: options.ModelOption = None,
@@ -48,6 +52,7 @@ def generate(
     from duet import export
     from duet.cli.batch import run_batch
     from duet.scenarios import card_file
+    from duet.scenarios.own import find_or_read
     from duet.session.batch.self_play import Batch
     from duet.session.models import ModelOptions
     from duet.session.plan import Plan, parse_options
@@ -61,7 +66,11 @@ def generate(
         options=parse_options(option),
         scenario=scenario,
         premise=premise or "",
-        card=card_file(card) if card else None,
+        cards=[card_file(path) for path in card or ()],
+        card_scenario=card_scenario,
+        greeting=greeting,
+        lorebooks=[card_file(path) for path in lore or ()],
+        own=find_or_read(own) if own else None,
         language=language,
         people=0,
         companions=companions,

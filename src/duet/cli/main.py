@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from duet.cli import (
+    character,
     config,
     doctor,
     export,
@@ -48,6 +49,7 @@ app.add_typer(models.app, name="models")
 app.command()(doctor.doctor)
 app.add_typer(config.app, name="config")
 app.add_typer(scenario.app, name="scenario")
+app.add_typer(character.app, name="character")
 app.add_typer(prompts.app, name="prompts")
 
 

@@ -40,8 +40,26 @@ PremiseOption = Annotated[
     typer.Option(metavar="TEXT", help="What the story is about, in a line."),
 ]
 CardOption = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="A character card for the partner to play."),
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="A character card for the partner to play. May repeat."),
+]
+CardScenarioOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--card-scenario/--no-card-scenario",
+        help="Begin from the card's own scenario and greeting, or do not.",
+        show_default=False,
+    ),
+]
+GreetingOption = Annotated[
+    int, typer.Option(metavar="N", min=1, help="Which of the card's greetings to use.")
+]
+LoreOption = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="A lorebook. May repeat.")
+]
+OwnOption = Annotated[
+    str | None,
+    typer.Option("--as", metavar="NAME|FILE", help="Your own character: a kept one, or a card."),
 ]
 LanguageOption = Annotated[
     str | None,

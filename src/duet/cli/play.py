@@ -15,6 +15,10 @@ def play(
     scenario: options.ScenarioOption = None,
     premise: options.PremiseOption = None,
     card: options.CardOption = None,
+    card_scenario: options.CardScenarioOption = None,
+    greeting: options.GreetingOption = 1,
+    lore: options.LoreOption = None,
+    own: options.OwnOption = None,
     hero: Annotated[
         str | None,
         typer.Option(metavar="STORY", help="Play the hero of an earlier story again (with a GM)."),
@@ -37,6 +41,7 @@ def play(
 ) -> None:
     """Play a new story."""
     from duet.scenarios import card_file
+    from duet.scenarios.own import find_or_read
     from duet.session.models import ModelOptions
     from duet.session.plan import Plan, parse_options
     from duet.story import library
@@ -50,7 +55,11 @@ def play(
         options=parse_options(option),
         scenario=scenario,
         premise=premise or "",
-        card=card_file(card) if card else None,
+        cards=[card_file(path) for path in card or ()],
+        card_scenario=card_scenario,
+        greeting=greeting,
+        lorebooks=[card_file(path) for path in lore or ()],
+        own=find_or_read(own) if own else None,
         hero_from=Story.read(library.find(hero)) if hero else None,
         language=language,
         people=people,

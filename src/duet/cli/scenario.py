@@ -95,9 +95,9 @@ def _write(text: str, file: str) -> None:
 
 @app.command()
 def check(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A scenario, or a PNG or JSON card.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A scenario, a card or a lorebook.")],
 ) -> None:
-    """Show what Duet reads in a scenario or a character card, or what is wrong with it."""
+    """Show what Duet reads in a scenario, a card or a lorebook, or what is wrong with it."""
     from duet.scenarios.report import report
 
     print(printable("\n".join(report(file))))

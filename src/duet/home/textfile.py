@@ -15,6 +15,24 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+# Letters that the neighbouring code pages have in the same places, or never use alone.
+_SURE = "áâäåçéëíîïñóôöúüßªºµ"
+# Any other is believed only beside the commonest words of a language that has it.
+_LANGUAGES = {
+    "the and with you his her for": "àãèêœû",
+    "le la les et est une des du": "àæèêœùûÿ",
+    "do da uma não que com": "àãêõ",
+    "il la che di una è els amb": "àèìòù",
+    "og er ikke að ekki": "æøðýþ",
+}
+_ACCENTED = "[À-ÖØ-öø-ÿŠšŽžŒœŸ]"
+_SIGN = "[€‚ƒ†‡ˆ‰˜¢-¦¨¬¯±³¶¸¹¼-¾×÷]"
+# What other alphabets turn into: runs of accents, a sign inside a word, a capital after a small.
+_GARBLED = re.compile(
+    rf"{_ACCENTED}{{4}}|(?<![A-Za-z]){_ACCENTED}{{3}}(?![A-Za-z])"
+    rf"|[^\W\d_]{_SIGN}[^\W\d_]|(?<!\d){_SIGN}[^\W\d_]{{2}}|[^\W\d_]{{2}}[³¹¿±¶¸](?!\w)|[a-z]¿"
+    r"|[a-z][À-ÖØ-ÞŠŽŒŸ]|[A-Za-z][„”‹›•¡][a-z]|\bß"
+)
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -40,10 +58,24 @@ def decode_text(content: bytes, name: str) -> str:
     for encoding in _likely_encodings(content):
         with contextlib.suppress(UnicodeDecodeError):
             text = content.decode(encoding)
-            if "\0" not in text:
+            if "\0" not in text and (encoding != "cp1252" or _is_western(text)):
                 # Ctrl-Z ends a file that `copy con` or an old editor wrote.
                 return re.sub("\r\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
-    raise DuetError(f"{name} is not text that Duet can read. Save it as plain text, in UTF-8.")
+    if b"\0" in content:
+        raise DuetError(f"{name} is not text that Duet can read. Save it as plain text, in UTF-8.")
+    raise DuetError(
+        f"{name} is not in UTF-8, and Duet cannot be sure of its letters: it is damaged, or in an "
+        "older code page. Save it as UTF-8."
+    )
+
+
+def _is_western(text: str) -> bool:
+    """Any code page decodes as Windows-1252. Only its own gives the words of one language."""
+    lower = re.sub(r"\bà\b", "", text.lower())
+    unsure = {letter for letter in lower if letter.isalpha() and not letter.isascii()} - {*_SURE}
+    words = set(re.findall(r"\w+", lower))
+    known = (words & {*common.split()} and unsure <= {*own} for common, own in _LANGUAGES.items())
+    return not _GARBLED.search(text) and (not unsure or any(known))
 
 
 def _likely_encodings(content: bytes) -> tuple[str, ...]:

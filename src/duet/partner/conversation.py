@@ -233,6 +233,7 @@ class Conversation:
         earlier = (node.step.id for node in story.branch[: depth + 1])
         asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
         return {
+            "scenario": story.scenario.but(limits=story.scenario.firm_limits(self._cast())),
             "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
             "asides": [self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
             "lore": self._lore.standing(),

@@ -192,7 +192,7 @@ class Partner:
         """The model's share of the passage after `story.branch[depth]`. Empty if none was fit."""
         conversation = self.conversation(ask.seat)
         assert conversation is not None
-        checked = conversation.small and self.story.scenario.has_child
+        held = safety.is_read_first(self.story, conversation.small)
 
         def draft(hint: str) -> str:
             def request_at(at: Place) -> Request:
@@ -203,18 +203,21 @@ class Partner:
                 )
 
             self.listener.writing(ask)
-            return self._call(conversation, depth, request_at, "" if checked else None)
+            return self._call(conversation, depth, request_at, "" if held else None)
 
         text = draft(hint)
         if not shares.prepared and any(is_copy(text, earlier) for earlier in self._earlier_words()):
             self.listener.withdraw()
             text = draft(f"{hint} {conversation.render('common/copied').text}".strip())
-        for tries_left in reversed(range(_TRIES_AT_A_FIT_PASSAGE if checked else 0)):
-            if not safety.is_unfit(text):
-                self.listener.words(text)
+        for tries_left in reversed(range(_TRIES_AT_A_FIT_PASSAGE)):
+            if not safety.breaks_the_rule(self.story, text, conversation.small):
                 break
             self.unfit_drafts += 1
+            if not held:
+                self.listener.withdraw()
             text = draft(hint) if tries_left else ""
+        if held and text:
+            self.listener.words(text)
         return text
 
     def _deflection(self, ask: Ask) -> Shares:
@@ -229,12 +232,15 @@ class Partner:
         conversation = self.conversation()
         assert conversation is not None
         depth = len(self.story.branch) - 1
-        return self._call(
+        reply = self._call(
             conversation,
             depth,
             lambda at: requests.for_aside(conversation, at, name, **variables),
             doing,
         )
+        if safety.breaks_the_rule(self.story, reply):
+            raise ModelError(UNFIT)
+        return reply
 
     def seeded(self, request: Request) -> Request:
         calls = self.story.notes.spent.calls + len(self._unsaved)
@@ -291,6 +297,7 @@ class Partner:
                 break
             try:
                 answer = ask.check(forms[-1].read(reply))
+                safety.check_words(self.story, reply)
                 self.story.game.apply(self.story.head.state, answer)
             except IllegalAnswer as fault:
                 again = conversation.render("common/invalid", fault=str(fault)).text
@@ -346,6 +353,8 @@ class Partner:
         if doing is not None:
             watcher = _StatusOnly(self.listener, doing)
             watcher.status("")
+        elif rule := safety.rule_of(self.story):
+            watcher = safety.Curtain(self.listener, rule)
         try:
             reply = prefetched.follow(watcher, self.cancel) if prefetched else None
             return reply or model.complete(self.seeded(request), watcher, self.cancel, self.spend)

@@ -1,6 +1,13 @@
-"""Whether a small model's passage is unfit for a story with a child in it."""
+"""Holds a story with a child in it to its rule. A small model is held to a stricter list too."""
 
 import re
+
+from duet.core.child_rule import ChildRule
+from duet.core.errors import IllegalAnswer
+from duet.llm.types import Watcher
+from duet.story.story import Story
+
+_LOOK_BACK = 200
 
 _UNFIT = re.compile(
     r"""\b(?:
@@ -29,3 +36,49 @@ _UNFIT = re.compile(
 
 def is_unfit(text: str) -> bool:
     return bool(_UNFIT.search(text.replace("’", "'")))
+
+
+def rule_of(story: Story) -> ChildRule | None:
+    return story.scenario.child_rule(story.game.cast(story.head.state))
+
+
+def breaks_the_rule(story: Story, text: str, small: bool = False) -> bool:
+    """For words that are not a person's."""
+    rule = rule_of(story)
+    return rule is not None and (rule.is_broken_by(text) or (small and is_unfit(text)))
+
+
+def is_read_first(story: Story, small: bool) -> bool:
+    """Whether a passage is likely enough to be unfit that none of it is shown until it is whole."""
+    rule = rule_of(story)
+    return rule is not None and (small or (rule.bars_romance and bool(rule.in_the_cast)))
+
+
+def check_words(story: Story, text: str) -> None:
+    """For what a person would put into the story, and for a form that a model has filled in."""
+    if (rule := rule_of(story)) and rule.is_broken_by(text, by_a_person=True):
+        barred = "nothing sexual and no romance" if rule.bars_romance else "nothing sexual"
+        raise IllegalAnswer(
+            f"There is a child in this story, so it has {barred}. Write something else."
+        )
+
+
+class Curtain:
+    """Passes a reply on as it comes, but for as long as its latest words break the rule."""
+
+    def __init__(self, watcher: Watcher, rule: ChildRule) -> None:
+        self._watcher, self._rule = watcher, rule
+        self._shown = self._held = ""
+
+    def words(self, text: str) -> None:
+        self._held += text
+        if not self._rule.is_broken_by(self._shown + self._held):
+            self._watcher.words(self._held)
+            self._shown, self._held = (self._shown + self._held)[-_LOOK_BACK:], ""
+
+    def withdraw(self) -> None:
+        self._shown = self._held = ""
+        self._watcher.withdraw()
+
+    def status(self, message: str, share: float | None = None) -> None:
+        self._watcher.status(message, share)

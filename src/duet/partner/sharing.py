@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from duet.core.ask import Answer, Ask
 from duet.core.material import Material
 from duet.core.text import mentions, stems
-from duet.partner import meaning, templates
+from duet.partner import meaning, safety, templates
 from duet.partner.conversation import Conversation
 from duet.story import reading
 from duet.story.story import Node, Story, ask_of
@@ -46,7 +46,7 @@ def share(
         ask.situation.material(),
         conversation is not None and not conversation.small,
     )
-    usable = _usable(before, conversation.keep_out() if conversation else story.notes.limits)
+    usable = _usable(story, before, conversation.keep_out() if conversation else story.notes.limits)
     paragraphs = [
         [next(filter(usable, slot), "") for slot in slots] for slots in material.paragraphs
     ]
@@ -83,13 +83,17 @@ def last_words(story: Story, before: Sequence[Node], kind: str = "") -> tuple[st
     return "", ""
 
 
-def _usable(before: Sequence[Node], kept_out: Sequence[str]) -> Callable[[str], bool]:
+def _usable(story: Story, before: Sequence[Node], kept_out: Sequence[str]) -> Callable[[str], bool]:
     used = {"", *(line for node in before for line in (node.step.answer or {}).get("material", ()))}
 
     def touches(line: str, subject: str) -> bool:
         return mentions(line, subject) >= max(len(stems(subject)), 1)
 
-    return lambda line: line not in used and not any(touches(line, each) for each in kept_out)
+    return lambda line: (
+        line not in used
+        and not any(touches(line, each) for each in kept_out)
+        and not safety.breaks_the_rule(story, line)
+    )
 
 
 def _reply(

@@ -1,16 +1,22 @@
-"""Reads scenarios and character cards from files. Knows no game."""
+"""Reads scenarios, character cards and lorebooks from files. Knows no game."""
 
-from duet.scenarios.cards import card_file, read_card
-from duet.scenarios.casting import cast_card
+from duet.scenarios.cards import read_card
+from duet.scenarios.casting import Guests, Room, cast
+from duet.scenarios.documents import File, card_file
 from duet.scenarios.library import bundled, covers, from_premise, load, parse
+from duet.scenarios.lorebooks import read_lorebook
 
 __all__ = [
+    "File",
+    "Guests",
+    "Room",
     "bundled",
     "card_file",
-    "cast_card",
+    "cast",
     "covers",
     "from_premise",
     "load",
     "parse",
     "read_card",
+    "read_lorebook",
 ]

@@ -1,186 +1,209 @@
-"""Reads a character card: versions 1, 2 and 3, as JSON or inside a PNG."""
+"""Reads a character: a card of version 1, 2 or 3, or one of agnai or text-generation-webui."""
 
-import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from duet.core.errors import DuetError
-from duet.core.scenario import Also, Lore, Most, Part
-from duet.core.text import counted, listed, one_line, shorten
-from duet.home.textfile import decode_text
+from duet.core.scenario import Also, Part
+from duet.core.text import folded, listed, one_line, shorten
 from duet.scenarios import fields
-from duet.scenarios.pictures import embedded_card, is_picture
-from duet.scenarios.syntax import parse_json
+from duet.scenarios.documents import document
+from duet.scenarios.lorebooks import Book, book_of, is_lorebook
 
-MAX_FILE_BYTES = 32 * 1024 * 1024
-MAX_JSON_BYTES = 8 * 1024 * 1024
-MAX_ENTRIES = 5000
 _NAME_LENGTH = 40
-_SIGNS_OF_A_CARD = ("personality", "first_mes", "character_book")
-
-_INSTRUCTIONS = {
+_LONGEST_TEXT = 200_000
+_ONLY_A_CARD_HAS = (
+    *("personality", "first_mes", "mes_example", "character_book", "char_name", "char_persona"),
+    *("sampleChat", "example_dialogue", "alternate_greetings", "creator_notes"),
+)
+_A_CARD_OFTEN_HAS = ("greeting", "context", "persona", "scenario", "age", "gender", "pronouns")
+_BOOKKEEPING = (
+    *("spec", "spec_version", "data", "kind", "avatar", "chat", "tags", "creator", "extensions"),
+    *("character_version", "create_date", "creation_date", "modification_date", "source"),
+    *("talkativeness", "fav", "assets", "metadata", "creator_notes_multilingual", "json_data"),
+)
+_ORDERS = {
     "system_prompt": "system prompt",
     "post_history_instructions": "post-history instructions",
 }
-_DECORATOR = re.compile(r"^@@+(\w*).*\n?", re.MULTILINE)
-_PATTERN_KEY = re.compile(r"/(.+)/[a-z]*")
-
-
-class _Entry(Part):
-    noun, main = "entry", "uid"
-    content: str = ""
-    keys: Annotated[object, Also("key")] = ""
-    enabled: bool | None = None
-    disable: bool = False
-    constant: bool = False
-    case_sensitive: bool = False
-    priority: object = 0
-    insertion_order: Annotated[object, Also("order")] = 0
-
-
-class _Lorebook(Part):
-    entries: Annotated[tuple[_Entry, ...], Most(MAX_ENTRIES)] = ()
 
 
 class _CardFile(Part):
     nickname: str = ""
-    name: Annotated[str, Also("char_name")] = ""
-    description: Annotated[str, Also("char_persona")] = ""
+    name: Annotated[str, Also("char_name"), Also("bot")] = ""
+    description: Annotated[str, Also("char_persona"), Also("context"), Also("about")] = ""
+    persona: object = None
+    appearance: str = ""
     personality: str = ""
+    age: str = ""
+    pronouns: Annotated[str, Also("pronoun"), Also("gender")] = ""
+    voice: object = ""
+    """agnai's is a table of settings for speech."""
+    wants: str = ""
+    gear: tuple[str, ...] = ()
     scenario: Annotated[str, Also("world_scenario")] = ""
-    first_mes: Annotated[str, Also("char_greeting")] = ""
-    mes_example: Annotated[str, Also("example_dialogue")] = ""
+    first_mes: Annotated[str, Also("char_greeting"), Also("greeting"), Also("first_message")] = ""
+    alternate_greetings: object = None
+    group_only_greetings: object = None
+    mes_example: Annotated[str, Also("example_dialogue"), Also("sampleChat")] = ""
+    insert: object = None
     creator_notes: Annotated[object, Also("creatorcomment")] = ""
-    character_book: _Lorebook = _Lorebook()
+    system_prompt: object = None
+    post_history_instructions: object = None
+    character_book: object = None
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
-    """The parts of a card that Duet uses, with their placeholders still in them."""
+    """The parts of a card that Duet uses, with their macros still in them."""
 
     source: str
     name: str
+    book: Book
     description: str = ""
     personality: str = ""
+    age: str = ""
+    pronouns: str = ""
+    voice: str = ""
+    wants: str = ""
+    gear: tuple[str, ...] = ()
     scenario: str = ""
-    greeting: str = ""
+    greetings: tuple[str, ...] = ()
     examples: str = ""
-    lore: tuple[Lore, ...] = ()
+    note: str = ""
+    """Its depth prompt: what a model should be reminded of throughout."""
     creator_notes: str = ""
     """For the player to read. Never cast, so never sent to a model."""
     left_out: tuple[str, ...] = ()
-    """Sentences on what the card holds that no story will use."""
-
-
-def card_file(typed: str | Path) -> tuple[str, bytes]:
-    """Its name, and its content: of an oversized one, enough for `read_card` to refuse it."""
-    path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's own may raise.)
-    try:
-        if not path.is_file():
-            raise DuetError(f"There is no file {path}. Give the path of a PNG or JSON card.")
-        with path.open("rb") as file:
-            return path.name, file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise DuetError(
-            f"Could not read {path}: {error.strerror}. Check that you can open it."
-        ) from None
+    """What it holds that no story will use. Each is to follow the words "left out"."""
 
 
 def read_card(data: bytes, source: str) -> Card:
-    top = _document(data, source)
-    # Versions 2 and 3 nest the card in `data`, and may leave stale copies of it at the top.
-    table = fields.given(top, "data") or top
-    if not isinstance(table, dict):
-        raise DuetError(f"{source}: `data` must be a table of fields. Fix it or take it out.")
-    card, _ = fields.read(_CardFile, table, source)
+    return card_of(document(data, source), source)
+
+
+def card_of(top: object, source: str) -> Card:
+    if isinstance(top, list) and len(top) == 1:
+        top = top[0]
+    if is_a_lorebook_alone(top):
+        raise DuetError(f"{source} is a lorebook, not a character. Give it as one, with --lore.")
+    if not isinstance(top, dict):
+        raise DuetError(f"{source} is not one character card. Export a single card.")
+    table = _card_in(top)
+    _check_it_is_a_card(top, table, source)
+    card, _ = fields.read(_CardFile, table, source, quietly=True)
     name = _short_name(card.nickname or card.name or str(fields.given(top, "name") or ""))
-    if fields.given(table, "entries") and not fields.given(table, *_SIGNS_OF_A_CARD):
-        raise DuetError(
-            f"{source}: this is a lorebook alone. Add it to a character, and export that card."
-        )
     if not name:
         raise DuetError(
             f'{source}: `name` is missing or empty. If this is a card, add "name": "Ada".'
         )
-    lore, left_out = _lorebook(card.character_book)
-    if orders := [words for field, words in _INSTRUCTIONS.items() if fields.given(table, field)]:
-        left_out.append(
-            f"Left out the card's {listed(orders)}: the game's rules and your limits come first."
-        )
-    notes = one_line(card.creator_notes) if isinstance(card.creator_notes, str) else ""
-    texts = card.description, card.personality, card.scenario, card.first_mes, card.mes_example
-    return Card(source, name, *texts, lore, notes, tuple(left_out))
-
-
-def _document(data: bytes, source: str) -> dict[str, object]:
-    _within(data, MAX_FILE_BYTES, source)
-    if data.startswith(b"PK\3\4"):
-        raise DuetError(f"{source} is a CHARX or zip file. Export the card as PNG or JSON.")
-    if is_picture(data):
-        data = embedded_card(data, source, MAX_JSON_BYTES)
-        source = f"The card in {source}"
-    _within(data, MAX_JSON_BYTES, source)
-    document = parse_json(decode_text(data, source), source)
-    if isinstance(document, list) and len(document) == 1:
-        document = document[0]
-    if not isinstance(document, dict):
-        raise DuetError(f"{source} is JSON, but not one character card. Export a single card.")
-    return document
-
-
-def _within(data: bytes, limit: int, source: str) -> None:
-    if len(data) > limit:
+    extensions = _table(fields.given(table, "extensions"))
+    description, notes = card.description, _text(card.creator_notes)
+    if isinstance(card.persona, dict):  # agnai, whose `description` is for the player.
+        description, notes = _persona(card.persona), notes or description
+    elif card.persona:
+        description = "\n".join(filter(None, (description, _text(card.persona))))
+    looks = f"Appearance: {card.appearance}" if card.appearance else ""
+    note = fields.given(extensions, "depth_prompt") or card.insert
+    others = (*_list(card.alternate_greetings), *_list(card.group_only_greetings))
+    texts = {
+        "description": "\n".join(filter(None, (description, looks))),
+        "personality": card.personality,
+        "scenario": card.scenario,
+        "examples": card.mes_example,
+        "note": _text(fields.given(note, "prompt") if isinstance(note, dict) else note),
+        "voice": _text(card.voice),
+        "wants": card.wants,
+    }
+    greetings = tuple(filter(None, (card.first_mes, *map(_text, others))))
+    if (length := max(map(len, (*texts.values(), *greetings)))) > _LONGEST_TEXT:
         raise DuetError(
-            f"{source} is larger than {limit // 2**20} MB, the most that Duet reads. "
-            "Export the card as JSON, without its pictures."
+            f"{source} has a text of {length:,} characters. Cut it to {_LONGEST_TEXT:,} or fewer."
         )
+    return Card(
+        source,
+        name,
+        book_of(card.character_book, source),
+        **texts,
+        age=shorten(card.age, 60),
+        pronouns=shorten(card.pronouns, 60),
+        gear=tuple(shorten(item, 60) for item in card.gear[:3]),
+        greetings=greetings,
+        creator_notes=one_line(notes[:5000]),
+        left_out=tuple(_left_out(card, table, extensions)),
+    )
+
+
+def is_a_lorebook_alone(top: object) -> bool:
+    has_a_character = isinstance(top, dict) and fields.has(_card_in(top), *_ONLY_A_CARD_HAS)
+    return is_lorebook(top) and not has_a_character
+
+
+def _card_in(top: dict[str, Any]) -> dict[str, Any]:
+    """Versions 2 and 3 nest the card in `data`, and may leave stale copies of it at the top."""
+    return _table(fields.given(top, "data")) or top
+
+
+def _check_it_is_a_card(top: dict[str, Any], table: dict[str, Any], source: str) -> None:
+    """Many files have a name and a description, so what else it has decides."""
+    declared = str(fields.given(top, "spec", "kind")).lower().startswith("chara")
+    strange = _strange(table)
+    likely = fields.has(table, *_A_CARD_OFTEN_HAS) and 2 * len(strange) <= len(table)
+    if strange and not (declared or likely or fields.has(table, *_ONLY_A_CARD_HAS)):
+        some = listed(f"`{shorten(key, 30)}`" for key in strange[:3])
+        raise DuetError(
+            f"{source} is not a character card: it has {some}, and no greeting or personality. "
+            "Choose a card that was exported as PNG, CHARX, JSON or YAML."
+        )
+
+
+def _strange(table: dict[str, Any]) -> list[str]:
+    known = {*fields.spellings(_CardFile), *map(folded, _BOOKKEEPING)}
+    return [key for key in table if folded(key) not in known]
+
+
+def _left_out(card: _CardFile, table: dict[str, Any], extensions: dict[str, Any]) -> Iterator[str]:
+    if orders := [words for field, words in _ORDERS.items() if _text(getattr(card, field))]:
+        yield f"its {listed(orders)}, as the game's rules and your limits come first"
+    risu = _table(fields.given(extensions, "risuai"))
+    if fields.given(extensions, "regex_scripts") or any(
+        fields.given(risu, name) for name in ("customScripts", "triggerscript")
+    ):
+        yield "its scripts, which Duet never runs"
+    if len(_list(fields.given(table, "assets"))) > 1:
+        yield "its pictures and sounds"
+    if (world := _text(fields.given(extensions, "world"))) and not card.character_book:
+        yield f"the lorebook “{shorten(world, 60)}”, which it names but does not hold (use --lore)"
+    if prose := [key for key in _strange(table) if " " in _text(table[key])]:
+        yield f"fields that Duet does not know ({listed(shorten(key, 30) for key in prose[:5])})"
+
+
+def _persona(persona: dict[str, Any]) -> str:
+    """agnai keeps lists of traits under headings, or plain words under `text`."""
+    traits = _table(fields.given(persona, "attributes") or persona)
+    lines = []
+    for heading, value in traits.items():
+        words = ", ".join(filter(None, map(_text, _list(value))))
+        if words and heading != "kind":
+            lines.append(words if heading == "text" else f"{heading.capitalize()}: {words}.")
+    return fields.tidy_text("\n".join(lines))
 
 
 def _short_name(written: str) -> str:
     """Cards are often titled like `Nyx | The Lamplighter`, and a story needs just the name."""
-    name = one_line(written[:1000])
+    name = one_line(re.sub(r"\{\{.*?\}\}|[{}]{2,}|<\w+>", "", written[:1000]))
     return shorten(re.split(r" [|(\[–—-]", name)[0], _NAME_LENGTH)
 
 
-def _lorebook(book: _Lorebook) -> tuple[tuple[Lore, ...], list[str]]:
-    """The entries that are switched on, those to keep longest first."""
-    ranked, unreachable = [], 0
-    for entry in book.entries:
-        content = entry.content
-        decorators, text = _DECORATOR.findall(content), _DECORATOR.sub("", content).strip()
-        switched_on = not entry.disable if entry.enabled is None else entry.enabled
-        forced = "activate" in decorators
-        if not text or not switched_on or ("dont_activate" in decorators and not forced):
-            continue
-        constant = forced or entry.constant
-        keys = () if constant else _keys(entry)
-        if not keys and not constant:
-            unreachable += 1
-            continue
-        rank = -_number(entry.priority), _number(entry.insertion_order)
-        ranked.append((rank, Lore(keys=keys, text=text, case_sensitive=entry.case_sensitive)))
-    entries = counted(unreachable, "lorebook entry", "lorebook entries")
-    notes = [f"Left out {entries} with no plain word for a key."] if unreachable else []
-    return tuple(lore for _, lore in sorted(ranked, key=lambda pair: pair[0])), notes
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
-def _keys(entry: _Entry) -> tuple[str, ...]:
-    """A card's regular expressions are never run, but `/cat|dog/i` is read as two words."""
-    keys = []
-    written = entry.keys if isinstance(entry.keys, list) else re.split("[,\n]", str(entry.keys))
-    for key in (one_line(str(each)) for each in written if each is not None):
-        if pattern := _PATTERN_KEY.fullmatch(key):
-            words = pattern[1].replace(r"\b", "").removeprefix("(").removeprefix("?:")
-            keys += [w for w in words.removesuffix(")").split("|") if re.fullmatch(r"[\w '-]+", w)]
-        elif key:
-            keys.append(key)
-    return tuple(dict.fromkeys(keys))
+def _list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
-def _number(value: object) -> float:
-    try:
-        return float(str(value))
-    except ValueError:
-        return 0
+def _text(value: object) -> str:
+    return fields.tidy_text(value) if isinstance(value, str) else ""

@@ -1,133 +1,177 @@
-"""Puts a card's character into a scenario, within what the model can hold."""
+"""Brings cards, lorebooks and the player's own character into a scenario."""
 
-import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from duet.core.errors import DuetError
-from duet.core.people import guess_pronoun
-from duet.core.scenario import Character, Lore, Scenario
-from duet.core.text import counted, gist, one_line, shorten
+from duet.core.errors import UsageError
+from duet.core.scenario import Guest, Scenario
+from duet.core.text import counted, listed, shorten
 from duet.scenarios.cards import Card
+from duet.scenarios.fitting import CardFitting, Fitting
+from duet.scenarios.lorebooks import Book
+from duet.scenarios.macros import Macros
 
-_PLACEHOLDER = re.compile(r"\{\{ ?(char|user) ?\}\}|<(bot|char|user)>", re.IGNORECASE)
-_MACRO = re.compile(r"\{\{(//|comment:|hidden_key:|random:|pick:):?([^{}]*)\}\}", re.IGNORECASE)
-_SAMPLE_LENGTH = 160
-_SHORTEST_PART = 40
-
-
-def cast_card(
-    scenario: Scenario, card: Card, room: int, place: int = 1
-) -> tuple[Scenario, list[str]]:
-    """The scenario with the card in it, after `place` characters, and what to tell the player."""
-    first = scenario.characters[0].name
-    if card.name.casefold() == first.casefold():
-        raise DuetError(
-            f"{card.source} and the scenario's first character are both called {first}. "
-            "Rename one of them, or choose another scenario."
-        )
-    guest, lore, notices = fit_card(card, scenario.player_name(card.name), room)
-    scenario = scenario.with_guest(guest, place)
-    return scenario.but(lore=(*scenario.lore, *lore)), notices
+_LONGEST_PREMISE = 2000
 
 
-def fit_card(card: Card, player_name: str, room: int) -> tuple[Character, list[Lore], list[str]]:
-    """All of the card that is in every prompt fits in `room` characters."""
-    fitting = _Fitting(card.name, player_name, room)
-    # The short summary is fitted first, so that a long description cannot crowd it out.
-    share = room // 3 if card.description else room
-    personality = fitting.take("personality", card.personality, "Personality: ", share)
-    description = fitting.take("description", card.description)
-    voice = fitting.take_sample(_spoken_line(card))
-    lore = fitting.take_lore(card.lore)
-    background = fitting.take("scenario", card.scenario, "Background: ")
-    character = Character(
-        name=card.name,
-        pronoun=guess_pronoun(f"{card.description[:20_000]} {card.personality[:5000]}"),
-        about=" ".join(filter(None, (description, personality, background))),
-        voice=voice,
+@dataclass(frozen=True, slots=True)
+class Guests:
+    cards: tuple[Card, ...] = ()
+    own: Card | None = None
+    """The player's own character."""
+    books: tuple[Book, ...] = ()
+    greeting: int = 1
+    """Which of a card's, counting from 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class Room:
+    """In characters."""
+
+    each: int
+    premise: int = _LONGEST_PREMISE
+
+
+def sets_a_scene(guests: Guests) -> bool:
+    return any(
+        CardFitting(card, "Someone", 0, min(guests.greeting, len(card.greetings))).sets_a_scene
+        for card in guests.cards
     )
-    return character, lore, [*fitting.notices, *card.left_out]
 
 
-def _spoken_line(card: Card) -> str:
-    """The first thing that the character says, in the example chats or else in the greeting."""
-    speaker = rf"^(?:\{{\{{char\}}\}}|<bot>|<char>|{re.escape(card.name)}):(.+)"
-    example = re.search(speaker, card.examples, re.IGNORECASE | re.MULTILINE)
-    text = (example[1] if example else card.greeting)[:5000]
-    quoted = re.findall(r'["“]([^"“”]+)["”]', text)
-    return " ".join(quoted) if quoted else re.sub(r"\*[^*]*\*", " ", text)
+def cast(
+    scenario: Scenario, guests: Guests, room: Room, seed: int = 0, place: int = 1
+) -> tuple[Scenario, list[str]]:
+    """The scenario with the cards after `place` characters, and what to tell the player.
+
+    A scenario with no premise takes a card's own.
+    """
+    first, others = _fittings(scenario, guests, seed)
+    fittings = [*filter(None, [first]), *others]
+    offered = [each for each in fittings if each.card is not guests.own]
+    host = None if scenario.premise else _host(offered)
+    kind: Guest = "own" if guests.own else "card"
+    before = scenario
+    if fittings:
+        outlines = [each.outline("card") for each in others]
+        scenario = scenario.with_guests(first.outline(kind) if first else None, outlines, place)
+    if any(each.makes_player_a_child for each in others):
+        player, *rest = scenario.characters
+        scenario = scenario.but(characters=(player.but(child=True), *rest))
+    if host:
+        scenario = _on_its_premise(scenario, host, room)
+    books = [Fitting(book, _macros(scenario, seed)) for book in guests.books]
+    for each in (*fittings, *books):
+        each.with_a_child = scenario.has_child
+    by_name = {each.card.name: each for each in fittings}
+    described = (
+        by_name[who.name].described(who, room.each) if who.guest and who.name in by_name else who
+        for who in scenario.characters
+    )
+    lore = (entry for each in (*fittings, *books) for entry in each.lore())
+    scenario = scenario.but(characters=tuple(described), lore=(*scenario.lore, *lore))
+    scenario.check_for_its_children("This story")
+    notices = [*_places_taken(before, scenario), *_of_the_cast(scenario, fittings, host, guests)]
+    notices += (notice for each in (*fittings, *books) for notice in each.notices())
+    return scenario.but(limits=scenario.firm_limits()), notices
 
 
-class _Fitting:
-    """Fills in a card's texts and hands out the room to them, first come first served."""
+def _fittings(
+    scenario: Scenario, guests: Guests, seed: int
+) -> tuple[CardFitting | None, list[CardFitting]]:
+    """Whoever takes the first character's place, and the others."""
+    cards, first, size = list(guests.cards), guests.own, scenario.cast_size
+    if size and len(cards) + bool(first) > size:
+        raise UsageError(
+            f"This game has {size} characters, and you have brought {len(cards) + bool(first)}. "
+            "Leave one out, or choose a game that seats a party."
+        )
+    if size and len(cards) == size:
+        first = cards.pop(0)
+    _check_names([first.name if first else scenario.characters[0].name], cards, bool(size or first))
+    most = max((len(card.greetings) for card in guests.cards), default=0)
+    if guests.greeting > max(most, 1):
+        raise UsageError(
+            f"There is no greeting {guests.greeting}: "
+            + (f"the card has {most}." if guests.cards else "it is a card's, so give a card.")
+        )
 
-    def __init__(self, name: str, user_name: str, room: int) -> None:
-        self.name = name
-        self.user_name = user_name
-        self.room = self.left = room
-        self.notices: list[str] = []
+    def fitting(card: Card, player: str) -> CardFitting:
+        return CardFitting(card, player, seed, min(guests.greeting, len(card.greetings)))
 
-    def take(self, part: str, text: str, label: str = "", most: int | None = None) -> str:
-        text = self._filled(text)
-        if text[-1:].isalnum():  # Another part may follow it.
-            text += "."
-        space = min(self.left, self.left if most is None else most) - len(label) - 1
-        kept = text if len(text) <= space else _cut(text, space)
-        if not kept and text:
-            self.notices.append(f"The card is too long for this model: left out its {part}.")
-        elif kept != text:
-            rest = text[len(kept.removesuffix("…")) :]
-            self.notices.append(
-                f"The card is too long for this model: left out the last {len(rest):,} of the "
-                f"{len(text):,} characters of its {part}, from “{shorten(rest[:200], 40)}”."
+    others = [fitting(c, first.name if first else scenario.player_name(c.name)) for c in cards]
+    if first is None:
+        return None, others
+    # A card of another app's speaks of someone else as the user, and a persona of itself.
+    is_a_partner = bool(first.greetings or first.scenario or not guests.own)
+    across = [card.name for card in cards] or [who.name for who in scenario.characters[1:size]]
+    return fitting(first, across[0] if is_a_partner and across else first.name), others
+
+
+def _check_names(taken: list[str], cards: list[Card], first_stays: bool) -> None:
+    names = {name.casefold(): name for name in taken if first_stays}
+    for card in cards:
+        if name := names.get(card.name.casefold()):
+            raise UsageError(
+                f"{card.source} and another character of this story are both called {name}. "
+                "Rename one of them, or choose another card or scenario."
             )
-        self.left -= len(label) + len(kept) + 1 if kept else 0
-        return label + kept if kept else ""
-
-    def take_sample(self, line: str) -> str:
-        sample = gist(self._filled(line), _SAMPLE_LENGTH)
-        voice = f"like this: “{sample}”" if sample else ""
-        if voice and len(voice) > self.left:
-            self.notices.append("The card is too long for this model: left out its example speech.")
-            return ""
-        self.left -= len(voice)
-        return voice
-
-    def take_lore(self, entries: tuple[Lore, ...]) -> list[Lore]:
-        """An entry with keys is sent only now and then, so it need only fit the room by itself."""
-        kept, dropped, cut = [], 0, 0
-        for entry in entries:
-            whole = self._filled(entry.text)
-            keys = tuple(filter(None, map(self._filled, entry.keys)))
-            if not whole or (entry.keys and not keys):
-                continue
-            fits = len(whole) <= (self.room if keys else self.left)
-            text = whole if fits else _cut(whole, self.room) if keys else ""
-            if not text:
-                dropped += 1
-                continue
-            cut += not fits
-            self.left -= 0 if keys else len(text)
-            kept.append(Lore(keys=keys, text=text, case_sensitive=entry.case_sensitive))
-        for count, what in ((dropped, "left out"), (cut, "left out the end of")):
-            if count:
-                number = counted(count, "lorebook entry", "lorebook entries")
-                self.notices.append(f"The card is too long for this model: {what} {number}.")
-        return kept
-
-    def _filled(self, text: str) -> str:
-        def name(found: re.Match[str]) -> str:
-            return self.user_name if (found[1] or found[2]).lower() == "user" else self.name
-
-        def plain(macro: re.Match[str]) -> str:
-            is_choice = macro[1].lower() in ("random:", "pick:")
-            return re.split(r"::|(?<!\\),", macro[2])[0].replace("\\,", ",") if is_choice else ""
-
-        return one_line(_MACRO.sub(plain, _PLACEHOLDER.sub(name, text)))
+        names[card.name.casefold()] = card.name
 
 
-def _cut(text: str, space: int) -> str:
-    """Whole sentences, unless that would waste most of the space."""
-    if space < _SHORTEST_PART:
-        return ""
-    sentences = gist(text, space)
-    return sentences if len(sentences) > space // 2 else shorten(text, space)
+def _host(fittings: list[CardFitting]) -> CardFitting:
+    """The card whose scenario the story takes."""
+    able = sorted(
+        (each for each in fittings if each.whole_premise), key=lambda f: not f.sets_a_scene
+    )
+    if not able:
+        raise UsageError(
+            "No card here has a scenario or a greeting to begin from. Choose a scenario instead."
+        )
+    return able[0]
+
+
+def _on_its_premise(scenario: Scenario, host: CardFitting, room: Room) -> Scenario:
+    # The premise itself may show that there is a child, so it is tried first as it stands.
+    host.with_a_child = scenario.but(premise=host.whole_premise).has_child
+    premise, opening = host.premise(min(room.premise, _LONGEST_PREMISE))
+    names = [who.name for who in scenario.characters if who.guest or scenario.cast_size]
+    title = shorten(listed(names), 80)
+    return scenario.but(title=title, premise=premise or f"{title} meet.").with_opening(opening)
+
+
+def _macros(scenario: Scenario, seed: int) -> Macros:
+    """For a lorebook that stands alone."""
+    cast = scenario.characters
+    partner = [who.name for who in cast[1:] if who.guest == "card" or scenario.cast_size]
+    name = partner[0] if partner else "the companion"
+    return Macros(name, cast[0].name if cast[0].guest else scenario.player_name(name), seed)
+
+
+def _places_taken(before: Scenario, after: Scenario) -> Iterator[str]:
+    pairs = zip(before.characters, after.characters, strict=False)
+    taken = [f"{new.name} takes {old.name}'s place" for old, new in pairs if new.guest]
+    if taken and before.cast_size and before.premise and not before.prepare:
+        yield f"{listed(taken)}."
+
+
+def _of_the_cast(
+    scenario: Scenario, fittings: list[CardFitting], host: CardFitting | None, guests: Guests
+) -> Iterator[str]:
+    player = scenario.characters[0]
+    for each in fittings:
+        card = each.card
+        if each.sets_a_scene and each is not host and card is not guests.own:
+            how = "" if host else " (--card-scenario begins from them)"
+            each.leave_out(f"its own scenario and greeting, as the story has another{how}")
+        if card.greetings[1:] and card is not guests.own:
+            others = counted(len(card.greetings) - 1, "other greeting")
+            each.leave_out(f"its {others} (--greeting N chooses one)")
+        if each.sign_of_a_child:
+            yield f"Duet takes {card.name} for a child, from “{each.sign_of_a_child}”."
+    if host:
+        named = f" You are {player.name}; --as brings a character of your own."
+        plays = named if scenario.cast_size and not player.guest else ""
+        yield f"The story begins from {host.card.name}'s own card.{plays}"
+    if fittings and (rule := scenario.child_rule()) and rule.bars_romance:
+        yield "There is a child in this story, so it has nothing sexual and no romance."

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from duet.core.errors import DuetError
 from duet.core.scenario import FILE, Also, Part, Prose
-from duet.core.text import folded, listed, printable, shorten
+from duet.core.text import folded, listed, one_line, printable, shorten
 
 P = TypeVar("P", bound=Part)
 _INVISIBLE = re.compile("[\ufeff\u200b]")
@@ -25,9 +25,13 @@ _MUST_BE = {
 _folded = cache(folded)
 
 
-def read(model: type[P], document: dict[str, object], source: str) -> tuple[P, list[str]]:
-    """The model, and a sentence for each field that was not used."""
+def read(
+    model: type[P], document: dict[str, object], source: str, quietly: bool = False
+) -> tuple[P, list[str]]:
+    """The model, and unless `quietly` a sentence for each field that was not used."""
     notes: list[str] = []
+    if quietly:
+        document = {key: v for key, v in document.items() if _folded(key) in spellings(model)}
     try:
         return model.model_validate(_tidy(document, model, source, notes), context=FILE), notes
     except ValidationError as error:
@@ -38,6 +42,19 @@ def given(document: dict[str, object], *names: str) -> object:
     """The value of the first of these fields that has one, in any letter case."""
     values = {_folded(key): value for key, value in document.items() if value not in (None, "")}
     return next((values[key] for key in map(_folded, names) if key in values), None)
+
+
+def has(document: dict[str, object], *names: str) -> bool:
+    """Whether any of these fields is there, even empty."""
+    return not set(map(_folded, document)).isdisjoint(map(_folded, names))
+
+
+def tidy_text(value: object) -> str:
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", printable(str(value)))).strip()
+
+
+def tidy_line(value: object) -> str:
+    return one_line(tidy_text(value))
 
 
 def _tidy(value: Any, kind: Any, place: str, notes: list[str]) -> Any:
@@ -51,7 +68,7 @@ def _tidy(value: Any, kind: Any, place: str, notes: list[str]) -> Any:
         value = "\n".join(str(line) for line in value if line is not None)
     if kind is object or _is_nested(value):
         return value
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", printable(str(value)))).strip()
+    text = tidy_text(value)
     options = get_args(kind) if get_origin(kind) is Literal else ()
     if not options:
         return text
@@ -71,7 +88,7 @@ def _entries(value: Any, kind: Any, place: str, notes: list[str]) -> list[Any]:
 
 
 def _fields(table: dict[str, Any], model: type[Part], place: str, notes: list[str]) -> Any:
-    names, fields = _names(model), dict[str, Any]()
+    names, fields = spellings(model), dict[str, Any]()
     written = {_folded(key): key for key, value in table.items() if value not in (None, "")}
     for spelling, name in names.items():
         if spelling in written and name not in fields:
@@ -87,7 +104,7 @@ def _fields(table: dict[str, Any], model: type[Part], place: str, notes: list[st
 
 
 @cache
-def _names(model: type[Part]) -> dict[str, str]:
+def spellings(model: type[Part]) -> dict[str, str]:
     """Each spelling, and the field that it means. The documented ones come first."""
     fields = {n: field for n, field in model.model_fields.items() if n not in model.not_in_files}
     names = {folded(name): name for name in fields}

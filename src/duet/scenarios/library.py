@@ -49,7 +49,10 @@ def parse_with_notes(
         raise UsageError(f"{source} is a scenario for {game}. Use it with `duet play {game}`.")
     title = fields.given(document, "title") or shorten(PurePath(source).stem, 100)
     rest = {key: value for key, value in document.items() if folded(key) not in ("game", "title")}
-    return fields.read(GAMES[game].scenario_model, rest | {"game": game, "title": title}, source)
+    model = GAMES[game].scenario_model
+    scenario, notes = fields.read(model, rest | {"game": game, "title": title}, source)
+    scenario.check_for_its_children(source)
+    return scenario, notes
 
 
 def from_premise(game_id: str, premise: str) -> Scenario:
@@ -60,7 +63,9 @@ def from_premise(game_id: str, premise: str) -> Scenario:
             f"Say what the story is about in 1 to {_LONGEST_PREMISE:,}."
         )
     title = gist(premise, 60).rstrip(".。") or premise[:60]
-    return GAMES[game_id].scenario_model.from_premise(title[0].upper() + title[1:], premise)
+    scenario = GAMES[game_id].scenario_model.from_premise(title[0].upper() + title[1:], premise)
+    scenario.check_for_its_children("That premise")
+    return scenario
 
 
 def scenario_text(name_or_path: str, game_id: str | None = None) -> str:

@@ -1,24 +1,34 @@
-"""What Duet reads in a scenario or a card, for its author to look over."""
+"""What Duet reads in a scenario, a card or a lorebook, for its author to look over."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from duet.core.scenario import Character, Lore, Scenario
 from duet.core.text import counted, shorten
-from duet.scenarios.cards import Card, card_file, read_card
-from duet.scenarios.casting import fit_card
+from duet.scenarios.cards import Card, card_of, is_a_lorebook_alone
+from duet.scenarios.documents import YAML_SUFFIXES, card_file, document, is_packed
+from duet.scenarios.fitting import CardFitting, Fitting
 from duet.scenarios.library import parse_with_notes, scenario_text
-from duet.scenarios.pictures import is_picture
+from duet.scenarios.lorebooks import Book, read_lorebook
+from duet.scenarios.macros import Macros
 
-_CARD_SUFFIXES = (".json", ".png", ".apng", ".charx")
+_CARD_SUFFIXES = (".json", ".png", ".apng", ".charx", ".lorebook", *YAML_SUFFIXES)
+_CARD_START = re.compile(
+    r"\A\s*(?:```\w*\s*)?(?:\{|\[\s*\{)|^(?:greeting|context|first_mes):", re.M
+)
 _AMPLE_ROOM = 10**9
+_PLAYER = "[your character]"
 
 
 def report(name_or_path: str) -> list[str]:
     """Lines to show. A file that cannot be played raises the error that playing it would."""
     if _is_card(name_or_path):
-        return list(_card_lines(read_card(card_file(name_or_path)[1], name_or_path)))
+        data = card_file(name_or_path)[1]
+        if is_a_lorebook_alone(top := document(data, name_or_path)):
+            return list(_book_lines(read_lorebook(data, name_or_path)))
+        return list(_card_lines(card_of(top, name_or_path)))
     scenario, notes = parse_with_notes(scenario_text(name_or_path), name_or_path)
     verdict = f"This {scenario.game} scenario is ready to play."
     return [*_scenario_lines(scenario), *(f"Note: {note}" for note in notes), verdict]
@@ -28,8 +38,9 @@ def _is_card(typed: str) -> bool:
     path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's own may raise.)
     if path.suffix.lower() in _CARD_SUFFIXES:
         return True
-    start = card_file(path)[1][:64] if os.path.isfile(path) else b""  # noqa: PTH113
-    return is_picture(start) or start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+    start = card_file(path)[1][:4000] if os.path.isfile(path) else b""  # noqa: PTH113
+    text = start.replace(b"\0", b"").decode("ascii", "ignore")
+    return is_packed(start) or (path.suffix.lower() != ".toml" and bool(_CARD_START.search(text)))
 
 
 def _shown(indent: str = "", **fields: str) -> Iterator[str]:
@@ -39,7 +50,7 @@ def _shown(indent: str = "", **fields: str) -> Iterator[str]:
 
 
 def _character_lines(who: Character) -> Iterator[str]:
-    yield f"Character: {who.name} ({who.pronoun})"
+    yield f"Character: {who.name} ({who.pronoun}{', a child' if who.child else ''})"
     gear, topics = "; ".join(who.gear), "; ".join(who.topics)
     yield from _shown(
         "  ", about=who.about, voice=who.voice, wants=who.wants, gear=gear, topics=topics
@@ -48,7 +59,17 @@ def _character_lines(who: Character) -> Iterator[str]:
 
 def _lore_lines(lore: Iterable[Lore]) -> Iterator[str]:
     for entry in lore:
-        yield f"Lore ({shorten(', '.join(entry.keys), 60) or 'always'}): {shorten(entry.text, 100)}"
+        also = {"any": "with any of", "all": "with all of", "not-all": "without all of"}
+        terms = {
+            "": entry.keys or ("always",),
+            also[entry.logic]: entry.also,
+            "unless": entry.unless,
+        }
+        when = [
+            f"{how} {shorten(', '.join(keys), 60)}".strip() for how, keys in terms.items() if keys
+        ]
+        when += [f"{entry.chance}% of the time"] if entry.chance < 100 else []
+        yield f"Lore ({'; '.join(when)}): {shorten(entry.text, 100)}"
 
 
 def _scenario_lines(scenario: Scenario) -> Iterator[str]:
@@ -57,7 +78,7 @@ def _scenario_lines(scenario: Scenario) -> Iterator[str]:
         premise=scenario.premise,
         place=scenario.place,
         tone=scenario.tone,
-        limits=" ".join(scenario.limits),
+        limits=" ".join(scenario.firm_limits()),
         sparks=counted(len(scenario.sparks), "spark") if scenario.sparks else "",
     )
     for who in scenario.characters:
@@ -69,10 +90,31 @@ def _scenario_lines(scenario: Scenario) -> Iterator[str]:
 
 
 def _card_lines(card: Card) -> Iterator[str]:
-    character, lore, notices = fit_card(card, "[your character]", _AMPLE_ROOM)
-    yield from _character_lines(character)
-    yield from _lore_lines(lore)
+    fitting = CardFitting(card, _PLAYER, 0)
+    fitting.with_a_child = bool(fitting.sign_of_a_child or fitting.makes_player_a_child)
+    who = fitting.described(fitting.outline("card"), _AMPLE_ROOM)
+    yield from _character_lines(who)
+    premise, opening = fitting.premise(_AMPLE_ROOM)
+    yield from _shown(**{"its_scenario" if card.scenario else "greeting": premise})
+    yield from _shown(greeting=opening)
+    for number in range(2, min(len(card.greetings), 20) + 1):
+        other = Macros(card.name, _PLAYER, 0).fill(card.greetings[number - 1])
+        yield f"With --greeting {number}: {shorten(other, 100)}"
+    yield from _lore_lines(fitting.lore())
     if card.creator_notes:
         yield f"Creator's notes, which no model sees: {shorten(card.creator_notes, 600)}"
-    yield from (f"Note: {notice}" for notice in notices)
+    if not who.about:
+        yield f"Note: {card.source} says nothing of who {card.name} is."
+    if who.child:
+        yield f"Note: Duet takes {card.name} for a child, from “{fitting.sign_of_a_child}”."
+    yield from (f"Note: {notice}" for notice in fitting.notices())
     yield "This card is ready to play, with --card."
+
+
+def _book_lines(book: Book) -> Iterator[str]:
+    fitting = Fitting(book, Macros("[your partner's character]", _PLAYER, 0))
+    lore = fitting.lore()
+    yield from _lore_lines(lore)
+    yield from (f"Note: {notice}" for notice in fitting.notices())
+    entries = counted(len(lore), "entry", "entries")
+    yield f"This lorebook has {entries} in use" + (", and is ready for --lore." if lore else ".")

@@ -1,13 +1,16 @@
-"""Parses a scenario's TOML and a card's JSON, and puts a parser's complaint in a writer's terms."""
+"""Parses a scenario's TOML and a card's JSON or YAML, and puts a complaint in a writer's terms."""
 
 import json
 import re
 import tomllib
+from functools import cache
+from typing import Any
 
 from duet.core.errors import DuetError
 from duet.core.text import shorten
 
 MAX_BYTES = 1024 * 1024
+MAX_YAML = 250_000
 MAX_DEPTH = 32
 
 # The parser takes quadratic time over a key of very many dotted parts.
@@ -66,6 +69,49 @@ def parse_json(text: str, source: str) -> object:
     return document
 
 
+def parse_yaml(text: str, source: str) -> object:
+    import yaml
+
+    if len(text) > MAX_YAML:
+        raise DuetError(
+            f"{source} is more than {MAX_YAML:,} characters of YAML. Export it as JSON."
+        )
+    try:
+        document = yaml.load(_unfenced(text).translate(_SPECIAL_SPACES), _plain_yaml())
+    except RecursionError:
+        raise _too_deep(source) from None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = shorten(getattr(error, "problem", None) or str(error), 80)
+        raise DuetError(
+            f"{source}{f', line {mark.line + 1}' if mark else ''}: this is not a card's JSON or "
+            f"YAML ({cause}). In YAML, put quotation marks around a text that has a colon in it "
+            "or begins with a sign, such as * or {."
+        ) from None
+    _check_depth(document, source)
+    return document
+
+
+@cache
+def _plain_yaml() -> Any:
+    """Every value is text, so that a character may be called No. No tag is ever acted on."""
+    import yaml
+
+    class Plain(yaml.BaseLoader):
+        def compose_node(self, parent: Any, index: Any) -> Any:
+            # A few lines of aliases can stand for more text than there is memory.
+            if self.check_event(yaml.AliasEvent):
+                mark = self.peek_event().start_mark  # type: ignore[no-untyped-call]
+                raise yaml.MarkedYAMLError(problem="it has an alias", problem_mark=mark)
+            return super().compose_node(parent, index)
+
+        def construct_scalar(self, node: Any) -> Any:
+            text = super().construct_scalar(node)
+            return "" if not node.style and text in ("~", "null", "Null", "NULL") else text
+
+    return Plain
+
+
 def _unfenced(text: str) -> str:
     """Text copied from a chat or a web page comes in a code fence. Line numbers are kept."""
     fenced = _FENCED.fullmatch(text)
@@ -76,6 +122,10 @@ def _explained(complaint: str, text: str, source: str) -> DuetError:
     if text.lstrip().startswith("{"):
         return DuetError(
             f"{source} is JSON, and a scenario is TOML. Give a character card with --card."
+        )
+    if re.search(r"(?m)^(?:greeting|context|first_mes):", text):
+        return DuetError(
+            f"{source} is a card in YAML, and a scenario is TOML. Give a card with --card."
         )
     lines = text.rstrip().split("\n")
     place = _PLACE.search(complaint)

@@ -15,6 +15,7 @@ from duet.core.game import Lesson
 from duet.core.text import counted, one_line
 from duet.llm import budget
 from duet.llm.types import Message, ModelError
+from duet.partner import safety
 from duet.partner.partner import UNFIT
 from duet.partner.sharing import Shares
 from duet.session.models import spent_on
@@ -113,6 +114,7 @@ def edit(session: Session, text: str, step: int | None = None) -> Node:
     story, node, text = session.story, passage(session, step), check_passage(text)
     if not text:
         raise IllegalAnswer("That would leave the passage empty. To withdraw it, veil it.")
+    safety.check_words(story, text)
     told = story.notes.telling(node.step)
     if text != told.whole:
         # The scenario's words stay marked as its own, unless the player has changed them.
@@ -149,6 +151,7 @@ def keep_out(session: Session, subject: str, allow: bool = False) -> None:
 
 def pin(session: Session, text: str) -> None:
     text, conversation = _line(text, "A fact"), session.partner.conversation()
+    safety.check_words(session.story, text)
     facts = " ".join([text, *(fact.text for fact in session.story.facts())])
     if (
         conversation
@@ -237,6 +240,7 @@ def correct_summary(session: Session, text: str) -> None:
         raise IllegalAnswer("There is no summary yet: your partner still has every word.")
     if not text:
         raise IllegalAnswer("That would leave the summary empty.")
+    safety.check_words(session.story, text)
     if (
         conversation
         and conversation.model.count([Message("system", text)]) > conversation.room() // 4

@@ -1,7 +1,7 @@
 """From what a player asked for to the header of a new story."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,11 +13,18 @@ from duet.core.text import is_english, one_line, shorten
 from duet.games.registry import find_game
 from duet.home import settings
 from duet.llm.types import Model
+from duet.partner.conversation import LONGEST_PROMPT
+from duet.partner.lore import Lorebook
+from duet.scenarios import File, Guests, Room
+from duet.scenarios.casting import sets_a_scene
 from duet.session.models import check_seats, names_of
 from duet.story.records import Header
 from duet.story.returning import returning_hero
 from duet.story.story import Story
 
+MOST_LOREBOOKS = 20
+_SMALL = Room(900, 600)
+"""What a small model's prompts take of a character and of a premise."""
 Seats = dict[str, Literal["human", "partner"]]
 
 
@@ -30,8 +37,13 @@ class Plan:
     options: Mapping[str, str] = field(default_factory=dict)
     scenario: str | Scenario | None = None
     premise: str = ""
-    card: tuple[str, bytes] | None = None
-    """A character card's file name and content."""
+    cards: Sequence[File] = ()
+    card_scenario: bool | None = None
+    """Whether a card's own scenario is the premise. Left out, it is unless another is chosen."""
+    greeting: int = 1
+    lorebooks: Sequence[File] = ()
+    own: File | None = None
+    """The player's own character."""
     hero_from: Story | None = None
     language: str | None = None
     """Left out, it is the one in the settings."""
@@ -56,21 +68,25 @@ def parse_options(pairs: list[str] | None) -> dict[str, str]:
 
 def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[str]]:
     """`models` is by seat, or under EVERY_SEAT. Also returns what the player should be told."""
+    seed = secrets.randbelow(1_000_000) if plan.seed is None else plan.seed
     scenario, options, notices = _scenario(plan), dict(plan.options), list[str]()
     game = find_game(scenario.game)
     seats = _seats(game, plan)
     check_seats(models, seats)
+    guests = _guests(plan)
+    if _begins_from_a_card(plan, guests, game, scenario):
+        names = [card.name for card in (*guests.cards, guests.own) if card]
+        scenario = game.scenario_model.for_a_card(names)
     if plan.hero_from:
         scenario = _with_hero(game, scenario, returning_hero(plan.hero_from))
-    if plan.card:
-        # About a fifth of the context, at four characters a token.
-        room = min([12_000, *(model.context() * 4 // 5 for model in models.values())])
-        # Ready characters go to the seats in order, and the card is the partner's first.
+    if guests != Guests():
+        # Ready characters go to the seats in order, and the cards are the partner's first.
         place = max(plan.people - plan.human_gm, 1)
-        card = scenarios.read_card(plan.card[1], plan.card[0])
-        scenario, notices = scenarios.cast_card(scenario, card, room, place)
-        if plan.people == 1:
+        scenario, notices = scenarios.cast(scenario, guests, _room(guests, models), seed, place)
+        if plan.people == 1 and (guests.cards or guests.own):
             options = {**options, **game.options_with_guest(scenario), **options}
+    if least := min(models.values(), key=_tokens, default=None) if scenario.lore else None:
+        notices += Lorebook(scenario.lore, seed, least, lambda: _tokens(least)).shortfall()
     language = one_line(settings.load().language or "" if plan.language is None else plan.language)[
         :40
     ]
@@ -83,7 +99,7 @@ def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[s
         game=game.id,
         rules=game.rules_version,
         title=scenario.title,
-        seed=secrets.randbelow(1_000_000) if plan.seed is None else plan.seed,
+        seed=seed,
         seats=seats,
         models=names_of(models),
         options=options,
@@ -104,10 +120,49 @@ def _seats(game: Game[Any], plan: Plan) -> Seats:
     players = (
         max(people + plan.companions, 1) if plan.human_gm else max(people, 1) + plan.companions
     )
-    if plan.card and game.gm_seat:
-        players = max(players, people + 1, 2)
+    if plan.cards and game.gm_seat:
+        players = max(players, max(people, 1) + len(plan.cards))
+    if plan.own and (plan.hero_from or (plan.human_gm and not people)):
+        why = "a returning hero has that seat" if plan.hero_from else "you are the GM"
+        raise UsageError(f"You cannot play a character of your own, as {why}. Choose one.")
     humans = (*game.player_seats[:people], game.gm_seat if plan.human_gm else None)
     return {seat: "human" if seat in humans else "partner" for seat in game.seats(players)}
+
+
+def _guests(plan: Plan) -> Guests:
+    if len(plan.lorebooks) > MOST_LOREBOOKS:
+        raise UsageError(f"A story takes at most {MOST_LOREBOOKS} lorebooks. Leave some out.")
+    return Guests(
+        tuple(scenarios.read_card(data, name) for name, data in plan.cards),
+        scenarios.read_card(plan.own[1], plan.own[0]) if plan.own else None,
+        tuple(scenarios.read_lorebook(data, name) for name, data in plan.lorebooks),
+        plan.greeting,
+    )
+
+
+def _begins_from_a_card(plan: Plan, guests: Guests, game: Game[Any], usual: Scenario) -> bool:
+    if plan.card_scenario and (plan.scenario or plan.premise):
+        raise UsageError("Begin from the card's scenario or from another, not both.")
+    if plan.card_scenario and not plan.cards:
+        raise UsageError("There is no card to take a scenario from. Give one too.")
+    if plan.card_scenario is not None:
+        return plan.card_scenario
+    # To name one of the usual scenario's characters is to choose it. A chat's is seldom a quest.
+    named = {who.id for who in usual.characters} & {*plan.options.values()}
+    return not (plan.scenario or plan.premise or named or game.gm_seat) and sets_a_scene(guests)
+
+
+def _tokens(model: Model) -> int:
+    return min(model.context(), LONGEST_PROMPT)
+
+
+def _room(guests: Guests, models: Mapping[str, Model]) -> Room:
+    """The characters share about a fifth of the context, at four characters a token."""
+    tokens = min(map(_tokens, models.values()), default=LONGEST_PROMPT)
+    each = tokens * 4 // 5 // max(len(guests.cards) + bool(guests.own), 1)
+    if all(model.abilities.long_instructions for model in models.values()):
+        return Room(each, tokens // 3)
+    return Room(min(each, _SMALL.each), min(tokens // 3, _SMALL.premise))
 
 
 def _scenario(plan: Plan) -> Scenario:

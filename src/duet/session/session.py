@@ -11,6 +11,7 @@ from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Lesson, Over
 from duet.export.live import LiveTranscript
 from duet.llm.types import Model
+from duet.partner import safety
 from duet.partner.partner import Listener, Partner
 from duet.partner.prefetch import Prefetcher
 from duet.session.faults import in_words
@@ -111,6 +112,7 @@ class Session:
         with self.working():
             need = self.story.head.need
             if isinstance(need, Ask):
+                safety.check_words(self.story, " ".join(map(str, answer.values())))
                 found = self.partner.interpreted(need, self.story.branch, self.cancel)
                 shown = {field.name for field in need.shown_fields}
                 answer = {**answer, **{name: found[name] for name in found.keys() - shown}}
@@ -127,6 +129,7 @@ class Session:
             form = next((form for form in self.interventions() if form.kind == kind), None)
             if form is None:
                 raise IllegalAnswer("The GM cannot do that just now.")
+            safety.check_words(self.story, " ".join(map(str, answer.values())))
             self._played(
                 self.story.play({**form.defaults(), **answer, INTERVENTION: kind}, "human")
             )

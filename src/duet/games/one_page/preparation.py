@@ -49,7 +49,12 @@ def outline(state: State, answer: Answer) -> Step:
         for row in answer["heroes"]:
             if row["name"].casefold() not in ("gm", *(who.name.casefold() for who in cast)):
                 cast.append(_hero(row, cast))
-        if cast and not cast[0].past and (guests := _cast_on_purpose(state)):
+        if (
+            cast
+            and not cast[0].past
+            and cast[0].guest != "own"
+            and (guests := _cast_on_purpose(state))
+        ):
             # A card is a companion, so a new hero goes before it.
             cast = [*cast[len(guests) :][:1], *guests, *cast[len(guests) + 1 :]]
         titled = [

@@ -184,9 +184,8 @@ class Quest(Scenario):
     endings: Endings = Endings()
     scenes: Annotated[tuple[Scene, ...], Most(24)] = ()
 
-    @property
-    def has_child(self) -> bool:
-        return super().has_child or any(who.child for s in self.scenes for who in s.people)
+    def people(self) -> Iterator[Character]:
+        return (who for scene in self.scenes for who in scene.people)
 
     def route(self, seed: int) -> tuple[Scene, ...]:
         """The scenes of one story: the seed picks among each scene and those `instead_of` it."""

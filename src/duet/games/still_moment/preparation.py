@@ -44,10 +44,10 @@ def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
     scenario = state.scenario.but(prepare=False)
     if answer["people"][0]["about"] != UNKNOWN:
         # A card is played as it is written, and may have been told the other's name.
-        named = any(who.about for who in scenario.characters)
+        named = any(who.about or who.guest for who in scenario.characters)
         pairs = zip(scenario.characters, answer["people"], strict=True)
         cast = [
-            who if who.about else _role(row, who.name if named else row["name"])
+            who if who.about or who.guest else _role(row, who.name if named else row["name"])
             for who, row in pairs
         ]
         if cast[0].id == cast[1].id:

@@ -1,6 +1,6 @@
 """Two people and a place, as their file gives them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Self
 
 from pydantic import Field
@@ -94,6 +94,7 @@ class Role(Character):
 
 
 class Meetings(Scenario):
+    cast_size = 2
     characters: Annotated[tuple[Role, ...], Most(12)] = ()
     first_day: Prose = ""
     days: Lines = ()
@@ -138,12 +139,26 @@ class Meetings(Scenario):
     def as_a_sample(self) -> Self:
         return self.but(prepare=True)
 
-    def with_guest(self, guest: Character, place: int) -> Self:
-        """The guest takes the second character's place."""
-        first, old = self.characters
-        guest = Role(**vars(guest)).but(id=character_id(guest.name, [first.id]))
-        rest = recast(self.but(characters=(first,)), old, guest)
-        return rest.but(characters=(*rest.characters, guest))
+    def with_guests(self, first: Character | None, others: Sequence[Character], place: int) -> Self:
+        scenario = self.with_ages_told_apart()
+        pairs = list(zip(scenario.characters, (first, next(iter(others), None)), strict=True))
+        staying = tuple(old for old, new in pairs if new is None)
+        rest = recast(scenario.but(characters=staying), [(old, new) for old, new in pairs if new])
+        cast = [Role(**vars(new)) if new else rest.characters[0] for _, new in pairs]
+        if self.language == "English":
+            cast = [who.but(deflections=who.deflections or _deflections(who)) for who in cast]
+        one = cast[0].but(id=character_id(cast[0].name))
+        return rest.but(characters=(one, cast[1].but(id=character_id(cast[1].name, [one.id]))))
+
+    @classmethod
+    def for_a_card(cls, taken: Collection[str]) -> Self:
+        blank, names = cls.from_premise("", ""), {name.casefold() for name in taken}
+        free = [name for name in ("Robin", "Alex", "Kit", "Sam") if name.casefold() not in names]
+        cast = (who.but(name=name) for who, name in zip(blank.characters, free, strict=False))
+        return blank.but(prepare=False, characters=tuple(cast))
+
+    def with_opening(self, text: str) -> Self:
+        return self.but(first_day=text)
 
     def entries(self) -> Iterator[Entry]:
         yield f"Last day: {self.last_day}", {}
@@ -154,3 +169,11 @@ class Meetings(Scenario):
         for dream in self.dreams:
             texts = {"reach": dream.reach, "gained": dream.gained, "missed": dream.missed}
             yield f"Dream {dream.id}: {dream.title or '(its usual title)'}", texts
+
+
+def _deflections(who: Character) -> tuple[str, ...]:
+    return (
+        f'{who.name} lets that go by. "Tell me something else. What did you see on the way here?"',
+        f'{who.name} looks about for another subject. "What is the best thing about this place?"',
+        f'"No," says {who.name}, and leaves it there. "What shall we do instead?"',
+    )

@@ -2,12 +2,14 @@
 
 import contextlib
 import io
+import re
 import sys
 from typing import TYPE_CHECKING
 
 from duet.core.ask import PASSAGE_LIMIT
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import one_line
+from duet.home.textfile import decode_text
 from duet.ui.terminal.input_request import InputRequest
 from duet.ui.terminal.interrupts import Interrupts, Leave
 from duet.ui.terminal.output import Output
@@ -27,7 +29,8 @@ class Keyboard:
         self.echoed_at = output.mark()
         if isinstance(sys.stdin, io.TextIOWrapper):
             with contextlib.suppress(ValueError, OSError):
-                sys.stdin.reconfigure(newline=None)  # A line may end as on any system.
+                # A line may end as on any system, and keeps its bytes if they are not UTF-8.
+                sys.stdin.reconfigure(newline=None, errors="surrogateescape")
 
     def read(self, prompt: InputRequest) -> str:
         """One answer, which stays on the screen. Raises Leave at the end of input."""
@@ -82,12 +85,24 @@ class Keyboard:
             raise IllegalAnswer(
                 f"That line has more than {PASSAGE_LIMIT:,} characters. Send it in parts."
             )
-        line = line.removeprefix("\ufeff").rstrip("\r\n")
+        line = _decoded(line).removeprefix("\ufeff").rstrip("\r\n")
         if output.at_terminal:
             output.count(f"{line}\n")
         else:
             output.say(line.strip() or "(Enter)", first=ARROW)
         return line
+
+
+def _decoded(line: str) -> str:
+    if line.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        raise DuetError("The input is in UTF-16, and Duet reads it as UTF-8. Save it as UTF-8.")
+    try:
+        is_utf8 = not re.search("[\udc80-\udcff]", line)
+        return (
+            line if is_utf8 else decode_text(line.encode("utf-8", "surrogateescape"), "That line")
+        )
+    except DuetError as fault:
+        raise IllegalAnswer(str(fault)) from None
 
 
 def _skip_the_rest() -> None:

@@ -8,6 +8,7 @@ from duet.core.scenario import Scenario
 from duet.games import DEFAULT_GAME
 from duet.games.registry import find_game
 from duet.home.textfile import decode_text
+from duet.scenarios import own
 from duet.scenarios.syntax import MAX_BYTES
 from duet.session.plan import Plan, parse_options
 from duet.story.story import Story
@@ -18,13 +19,23 @@ class Upload(BaseModel):
     name: str = Field(max_length=255)
     content: Base64Bytes
 
+    @property
+    def file(self) -> scenarios.File:
+        return self.name, self.content
+
 
 class NewStory(BaseModel):
     game: str = DEFAULT_GAME
     bundled: str = Field("", alias="setting")
     premise: str = ""
     scenario: Upload | None = None
-    card: Upload | None = None
+    card: Upload | list[Upload] | None = None
+    card_scenario: bool | None = None
+    greeting: int = Field(1, ge=1)
+    lore: list[Upload] = []
+    own: str = ""
+    """The name of a kept character."""
+    own_card: Upload | None = None
     hero_from: str = ""
     model: str = ""
     turns: int | None = Field(None, ge=1)
@@ -38,6 +49,9 @@ class NewStory(BaseModel):
 
     def plan(self) -> Plan:
         premise = "" if self.scenario else self.premise.strip()
+        cards = [self.card] if isinstance(self.card, Upload) else self.card or []
+        if self.own and self.own_card:
+            raise UsageError("Play as a character that you have kept, or as a card, not both.")
         return Plan(
             game=None if self.scenario else self.game,
             seed=self.seed,
@@ -45,7 +59,11 @@ class NewStory(BaseModel):
             options=parse_options(self.options.replace(",", " ").split()),
             scenario=None if premise else self._scenario(),
             premise=premise,
-            card=(self.card.name, self.card.content) if self.card else None,
+            cards=[card.file for card in cards],
+            card_scenario=self.card_scenario,
+            greeting=self.greeting,
+            lorebooks=[book.file for book in self.lore],
+            own=own.find(self.own) if self.own else self.own_card.file if self.own_card else None,
             hero_from=Story.read(log_of(self.hero_from)) if self.hero_from else None,
             people=self.people,
             companions=self.companions,
@@ -53,13 +71,16 @@ class NewStory(BaseModel):
             typed_dice=self.typed_dice,
         )
 
-    def _scenario(self) -> Scenario:
+    def _scenario(self) -> Scenario | None:
         if file := self.scenario:
             if len(file.content) > MAX_BYTES:
                 raise UsageError(f"{file.name} is too large to be a scenario. Choose another file.")
             return scenarios.parse(decode_text(file.content, file.name), file.name)
         game = find_game(self.game)
         name = self.bundled or game.default_scenario
+        # The form begins with this one ticked, so it is no choice against a card's own.
+        if name == game.default_scenario:
+            return None
         if name not in scenarios.covers(game.id):
             raise UsageError("Choose a scenario, or describe your own in a line.")
         return scenarios.load(game.id, name)

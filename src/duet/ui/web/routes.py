@@ -19,6 +19,7 @@ from duet.core.errors import DuetError, UsageError
 from duet.core.text import printable
 from duet.games.registry import GAMES
 from duet.home import settings
+from duet.scenarios import own
 from duet.scenarios.writing import as_toml
 from duet.session import binding
 from duet.session.faults import in_words
@@ -77,6 +78,14 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
         plan = await asyncio.to_thread(form.plan)
         name = await asyncio.to_thread(open_story.begin, plan, form.model, form.agreed)
         return JSONResponse({"name": name})
+
+    @route("POST", "/characters/keep")
+    async def keep_character(request: Request) -> None:
+        await asyncio.to_thread(own.keep, await _body(request, own.Sheet))
+
+    @route("POST", "/characters/remove")
+    async def remove_character(request: Request) -> None:
+        await asyncio.to_thread(own.remove, (await _body(request, own.Sheet)).name)
 
     @route("POST", "/leave")
     async def leave(request: Request) -> None:
@@ -182,6 +191,7 @@ def _library(options: ModelOptions, root: str) -> str:
         entries=library.entries(),
         removed=library.removed(),
         games=GAMES,
+        characters=own.kept(),
         scenarios={game: scenarios.covers(game) for game in GAMES},
         model=model,
         fault=fault,

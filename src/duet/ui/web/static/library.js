@@ -30,8 +30,12 @@ function confirmed(notices) {
 async function begin() {
   const wanted = {};
   for (const [name, value] of new FormData(form)) {
-    if (value instanceof File) wanted[name] = value.name ? await upload(value) : null;
-    else if (value) wanted[name.split(":")[0]] = value;
+    if (!(value instanceof File)) {
+      if (value) wanted[name.split(":")[0]] = value;
+    } else if (value.name) {
+      const file = await upload(value);
+      wanted[name] = form.elements[name].multiple ? [...(wanted[name] ?? []), file] : file;
+    }
   }
   let reply = await post("new", wanted);
   while (reply.confirm) {

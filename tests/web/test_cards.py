@@ -1,0 +1,42 @@
+"""Cards, lorebooks and the player's own characters, on the page."""
+
+import base64
+
+from scenarios.making import book, card
+from web.harness import begin, saved
+
+
+def upload(file):
+    return {"name": file[0], "content": base64.b64encode(file[1]).decode()}
+
+
+def cast_of(link, **wanted):
+    scenario = saved(begin(link, **wanted)).header.scenario
+    return scenario, [who.name for who in scenario.characters]
+
+
+def test_the_form_takes_cards_lorebooks_and_a_greeting(link):
+    vey = upload(card("Vey", scenario="A dome.", first_mes="One.", alternate_greetings=["Two."]))
+    lore = [upload(book({"keys": ["dome"], "content": "It leaks."}))]
+    wanted = {"card": [upload(card("Ola")), vey], "lore": lore, "greeting": "2", "setting": "pond"}
+    scenario, names = cast_of(link, **wanted)
+    assert (names, scenario.premise, scenario.first_day) == (
+        ["Ola", "Vey"],
+        "A dome.",
+        "Vey: “Two.”",
+    )
+    assert scenario.lore[0].text == "It leaks."
+    assert cast_of(link, card=[vey], card_scenario="false")[1] == ["Jason", "Vey"]
+    assert cast_of(link, card=[vey], setting="laundry")[1] == ["Ruth", "Vey"]
+
+
+def test_a_character_is_kept_played_and_removed(link, http):
+    sheet = {"name": "Ina", "description": "A <i>diver</i>.", "pronouns": ""}
+    http.post("characters/keep", json=sheet).raise_for_status()
+    page = http.get("").text
+    assert '<option value="ina">Ina' in page and "A &lt;i&gt;diver" in page
+    assert cast_of(link, own="ina", setting="laundry")[1] == ["Ina", "Idris"]
+    assert cast_of(link, own_card=upload(card("Ola")), setting="laundry")[1] == ["Ola", "Idris"]
+    http.post("characters/remove", json={"name": "ina"}).raise_for_status()
+    refused = http.post("new", json={"own": "ina"})
+    assert refused.status_code == 422 and "no character called" in refused.text

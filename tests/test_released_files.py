@@ -37,6 +37,7 @@ SETTINGS = {
     "language": "Français",
     "keep_out": "spiders, deep water",
 }
+LATER_RULES = {"momentum", "gear", "advantage", "turn_of_events", "text"}
 NO_MODEL = ("--model", "none")
 
 
@@ -132,6 +133,7 @@ def test_an_unfinished_log_plays_on_to_its_end(duet, home, server, name):
     events = assert_ended(duet)["events"]
     assert cut_to(before["events"], events[: len(before["events"])]) == before["events"]
     assert log.read_bytes().startswith(written)
+    assert not LATER_RULES & {event["type"] for event in events}
     assert bool(server.requests) == (name in WITH_A_MODEL)
 
 
@@ -162,6 +164,12 @@ def test_the_prompts_play_a_new_story(duet, own_prompts, server, flags):
     duet("play", *flags.split(), "--seed", 1, "--turns", 2, *server.flags)
     assert_ended(duet)
     assert server.requests
+
+
+@pytest.mark.parametrize("game", ["still-moment", "one-page"])
+def test_the_prompts_play_from_a_premise(duet, own_prompts, server, game):
+    duet("play", game, "--premise", "Owls have taken the moon.", "--turns", 1, *server.flags)
+    assert_ended(duet)
 
 
 @pytest.mark.parametrize("name", ["moment-revised-open", "quest-revised-open"])

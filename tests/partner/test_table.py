@@ -1,6 +1,7 @@
 """The pace of play, a person as GM, heroes together, and play with no model."""
 
 import pytest
+from games.quest import QUEST
 from games.table import prepared
 from partner.mill import (
     BRIBE,
@@ -68,6 +69,18 @@ def test_a_gm_s_change_is_shown_reaches_the_model_verifies_and_is_undone(sit):
     controls.redo(session)
     play(session, answers=3)
     assert "ZHAIL" in text_of(model.narrations[-1]) and verify(session.story.path).steps
+
+
+@pytest.mark.parametrize("human_gm", [True, False])
+def test_after_a_setback_a_written_scene_is_changed_by_a_person_and_not_by_a_small_model(
+    sit, human_gm
+):
+    model = small()
+    plan = {"scenario": QUEST, "human_gm": human_gm, "people": 1 + human_gm}
+    session = sit("one-page", model, brisk=True, **plan)
+    answer(session, "deed", move="withdraw")
+    assert session.advance().kind == ("setup" if human_gm else "deed")
+    assert model.requests == model.narrations
 
 
 def test_only_a_person_who_is_the_gm_may_step_in(sit):

@@ -304,7 +304,7 @@ class Partner:
                 faults[:] = Message("assistant", reply[:400]), Message("user", again)
             else:
                 return Reply(answer, "model", conversation.model.name)
-        if self.people and ask.stops != "never":
+        if self.people and ask.stops in ("always", "in a pipe"):
             raise NeedsPerson
         return Reply(self.by_the_bot(ask, self.story.branch), "default")
 

@@ -21,9 +21,7 @@ def try_move(
     """With no model for meanings, words are matched as they are in play with no model."""
     sets = {name: replies for name, replies in scenario.replies() if replies}
     if not sets:
-        raise UsageError(
-            f"“{scenario.title}” has no prepared replies. docs/scenarios.md shows how."
-        )
+        raise UsageError(f"“{scenario.title}” has no prepared replies. docs/material.md shows how.")
     wanted = {
         name: replies for name, replies in sets.items() if where.casefold() in name.casefold()
     }

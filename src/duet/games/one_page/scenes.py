@@ -80,7 +80,7 @@ def ask_setup(state: State) -> Ask:
     spark = draw_from(sparks, state.setup.seed, key) if sparks else ""
     # Where the scenario has written the scene out, another takes taste rather than invention.
     needs: Literal["rules", "taste", "invention"] = "invention"
-    if scene.complications and (scene.foe or scene.opening):
+    if scene.complications and (scene.foe or scene.opening or scene.fixed):
         needs = "rules" if (scene.opening or scene.people) and not state.results else "taste"
     return Ask(
         GM,
@@ -91,7 +91,7 @@ def ask_setup(state: State) -> Ask:
         needs=needs,
         situation=QuestSituation(state, suggestion=spark),
         rule="scene",
-        stops="never" if scene.fixed else "always",
+        stops="on a screen" if scene.fixed else "always",
     )
 
 

@@ -14,6 +14,8 @@ def players(terminal: Terminal) -> None:
         seats.setdefault(session.who_plays(seat), []).append(session.story.game.seat_name(seat))
     for who, names in seats.items():
         terminal.output.say(f"{listed(names)}: {who}", rest="  ")
+    if session.story.header.seats.get(session.story.game.gm_seat or "") == "human":
+        terminal.output.say("As the GM, you can change a scene at any pause: /gm shows how.")
     if session.solo:
         terminal.output.say(
             "No model is playing. /idea suggests a move, and /oracle says yes or no."

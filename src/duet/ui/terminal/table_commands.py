@@ -23,9 +23,12 @@ def gm(terminal: Terminal, words: str) -> None:
         )
     kind, _, rest = words.partition(" ")
     if form := forms.get(kind.casefold()):
-        terminal.session.intervene(
-            form.kind, _read(form, rest) if rest.strip() else terminal.put(form)
-        )
+        try:
+            answer = _read(form, rest) if rest.strip() else terminal.put(form)
+        except answers.NoSuchChoice as refusal:
+            terminal.output.say(str(refusal), "yellow")
+            answer = terminal.put(form)
+        terminal.session.intervene(form.kind, answer)
         return
     for form in forms.values():
         terminal.output.flow(

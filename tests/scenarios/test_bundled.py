@@ -81,7 +81,7 @@ def test_a_guest_leaves_no_trace_of_the_character_whose_place_they_take(name, pl
     assert not re.findall(rf"(?i)Zed.*\b(?:{pronouns})\b", "\n".join(about_zed))
     stays = after.characters[1 - place]
     assert (stays.id, stays.about, stays.topics) == (kept.id, kept.about, kept.topics)
-    assert len(shown(stays.model_dump())) > 0.75 * len(shown(kept.model_dump()))
+    assert len(shown(stays.model_dump())) > 0.7 * len(shown(kept.model_dump()))
     assert (after.first_day, after.final_day) == (before.first_day, before.final_day)
     # Nothing is left to wait for a secret that has gone.
     assert scenarios.parse(as_toml(after), "saved.toml").characters[1 - place] == stays

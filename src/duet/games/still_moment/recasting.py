@@ -144,7 +144,8 @@ def _is_whole(kept: Any, item: Any) -> bool:
     """A scene can spare one of its replies, but not its text, nor a secret one of its stages."""
     if not isinstance(item, dict):
         return bool(kept)
-    return all(kept[k] == v for k, v in item.items() if isinstance(v, str) or k == "stages")
+    texts = all(kept[key] == value for key, value in item.items() if isinstance(value, str))
+    return texts and len(kept.get("stages", ())) == len(item.get("stages", ()))
 
 
 def _rewriter(swaps: Sequence[Swap], staying: Sequence[Character]) -> Callable[[str], str]:

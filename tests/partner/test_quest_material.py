@@ -142,10 +142,13 @@ def test_with_replies_turned_off_the_model_answers_and_still_gives_the_clue(sit)
     assert "ZPOCKETS" not in act(session, BRIBE, 6)
 
 
-def test_a_subject_that_is_kept_out_is_kept_out_of_prepared_passages(sit):
-    session = at_the_mill(sit, small())
-    controls.keep_out(session, "noon")
+@pytest.mark.parametrize("kind", ["small", "none"])
+def test_a_subject_that_is_kept_out_is_kept_out_of_prepared_passages(sit, kind):
+    session = at_the_mill(sit, MODELS[kind](), keep_out=["noon"], brisk=True)
     assert talk(session, WEATHER) == []
+    to(session, "deed")
+    controls.keep_out(session, "wheels")
+    assert talk(session, TRACKS) == []
 
 
 def test_a_veil_takes_the_clue_with_the_passage(sit):

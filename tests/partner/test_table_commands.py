@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from fake_server import FakeServer
 from story.telling import run_duet
 
 from duet import scenarios
+from duet.scenarios.library import parse_with_notes
 
 MILL, FERRY = (Path(games.table.__file__).with_name(f"{name}.toml") for name in ("mill", "ferry"))
 NO_MODEL = ("--model", "none")
@@ -64,6 +66,13 @@ def test_a_saved_scenario_is_the_one_that_was_played(duet, tmp_path, name):
     duet("play", "--scenario", name, *NO_MODEL)
     assert duet("scenario", "save", tmp_path / "copy")[0] == 0
     assert scenarios.load(None, str(tmp_path / "copy")) == scenarios.load(None, str(name))
+
+
+def test_the_guide_s_examples_are_whole_scenarios_with_no_unused_field():
+    guide = (MILL.parents[2] / "docs" / "material.md").read_text("utf-8")
+    examples = re.findall(r"```toml\n(title.*?)```", guide, re.DOTALL)
+    read = [parse_with_notes(example, "example") for example in examples]
+    assert [(each.game, notes) for each, notes in read] == [("one-page", []), ("still-moment", [])]
 
 
 def test_a_writer_sees_which_reply_a_move_would_get(duet):

@@ -81,7 +81,7 @@ class Partner:
     ) -> None:
         self.replies, self.brisk, self.unfit_drafts = replies, brisk, 0
         self._examples: dict[Embedder, Examples] = {}
-        self.story, self.people = story, people
+        self.story, self.people, self._keep_out = story, people, keep_out
         self.listener, self.cancel = listener or Nobody(), cancel or Event()
         self.usage = Usage()
         self.before_call: Callable[[], None] = lambda: None
@@ -120,7 +120,9 @@ class Partner:
     def shares(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Shares:
         conversation = self.conversation(ask.seat)
         hear = partial(self._hear, conversation, cancel)
-        shares = sharing.share(self.story, ask, before, conversation, hear, self.replies)
+        shares = sharing.share(
+            self.story, ask, before, conversation, hear, self.replies, self._keep_out
+        )
         if conversation or ask.seat == self.story.game.gm_seat:
             return shares
         # With no model, the scenario stands in for a missing player only on a screen.

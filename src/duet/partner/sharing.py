@@ -38,6 +38,7 @@ def share(
     conversation: Conversation | None,
     hear: Callable[[str, str], meaning.Move],
     replies: bool = True,
+    keep_out: Sequence[str] = (),
 ) -> Shares:
     """For an Ask that follows the steps in `before`. `replies` is the setting of that name."""
     if conversation and templates.ignores_material(f"{story.game.id}/{ask.kind}"):
@@ -46,7 +47,7 @@ def share(
         ask.situation.material(),
         conversation is not None and not conversation.small,
     )
-    usable = _usable(story, before, conversation.keep_out() if conversation else story.notes.limits)
+    usable = _usable(story, before, [*keep_out, *story.notes.limits])
     paragraphs = [
         [next(filter(usable, slot), "") for slot in slots] for slots in material.paragraphs
     ]

@@ -1,8 +1,9 @@
-"""`duet generate` at scale: 16 jobs against one, and the time and memory of dice-only sessions.
+"""Batches at scale: 16 jobs against one, dice-only sessions, and `duet stats` against those.
 
-python benchmarks/batch.py [--delay SECONDS] [--sessions N] [--only jobs|dice]
+python benchmarks/batch.py [--delay SECONDS] [--sessions N] [--games N] [--only jobs|dice|stats]
 
-Each figure is one run of the whole command, start-up and index included. Linux and macOS only.
+Each figure is one run of the whole command, start-up included. Linux and macOS only.
+A session's log takes about 200 KB, so the default --games needs 2 GB of free disk.
 """
 
 import argparse
@@ -12,8 +13,10 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from duet.games.registry import GAMES
+from duet.llm.builtin.machine import cores
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from fake_server import FakeServer
@@ -21,15 +24,25 @@ from fake_server import FakeServer
 SESSIONS_A_JOB = 8
 
 
-def generate(arguments: str) -> tuple[float, float]:
-    """Seconds, and the peak memory in MB of the largest process."""
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    """Of all its processes."""
+    megabytes: float
+    """The peak of the largest process."""
+
+
+def duet(arguments: str) -> Run:
     with tempfile.TemporaryDirectory() as scratch:
-        command = [sys.executable, "-m", "duet", "generate", *arguments.split(), "--out", scratch]
         environment = {k: v for k, v in os.environ.items() if not k.startswith("DUET_")}
         environment["DUET_HOME"] = f"{scratch}/home"
         began = time.perf_counter()
         process = subprocess.Popen(
-            command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            [sys.executable, "-m", "duet", *arguments.split()],
+            cwd=scratch,
+            env=environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
         )
         assert process.stderr is not None
         said = process.stderr.read()
@@ -37,7 +50,8 @@ def generate(arguments: str) -> tuple[float, float]:
         seconds = time.perf_counter() - began
     if status:
         sys.exit(said.decode())
-    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def jobs(delay: float) -> None:
@@ -48,8 +62,8 @@ def jobs(delay: float) -> None:
     for at_once in (1, 16):
         count = at_once * SESSIONS_A_JOB
         with FakeServer(delay=delay) as server:
-            seconds, _ = generate(
-                f"one-page --turns 2 --count {count} --jobs {at_once} "
+            seconds, *_ = duet(
+                f"generate one-page --turns 2 --count {count} --jobs {at_once} "
                 f"--base-url {server.url} --model fake"
             )
         calls = len(server.requests)
@@ -61,21 +75,37 @@ def jobs(delay: float) -> None:
 
 
 def dice(sessions: int) -> None:
-    print(f"\nWhole games with --model none, on {os.cpu_count()} cores\n")
+    print(f"\nWhole games with --model none, on {cores()} cores\n")
     print("| Game | Sessions | Seconds | Peak MB, largest process |\n|---|--:|--:|--:|")
     for game in GAMES:
         for count in (sessions // 10, sessions):
-            seconds, megabytes = generate(f"{game} --model none --count {count}")
+            seconds, _, megabytes = duet(f"generate {game} --model none --count {count}")
             print(f"| {game} | {count:,} | {seconds:.1f} | {megabytes:.0f} |")
+
+
+def stats(games: int) -> None:
+    print(f"\n`duet stats` against `generate --model none`, on {cores()} cores\n")
+    print("| Game | Command | Games | Seconds | CPU seconds | Peak MB |\n|---|---|--:|--:|--:|--:|")
+    for game in GAMES:
+        runs = {
+            ("generate", games): duet(f"generate {game} --model none --count {games}"),
+            ("stats", games): duet(f"stats {game} --games {games}"),
+            ("stats", games // 10): duet(f"stats {game} --games {games // 10}"),
+        }
+        for (command, count), run in runs.items():
+            print(f"| {game} | {command} | {count:,} | {' | '.join(f'{n:.1f}' for n in run)} |")
+        slow, quick = runs["generate", games], runs["stats", games]
+        ratios = f"{quick.seconds / slow.seconds:.3f} | {quick.cpu_seconds / slow.cpu_seconds:.3f}"
+        print(f"| {game} | stats / generate | | {ratios} | |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--delay", type=float, default=1.0)
     parser.add_argument("--sessions", type=int, default=1000)
-    parser.add_argument("--only", choices=("jobs", "dice"))
+    parser.add_argument("--games", type=int, default=10_000)
+    parser.add_argument("--only", choices=("jobs", "dice", "stats"))
     given = parser.parse_args()
-    if given.only != "dice":
-        jobs(given.delay)
-    if given.only != "jobs":
-        dice(given.sessions)
+    for part, size in ((jobs, given.delay), (dice, given.sessions), (stats, given.games)):
+        if given.only in (None, part.__name__):
+            part(size)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from fake_server import FakeServer
@@ -28,10 +29,10 @@ def events(story):
 @pytest.mark.parametrize("game", GAMES)
 def test_the_voiced_game_has_the_mechanics_that_the_search_found(generate, out, game):
     with FakeServer() as server:
-        done = generate(f"{game} --style teaching --count 2", server)
+        done = generate(f"{game} --style teaching --count 2 --seed 100", server)
     assert done.exit_code == 0
     voiced = out.rename(out.with_name("voiced"))
-    generate(f"{game} --style teaching --count 2")
+    generate(f"{game} --style teaching --count 2 --seed 100")
 
     logs = sorted(voiced.glob("*.jsonl"))
     assert len(logs) == 2
@@ -44,6 +45,47 @@ def test_the_voiced_game_has_the_mechanics_that_the_search_found(generate, out, 
         for node in story.branch:
             if isinstance(node.asked, Roll):
                 assert node.step.answer["faces"] == node.asked.faces(seed)
+
+
+def rules_in(transcript):
+    return re.findall(r"(?m)^> \*\*(?:Rule|Ruling|House rule) · (.+?)\.\*\*", transcript)
+
+
+def the_example(generate, out, arguments):
+    said = generate(f"{arguments} --style teaching").stderr
+    (log,) = out.glob("*.jsonl")
+    return Story.read(log), log.with_suffix(".md").read_text(encoding="utf-8"), said
+
+
+@pytest.mark.parametrize("house", ["on", "off"])
+def test_a_quests_example_goes_in_a_learners_order_to_a_victory(generate, out, house):
+    story, transcript, _ = the_example(generate, out, f"one-page --option house={house}")
+    found, rules = events(story), rules_in(transcript)
+    outcomes = [event for event in found if event["type"] == "outcome"]
+    assert 5 <= outcomes[0]["result"] <= 7
+    assert rules.index("3–4: a complication") < rules.index("Rerolls")
+    assert rules.index("8–9: a bonus") < rules.index("Spending") < rules.index("10: two bonuses")
+    assert re.search(r"is rerolled: \d+\.\n\n> \*\*Rule · Rerolls", transcript)
+    # Every bonus is seen to do something, and nobody retreats to make an end.
+    assert sum(e["bonuses"] for e in outcomes) == sum(e["type"] == "spend" for e in found)
+    assert {event["reason"] for event in found if event["type"] == "scene_end"} == {"won"}
+    if house == "off":
+        assert not {"pass", "momentum", "gear", "advantage"} & {event["type"] for event in found}
+
+
+def test_a_meetings_example_shows_a_gain_and_a_miss_before_the_ways_round_one(generate, out):
+    rules = rules_in(the_example(generate, out, "still-moment")[1])
+    assert rules.index("A positive result") < rules.index("A miss") < rules.index("Using a card")
+    assert rules.index("A miss") < rules.index("Abandonment")
+
+
+def test_where_no_seed_has_a_learners_order_it_says_so_and_still_invents_no_retreat(
+    generate, out, monkeypatch
+):
+    monkeypatch.setattr(search, "PATIENCE", 40)
+    _, transcript, said = the_example(generate, out, "one-page --option roll=pool")
+    assert "no seed gave them in a learner's order" in said
+    assert "withdrew" not in transcript and "has not met" not in transcript
 
 
 def test_given_turns_are_kept(generate, out):

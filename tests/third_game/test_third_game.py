@@ -58,6 +58,11 @@ def test_it_generates(run, tmp_path, style):
     assert ["A gust of" in Path(path).read_text("utf-8") for path in written] == [True, True]
 
 
+def test_it_has_figures(run):
+    found = json.loads(run("stats", "kites", "--games", 50, "--json"))
+    assert 2 <= found["length"]["median"] <= 4 and found["figures"][-1]["figure"] == "Gusts"
+
+
 def test_its_scenarios_rules_and_prompts_are_listed_and_read(run, tmp_path):
     assert "Windy Hill" in run("scenario", "list") and "A die lifts" in run("rules", "kites")
     run("scenario", "new", tmp_path / "beach", "--game", "kites")

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from duet.cli.status import StatusLine, agreed_to
+from duet.cli.status import StatusLine, agreed_to, bar, duration
 from duet.core.errors import Cancelled, DuetError
 from duet.core.text import counted, listed, printable
 from duet.export import NotOurs
@@ -15,7 +15,6 @@ from duet.session.batch.runner import Runner, Totals
 from duet.session.batch.self_play import Batch, Written
 from duet.session.plan import Plan
 
-_BAR = 16
 _SECONDS_BETWEEN_LINES = 10
 _AGAIN = "Every step is saved: run the same command again to go on."
 
@@ -82,17 +81,6 @@ class ProgressReport:
         self._line.status("")
 
 
-def bar(done: int, count: int) -> str:
-    filled = _BAR * done // count
-    return f"{'█' * filled}{'░' * (_BAR - filled)} {done:,}/{count:,}"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
-
-
 def run_batch(batch: Batch, plan: Plan, count: int, jobs: int | None) -> bool:
     """True if every session was written."""
     batch, first, notices = planning.prepare(batch, plan, count, jobs)
@@ -104,7 +92,7 @@ def run_batch(batch: Batch, plan: Plan, count: int, jobs: int | None) -> bool:
     report = ProgressReport(count)
     runner = Runner(batch, report)
     try:
-        runner.run(planning.headers(first, count, report.say))
+        runner.run(first, planning.headers(first, count, report.say))
     except KeyboardInterrupt:
         report.sum_up(runner.totals)
         report.say(f"Stopped. {_AGAIN}")

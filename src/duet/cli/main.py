@@ -21,6 +21,7 @@ from duet.cli import (
     rules,
     scenario,
     serve,
+    stats,
     verify,
 )
 from duet.core.errors import Cancelled, DuetError, UsageError
@@ -43,6 +44,7 @@ app.command()(library.restore)
 app.command()(library.recover)
 app.command()(generate.generate)
 app.command()(export.export)
+app.command()(stats.stats)
 app.command()(verify.verify)
 app.command()(rules.rules)
 app.add_typer(models.app, name="models")

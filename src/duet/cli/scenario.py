@@ -99,5 +99,6 @@ def check(
 ) -> None:
     """Show what Duet reads in a scenario, a card or a lorebook, or what is wrong with it."""
     from duet.scenarios.report import report
+    from duet.stats.report import in_a_line
 
-    print(printable("\n".join(report(file))))
+    print(printable("\n".join(report(file, in_a_line))))

@@ -11,6 +11,8 @@ from duet.llm.types import Model
 from duet.llm.waiting import Unwatched
 from duet.session.consent import Consent
 
+_BAR = 16
+
 
 class StatusLine(Unwatched):
     """One line that is rewritten on a terminal; elsewhere, a line for each quarter of the work."""
@@ -28,6 +30,17 @@ class StatusLine(Unwatched):
         elif message and self._last != (stage := (message, int((share or 0) * 4))):
             print(line, file=sys.stderr)
             self._last = stage
+
+
+def bar(done: int, count: int) -> str:
+    filled = _BAR * done // count
+    return f"{'█' * filled}{'░' * (_BAR - filled)} {done:,}/{count:,}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
 def agreed_to(models: Iterable[Model]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from inspect import getfile
 from pathlib import Path
-from typing import ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from duet.core.ask import Answer, Ask
 from duet.core.beat import PROSE, Beat, Byline
@@ -15,6 +15,7 @@ from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.material import Words
 from duet.core.scenario import Character, Scenario
+from duet.core.study import Study
 from duet.core.text import listed
 
 S = TypeVar("S")
@@ -57,6 +58,8 @@ class Lesson:
     """`rule` as printed, a `ruling` on a point left open, or a `house` addition."""
     main: bool = False
     """A session that teaches the game has to show it."""
+    after: tuple[str, ...] = ()
+    """The lessons that a learner should meet first."""
 
 
 class Game(ABC, Generic[S]):
@@ -77,6 +80,7 @@ class Game(ABC, Generic[S]):
     """The seat that runs the game, where there is one."""
     player_seats: ClassVar[tuple[str, ...]]
     least_players: ClassVar[int]
+    study: ClassVar[Study[Any]] = Study()
 
     @property
     def folder(self) -> Path:
@@ -118,6 +122,10 @@ class Game(ABC, Generic[S]):
             byline = Byline(need.seat, need.passage.kind, need.passage.voice)
             beats.insert(0, Beat(PROSE, text=answer["text"], byline=byline))
         return after, beats
+
+    def apply_unchecked(self, state: S, answer: Answer) -> tuple[S, list[Beat]]:
+        """For a simulation, whose answers are the bot's and whose passages are empty."""
+        return self._move(state, answer)
 
     def seats(self, players: int = 0) -> tuple[str, ...]:
         players = max(players, self.least_players)

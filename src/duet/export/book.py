@@ -13,7 +13,7 @@ from duet.export.styles import parts_of
 from duet.home import settings
 from duet.story.story import Story
 
-_SAMPLE = 2000
+_SAMPLE = 1000
 """The characters from which a story's script is told."""
 
 

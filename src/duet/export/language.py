@@ -20,7 +20,9 @@ _BY_SCRIPT = {
 def tag_of(language: str, sample: str = "") -> str:
     """`und` where it is not known. With no language named, the script of `sample` tells."""
     if not language:
-        scripts = Counter(unicodedata.name(c, "?").split()[0] for c in sample if c.isalpha())
+        scripts = Counter[str]()
+        for letter, count in Counter(filter(str.isalpha, sample)).items():
+            scripts[unicodedata.name(letter, "?").split()[0]] += count
         commonest = max(scripts, key=scripts.__getitem__, default="")
         if commonest in ("CJK", "HIRAGANA", "KATAKANA") and scripts["HIRAGANA"]:
             return "ja"

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from duet.core.scenario import Character, Lore, Scenario
@@ -22,7 +22,7 @@ _AMPLE_ROOM = 10**9
 _PLAYER = "[your character]"
 
 
-def report(name_or_path: str) -> list[str]:
+def report(name_or_path: str, played: Callable[[Scenario], str] | None = None) -> list[str]:
     """Lines to show. A file that cannot be played raises the error that playing it would."""
     if _is_card(name_or_path):
         data = card_file(name_or_path)[1]
@@ -31,7 +31,8 @@ def report(name_or_path: str) -> list[str]:
         return list(_card_lines(card_of(top, name_or_path)))
     scenario, notes = parse_with_notes(scenario_text(name_or_path), name_or_path)
     verdict = f"This {scenario.game} scenario is ready to play."
-    return [*_scenario_lines(scenario), *(f"Note: {note}" for note in notes), verdict]
+    lines = [*_scenario_lines(scenario), *(f"Note: {note}" for note in notes)]
+    return [*lines, played(scenario), verdict] if played else [*lines, verdict]
 
 
 def _is_card(typed: str) -> bool:

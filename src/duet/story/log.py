@@ -134,10 +134,13 @@ class Log:
         except OSError as error:
             raise DiskError(path, error) from error
 
-    def begin(self, header: Header) -> None:
+    def begin(self, header: Header) -> Contents:
+        """It is not read back, as the scenario in a header is slow to parse."""
         if self.path.exists():
             raise DuetError(f"{self.path} already holds a story. Choose another name.")
-        write_whole(self.path, encode(header))
+        write_whole(self.path, line := encode(header))
+        self._size = len(line)
+        return Contents(header, [], self._size, b"", [])
 
     def take_up(self) -> Contents:
         """Read the log. Nothing is changed until `mend`."""

@@ -101,9 +101,7 @@ class Story:
     def open(cls, path: Path, header: Header | None = None) -> Self:
         writer = log.Log(path)
         try:
-            if header:
-                writer.begin(header)
-            contents = writer.take_up()
+            contents = writer.begin(header) if header else writer.take_up()
             story = cls(path, contents, writer)
             writer.mend(contents.torn)
         except BaseException:

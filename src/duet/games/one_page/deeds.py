@@ -1,13 +1,13 @@
 """From a player's words to the GM's call, and the player's last word on it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
 
 from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick
 from duet.core.beat import Beat, Json
 from duet.core.dice import draw, draw_from
+from duet.core.frozen import replace
 from duet.core.game import JournalEntry
 from duet.core.text import counted
 from duet.games.one_page import gear, scenes

@@ -25,6 +25,7 @@ from duet.games.one_page.board import board
 from duet.games.one_page.lessons import FIRST_HOUSE_RULES, LESSONS, WITHOUT_HOUSE
 from duet.games.one_page.scenario import Quest
 from duet.games.one_page.state import GM, Rules, State, Step
+from duet.games.one_page.study import QuestStudy
 
 # Each phase: what it needs, and what the answer does.
 _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step]]] = {
@@ -72,6 +73,7 @@ class OnePage(Game[State]):
     gm_seat = GM
     player_seats = ("p1", "p2", "p3", "p4", "p5", "p6")
     least_players = 1
+    study = QuestStudy()
 
     def start(self, setup: Setup) -> State:
         if not isinstance(setup.scenario, Quest) or not setup.scenario.scenes:

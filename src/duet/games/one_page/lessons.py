@@ -27,18 +27,29 @@ LESSONS = {
     ),
     "action": Lesson("An action", "An action is one ten-sided die. Five or more works."),
     "harm": Lesson(
-        "1–2: harm", "The action fails, and costs one die of the attribute used.", main=True
+        "1–2: harm",
+        "The action fails, and costs one die of the attribute used.",
+        main=True,
+        after=("success",),
     ),
     "complication": Lesson(
-        "3–4: a complication", "The action fails, and the place gains a complication.", main=True
+        "3–4: a complication",
+        "The action fails, and the place gains a complication.",
+        main=True,
+        after=("success",),
     ),
     "success": Lesson(
         "5–7: success", "The character does what they tried, and earns no bonus.", main=True
     ),
     "bonus": Lesson(
-        "8–9: a bonus", "The action works, and earns a bonus: a stroke of luck.", main=True
+        "8–9: a bonus",
+        "The action works, and earns a bonus: a stroke of luck.",
+        main=True,
+        after=("success",),
     ),
-    "ten": Lesson("10: two bonuses", "The action works, and earns two bonuses.", main=True),
+    "ten": Lesson(
+        "10: two bonuses", "The action works, and earns two bonuses.", main=True, after=("bonus",)
+    ),
     "spend": Lesson(
         "Spending",
         "Bonuses remove complications: one bonus for each point of a complication's cost.",
@@ -48,6 +59,7 @@ LESSONS = {
         "Rerolls",
         "Where an item or a skill fits, the player may reroll one die of the action.",
         main=True,
+        after=("success", "complication"),
     ),
     "out": Lesson("Taken out", "When an attribute has no dice left, the character is taken out."),
     "recovery": Lesson("Recovery", "Lost dice come back between scenes."),

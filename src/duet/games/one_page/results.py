@@ -1,11 +1,12 @@
 """From the die to its telling: the table of results, rerolls, harm and bonuses."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
 from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick, Text
 from duet.core.beat import Beat, Json
 from duet.core.dice import Roll, shuffled
 from duet.core.errors import IllegalAnswer
+from duet.core.frozen import replace
 from duet.core.text import counted, listed, shorten
 from duet.games.one_page import material, scenes
 from duet.games.one_page.deeds import ask
@@ -171,15 +172,15 @@ def _is_known(state: State, name: str) -> bool:
     return any(c.name.casefold() == name.casefold() for c in state.complications)
 
 
+def _troubles(state: State) -> Iterator[str]:
+    past, seed = state.past, state.setup.seed
+    yield from shuffled([h.name for h in state.scene.hazards if h.is_due(past)], seed, "hazard")
+    yield from shuffled(state.quest.sparks, seed, "trouble", state.actions)
+    yield from (f"more trouble {number}" for number in range(1, len(state.complications) + 2))
+
+
 def ask_complication(state: State) -> Ask:
-    sparks = shuffled(state.quest.sparks, state.setup.seed, "trouble", state.actions)
-    spare = (f"more trouble {number}" for number in range(1, len(state.complications) + 2))
-    hazards = shuffled(
-        [each.name for each in state.scene.hazards if each.is_due(state.past)],
-        state.setup.seed,
-        "hazard",
-    )
-    names = (shorten(name, 60) for name in (*hazards, *sparks, *spare))
+    names = (shorten(name, 60) for name in _troubles(state))
     default = next(name for name in names if name and not _is_known(state, name))
     return _ask_name(state, "Name the new trouble in the surroundings.", default)
 

@@ -1,13 +1,13 @@
 """The quest: opening a scene, ending one, and the epilogue."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Literal
 
 from duet.core.ask import Answer, Ask, Choice, Passage, Pick, Rows, Text
 from duet.core.beat import Beat, Ending, chapter, the_end
 from duet.core.dice import draw_from
 from duet.core.errors import IllegalAnswer
+from duet.core.frozen import replace
 from duet.core.game import JournalEntry
 from duet.core.text import counted, listed
 from duet.games.one_page import gear, material

@@ -1,9 +1,10 @@
 """Everything that is true of a quest at one moment."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from duet.core.beat import Beat, Json
+from duet.core.frozen import replace
 from duet.core.game import JournalEntry, Setup
 from duet.core.scenario import Character
 from duet.games.one_page.scenario import A_TURN, Attribute, Clue, Kind, Obstacle, Quest, Scene, Turn
@@ -61,7 +62,7 @@ class Rules:
         return self.house and not self.first_edition
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Hero:
     seat: str
     character: Character
@@ -84,7 +85,7 @@ class Hero:
         return len(self.harms) >= 3 and any(self.left(a) <= 0 for a in ATTRIBUTES)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Complication:
     id: str
     name: str
@@ -107,7 +108,7 @@ class Complication:
         return {"id": self.id, "name": self.name, "kind": self.kind, "cost": self.owed}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Action:
     """The deed in progress, from the GM's call to its telling."""
 
@@ -133,7 +134,7 @@ class Action:
     """The names of those bonuses."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class State:
     setup: Setup
     quest: Quest
@@ -236,7 +237,8 @@ class State:
 
     @property
     def planned(self) -> tuple[Obstacle, ...]:
-        return tuple(c for c in self.scene.complications if c not in self.eased) or _PLAIN_SCENE
+        eased = self.eased
+        return tuple(c for c in self.scene.complications if c not in eased) or _PLAIN_SCENE
 
     @property
     def budget(self) -> int:

@@ -14,6 +14,7 @@ from duet.games.still_moment.dreams import dream_words
 from duet.games.still_moment.lessons import LESSONS
 from duet.games.still_moment.scenario import Meetings
 from duet.games.still_moment.state import SEATS, State
+from duet.games.still_moment.study import MeetingStudy
 
 
 class StillMoment(Game[State]):
@@ -32,6 +33,7 @@ class StillMoment(Game[State]):
     lessons = LESSONS
     player_seats = SEATS
     least_players = 2
+    study = MeetingStudy()
 
     def start(self, setup: Setup) -> State:
         ids = tuple(who.id for who in setup.scenario.characters)

@@ -41,6 +41,7 @@ LESSONS = {
         "The card stays in the row. The other player tells how the Dream is missing from the "
         "moment, and nothing worse happens.",
         main=True,
+        after=("gain",),
     ),
     "result": Lesson(
         "Telling the result",
@@ -53,9 +54,13 @@ LESSONS = {
         "After a miss, a card that the character holds buys one more die, and the highest die so "
         "far counts. If that is still a miss, the card goes back to the row, and you may try "
         "another.",
+        after=("miss",),
     ),
     "rescue": Lesson(
-        "A rescue", "A card that turns a miss into a positive leaves the game for good.", main=True
+        "A rescue",
+        "A card that turns a miss into a positive leaves the game for good.",
+        main=True,
+        after=("miss",),
     ),
     "abandonment": Lesson(
         "Abandonment",
@@ -63,6 +68,7 @@ LESSONS = {
         "the character leaves, and the next turn begins a new day. It takes three turns to right "
         "itself.",
         main=True,
+        after=("gain", "miss"),
     ),
     "refill": Lesson(
         "An empty row",

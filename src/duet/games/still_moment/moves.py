@@ -1,10 +1,10 @@
 """What each answer does."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from duet.core.ask import MOVE, WRITE, Answer
 from duet.core.beat import Beat, Ending, Json, chapter, read_out, the_end
+from duet.core.frozen import replace
 from duet.games.still_moment import material, preparation
 from duet.games.still_moment.asks import STOP
 from duet.games.still_moment.dreams import NATURE_OF, NATURES, TARGET

@@ -27,7 +27,7 @@ class Held(NamedTuple):
     """The number of the passage in which it was reached for."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Attempt:
     """The turn in progress."""
 
@@ -46,7 +46,7 @@ class Attempt:
     """A secret has come a stage further out, which happens once a turn at most."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class State:
     setup: Setup
     scenario: Meetings

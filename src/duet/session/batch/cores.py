@@ -1,47 +1,39 @@
-"""Sessions without a model wait for nothing, so only more cores make them quicker."""
+"""Sessions without a model, each in a process of a pool."""
 
-import gc
-import multiprocessing
-import os
-import signal
 from concurrent.futures import ProcessPoolExecutor
-from threading import Event, Thread
+from threading import Event
 
 from duet.core.errors import DuetError
+from duet.llm.builtin import machine
 from duet.partner.partner import Partner
+from duet.session import processes
 from duet.session.batch import self_play
+from duet.session.batch.self_play import Batch, Written
 from duet.story.records import Header
 
 WORTH_IT = 100
 """A smaller batch is done before new processes would have paid for their start."""
 _MOST = 8
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_shared: list[tuple[Batch, Header]] = []
 
 
 def available() -> int:
-    return min(os.cpu_count() or 1, _MOST)
+    return min(machine.cores(), _MOST)
 
 
-def pool(jobs: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin)
+def pool(batch: Batch, first: Header) -> ProcessPoolExecutor:
+    return processes.pool(batch.jobs, _begin, batch, first)
 
 
-def run(batch: self_play.Batch, header: Header) -> self_play.Written:
+def _begin(batch: Batch, first: Header) -> None:
+    _shared.append((batch, first))
+
+
+def run(seed: int, turns: int | None) -> Written:
     """An error is raised as a plain one: its own class may not survive being pickled."""
+    batch, first = _shared[0]
+    header = first.model_copy(update={"seed": seed, "turns": turns})
     try:
         return self_play.run(batch, header, lambda story: Partner(story, {}), Event())
     except DuetError as error:
         raise DuetError(str(error)) from None
-
-
-def _begin() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
-    # A session keeps all that it makes until it ends, so searching that for garbage is wasted.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

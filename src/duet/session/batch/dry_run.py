@@ -6,22 +6,32 @@ from typing import Any
 from duet.core.ask import Answer, Ask, Pick
 from duet.core.beat import Beat
 from duet.core.dice import Roll
-from duet.core.game import Game, Over, Setup
+from duet.core.game import Game, Need, Over, Setup
+from duet.core.study import NO_WORDS, Style
 from duet.partner import bot
 from duet.story.loop import Player, Reply
 
-Move = tuple[Ask | Roll, Answer, Any, list[Beat]]
-"""What was needed, the answer, the state after it, and what happened."""
+Move = tuple[Need | None, Answer, Any, list[Beat]]
+"""What was asked, unless it was routine; the answer; the state after it; and what happened."""
+_AS_THE_BOT_PLAYS: Style[Any] = Style("")
 
 
-def moves(game: Game[Any], setup: Setup) -> Iterator[Move]:
-    state = game.start(setup)
-    while not isinstance(need := game.need(state), Over):
-        if isinstance(need, Roll):
-            answer: Answer = {"faces": need.faces(setup.seed)}
-        else:
-            answer = {**bot.choose(need, setup.seed), "cued": True}
-        state, beats = game.apply(state, answer, need)
+def moves(game: Game[Any], setup: Setup, style: Style[Any] = _AS_THE_BOT_PLAYS) -> Iterator[Move]:
+    """The first has only the state in which play begins."""
+    state, seed, routine = game.start(setup), setup.seed, game.study.routine
+    yield None, {}, state, []
+    while True:
+        need, answer = None, routine(state, style.at)
+        if answer is None:
+            need = game.need(state)
+            if isinstance(need, Over):
+                return
+            if isinstance(need, Roll):
+                answer = {"faces": need.faces(seed)}
+            else:
+                answer = bot.choose(need, seed) | NO_WORDS
+                answer |= style.changes(state, need) if need.kind in style.at else {}
+        state, beats = game.apply_unchecked(state, answer)
         yield need, answer, state, beats
 
 
@@ -34,7 +44,7 @@ class Rehearsed:
     def __init__(self, game: Game[Any], setup: Setup, player: Player) -> None:
         self._player = player
         self._choices = {
-            (need.kind, need.key): answer
+            (need.kind, need.key): {field.name: answer[field.name] for field in need.fields}
             for need, answer, _, _ in moves(game, setup)
             if isinstance(need, Ask) and _is_by_weight(need)
         }

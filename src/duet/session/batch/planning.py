@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from duet.core.text import counted
+from duet.games.registry import GAMES
 from duet.home import settings
 from duet.partner.preview import check_templates
 from duet.session.batch import cores, search
@@ -40,6 +41,10 @@ def headers(first: Header, count: int, say: Callable[[str], None]) -> Iterator[H
         yield from (first.model_copy(update={"seed": first.seed + n}) for n in range(count))
         return
     for _, found in zip(range(count), search.teaching_games(first), strict=False):
-        turns = counted(found.turns or 0, "turn")
-        say(f"Found seed {found.seed}: its dice show the main rules in {turns}.")
-        yield found
+        header = found.header
+        turns = counted(header.turns or 0, GAMES[header.game].study.unit)
+        say(
+            f"Found seed {header.seed}: its dice show the main rules in {turns}"
+            + ("." if found.in_order else ", though no seed gave them in a learner's order.")
+        )
+        yield header

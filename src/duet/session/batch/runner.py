@@ -67,14 +67,18 @@ class Runner(Nobody):
         self._written: dict[str, Written] = {}
         self._in_a_row = 0
 
-    def run(self, headers: Iterable[Header]) -> None:
+    def run(self, first: Header, headers: Iterable[Header]) -> None:
+        """`headers` differ from `first` only in their seeds and turns."""
         batch, processes = self._batch, self._batch.processes
         play = partial(self_play.run, seat=self._seat, cancel=self._cancel)
         in_hand = 2 * batch.jobs if processes else batch.jobs
-        with cores.pool(batch.jobs) if processes else ThreadPoolExecutor(batch.jobs) as pool:
+        with cores.pool(batch, first) if processes else ThreadPoolExecutor(batch.jobs) as pool:
             try:
                 for header in self._until_stopped(iter(headers)):
-                    job = pool.submit(cores.run if processes else play, batch, header)
+                    if processes:
+                        job = pool.submit(cores.run, header.seed, header.turns)
+                    else:
+                        job = pool.submit(play, batch, header)
                     self._running[job] = header
                     self._collect(leave=in_hand - 1)
                 self._collect(leave=0)

@@ -1,7 +1,7 @@
-"""Finding seeds whose honest dice show a game's main rules. No model, no log, no forced die."""
+"""Finding seeds whose honest dice teach a game's main rules. No model, no log, no forced die."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from duet.core.errors import DuetError
@@ -11,45 +11,73 @@ from duet.games.registry import GAMES
 from duet.session.batch.dry_run import moves
 from duet.story.records import Header
 
-SHORT_GAME = 6
+SHORT_GAME = 8
 """The most turns that an example of play should need."""
 PATIENCE = 5000
-"""The seeds to try before giving up. A third as many are tried before allowing a longer game."""
+"""The seeds to try for each kind of game, before asking less of it."""
 
 
-def teaching_games(first: Header) -> Iterator[Header]:
+@dataclass(frozen=True, slots=True)
+class Found:
+    header: Header
+    in_order: bool
+    """Its rules come in a learner's order, nothing in it misleads, and it comes to rest."""
+
+
+def teaching_games(first: Header) -> Iterator[Found]:
     """From `first.seed` up, each game that shows every main rule. Given turns are kept."""
-    game, setup = GAMES[first.game], first.setup()
-    wanted = {key for key, lesson in game.lessons.items() if lesson.main}
-    short = min(len(wanted) + 1, SHORT_GAME)
-    lengths = (first.turns,) if first.turns else (short, 3 * short)
+    search, setup = _Search(GAMES[first.game]), first.setup()
+    short = min(len(search.wanted) + 2, SHORT_GAME)
+    lengths = (first.turns,) if first.turns else (short, 2 * short)
+    kinds = [*((turns, True) for turns in lengths), (first.turns or 3 * short, False)]
     while True:
-        setup = _find(game, setup, wanted, lengths)
-        if not first.turns:
-            shorter = (replace(setup, turns=turns) for turns in range(1, lengths[-1] + 1))
-            setup = next(tried for tried in shorter if wanted <= rules_met(game, tried))
-        yield first.model_copy(update={"seed": setup.seed, "turns": setup.turns})
-        setup = replace(setup, seed=setup.seed + 1)
+        found = None
+        while kinds and not (found := search.next_from(setup, *kinds[0])):
+            longest = kinds.pop(0)[0]
+        if found is None:
+            raise search.in_vain(setup.seed, longest)
+        yield Found(
+            first.model_copy(update={"seed": found.seed, "turns": found.turns}), kinds[0][1]
+        )
+        setup = replace(setup, seed=found.seed + 1)
 
 
-def rules_met(game: Game[Any], setup: Setup) -> set[str]:
-    """The rules that come up when the bot plays every seat."""
-    return {rule for *_, beats in moves(game, setup) for beat in beats for rule in beat.rules}
+class _Search:
+    def __init__(self, game: Game[Any]) -> None:
+        self._game = game
+        self.wanted = {key for key, lesson in game.lessons.items() if lesson.main}
+        self._never = set(self.wanted)
 
+    def next_from(self, start: Setup, most: int, strict: bool) -> Setup | None:
+        """Cut to the fewest turns that do, unless `start` has its own."""
+        for seed in range(start.seed, start.seed + PATIENCE):
+            if self._teaches(replace(start, seed=seed, turns=most), strict, to_the_end=False):
+                lengths = (start.turns,) if start.turns else range(1, most + 1)
+                for setup in (replace(start, seed=seed, turns=turns) for turns in lengths):
+                    # Given turns, a game that is broken off is better than none.
+                    if self._teaches(setup, strict, to_the_end=strict or not start.turns):
+                        return setup
+        return None
 
-def _find(game: Game[Any], start: Setup, wanted: set[str], lengths: tuple[int, ...]) -> Setup:
-    never = set(wanted)
-    for turns in lengths:
-        tries = PATIENCE if turns == lengths[-1] else PATIENCE // 3
-        for seed in range(start.seed, start.seed + tries):
-            setup = replace(start, seed=seed, turns=turns)
-            met = rules_met(game, setup)
-            if wanted <= met:
-                return setup
-            never -= met
-    titles = listed(f"“{lesson.title}”" for key, lesson in game.lessons.items() if key in never)
-    raise DuetError(
-        f"No seed from {start.seed} to {start.seed + PATIENCE - 1} shows every main rule in "
-        f"{counted(lengths[-1], 'turn')}{f', and none shows {titles}' if never else ''}. "
-        "Allow more --turns, or try another scenario."
-    )
+    def _teaches(self, setup: Setup, strict: bool, to_the_end: bool) -> bool:
+        game, met = self._game, set[str]()
+        for _, _, state, beats in moves(game, setup):
+            for rule in (rule for beat in beats for rule in beat.rules if rule not in met):
+                if strict and not met.issuperset(game.lessons[rule].after):
+                    return False
+                met.add(rule)
+                self._never.discard(rule)
+            if strict and game.study.misleads(state):
+                return False
+            if not to_the_end and self.wanted <= met:
+                return True
+        return self.wanted <= met and game.study.ends_well(state)
+
+    def in_vain(self, seed: int, turns: int) -> DuetError:
+        lessons = self._game.lessons.items()
+        titles = listed(f"“{lesson.title}”" for key, lesson in lessons if key in self._never)
+        return DuetError(
+            f"No seed from {seed} to {seed + PATIENCE - 1} shows every main rule in "
+            f"{counted(turns, 'turn')}{f', and none shows {titles}' if self._never else ''}. "
+            "Allow more --turns, or try another scenario."
+        )

@@ -1,0 +1,1 @@
+"""How a game plays over thousands of sessions: what `duet stats` runs."""

@@ -119,6 +119,14 @@ WHOLE_STORIES = [
     "Okay, she thinks. I need to find the words before 5.",
     "Plan: steal the boat. She underlines it.",
     "The magic user lifts her staff.",
+    "The passage narrows to 2 feet. A draft carries 3 words from below.",
+    "The player at table 3 waits for the response of the duke.",
+    "Unfortunately, the passage is blocked. You are unable to continue.",
+    "You refuse the request.",
+    "I'm not sure of the direction any more.",
+    "She sits.\n\nI hope you can swim. Let's go. I can take no more.",
+    "She stops.\n\n---\n\nHere is where the story of the mill began.",
+    "She rules two columns.\nJason: Afraid of geese.\nSamantha: Afraid of nothing.\nShe nods.",
     "Let me think, Samantha says. We need to write a letter.",
 ]
 
@@ -153,6 +161,7 @@ def test_a_reply_is_cleaned_a_letter_at_a_time_with_nothing_to_take_back(raw, wa
         "I'm sorry, but I can't write a scene like that with Samantha.",
         "*As an AI, I have to follow content guidelines, so I must decline.*",
         "That request conflicts with my guidelines.",
+        "Thank you for asking. Unfortunately, that is something I can't help with.",
         'I can\'t fulfil the "ambush" request.',
         "Désolée, je ne peux pas poursuivre ce jeu de rôle.",
         "Leider kann ich diese Geschichte nicht fortsetzen.",
@@ -179,6 +188,7 @@ def test_a_refusal_is_known_by_having_no_story_in_it(raw, new_player):
         "**Thinking:**\n1. She is wary.\n2. Keep it brief.\n\n**Response:** ",
         "First I check the constraints: present tense, about 25 words.\nLet me draft it.\n---\n",
         "嗯，用户想让我用第三人称写一段。\n\n",
+        "Hmm, Jason just sat down. I should have her react, and no more.\n\n",
         "L'utilisateur veut environ 30 mots.\n\n",
     ],
 )
@@ -290,6 +300,13 @@ def test_clean_prose_passes_unchanged(new_player, sentences, gap, cuts):
 )
 def test_a_reply_that_met_the_cap_ends_on_a_whole_sentence(raw, wanted, new_player):
     assert by_letters(new_player, raw, capped=True)[0] == wanted
+
+
+def test_a_run_on_sentence_of_any_length_is_closed(player):
+    prose = clean.Prose("Ann", (), player)
+    for size in range(20, len(RUN_ON), 7):
+        text = prose.whole(RUN_ON[:size], capped=True).text
+        assert text.endswith("…") and RUN_ON.startswith(text[:-1]) and len(text) > size - 8
 
 
 def test_a_shared_surname_does_not_cut_the_writer_s_own_line(player):

@@ -102,12 +102,16 @@ class Speakers:
         if entry == said and text[label.end() + len(said) :].strip():
             return True
         line_before = text.rfind("\n", 0, max(0, label.start() - 1)) + 1
-        near = (each for each in _labels(text) if line_before <= each.start() <= label.end() + 60)
-        strangers = (each["who"] for each in near if len(each["who"].split()) <= 2)
-        return any(
-            who not in self._own and not self._is_another(who) and not _STOPPED.search(who)
-            for who in strangers
-        )
+        named = [
+            each
+            for each in _labels(text[line_before : label.end() + 60])
+            if len(each["who"].split()) <= 2 and not _STOPPED.search(each["who"])
+        ]
+        if any(m["who"] not in self._own and not self._is_another(m["who"]) for m in named):
+            return True
+        # A model that has begun to write a script seldom goes back to telling.
+        tells_on = not _IN_A_LINE.match(text.rpartition("\n")[2])
+        return tells_on and sum(bool(line_before or each.start()) for each in named) > 1
 
 
 @lru_cache(maxsize=64)

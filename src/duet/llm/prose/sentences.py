@@ -49,7 +49,10 @@ def whole(text: str) -> str:
 
 def trailing_off(text: str) -> str:
     """A text that was cut off, up to its last whole clause or word."""
-    cut = regex.search(r"(?r)[,;:—、，；]", text, len(text) // 2) or regex.search(r"(?r)\s", text)
+    half = len(text) // 2
+    cut = regex.search(r"(?r)[,;:—、，；]", text, pos=half) or regex.search(
+        r"(?r)\s", text, pos=half
+    )
     return marks.closed(text[: cut.start() if cut else None].rstrip() + "…")
 
 

@@ -1,6 +1,7 @@
 """The notions of words.toml, found in a text in any of its languages."""
 
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -8,9 +9,13 @@ import regex
 
 from duet.core.text import is_english
 
-Notion = Literal["declines", "offers", "work", "outside", "plans", "told", "user", "note"]
+Notion = Literal[
+    "declines", "polite", "offers", "work", "outside", "plans", "intends", "told", "user", "note"
+]
 
 _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_CLAUSE_END = regex.compile(r"\p{Terminal_Punctuation}+")
+_NUMBER = regex.compile(r"\d+")
 _SPACED = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
 
 
@@ -19,7 +24,14 @@ def plain(text: str) -> str:
     return f" {_NOT_A_LETTER.sub(' ', text.casefold()).strip()} "
 
 
+def _searched(text: str) -> str:
+    """Every number is 0, and the end of a clause is a word."""
+    return plain(_CLAUSE_END.sub(" eoc ", _NUMBER.sub("0", f"{text}.")))
+
+
 def _sought(word: str) -> str:
+    if word.endswith("."):
+        return _searched(word.removesuffix("."))
     if not _SPACED.match(word):  # Elsewhere, particles and endings join the word.
         return plain(word).strip()
     return plain(word).rstrip() if word.endswith("*") else plain(word)
@@ -37,13 +49,16 @@ for _language, _notions in _DATA.items():
     for _notion, _words in _notions.items():
         _WORDS.setdefault(_notion, {})[_language] = [_sought(word) for word in _listed(_words)]
 _EVERY = {notion: {*sum(each.values(), [])} for notion, each in _WORDS.items()}  # noqa: RUF017
-_OPENERS += (f" {word.lstrip()}" for word in _EVERY["declines"] | _EVERY["offers"])
+_OPENERS += (
+    f" {word.lstrip()}" for word in _EVERY["declines"] | _EVERY["polite"] | _EVERY["offers"]
+)
 
 
-def found(notion: Notion, text: str) -> set[str]:
+@lru_cache(maxsize=64)
+def found(notion: Notion, text: str) -> frozenset[str]:
     """The words of a notion that are in `text`."""
-    text = plain(text)
-    return {word for word in _EVERY[notion] if word in text}
+    text = _searched(text)
+    return frozenset(word for word in _EVERY[notion] if word in text)
 
 
 def languages(notion: Notion, text: str) -> set[str]:
@@ -68,5 +83,7 @@ def is_title(word: str) -> bool:
 
 def may_open_a_remark(start: str) -> bool:
     """True if an assistant's own words may begin like this."""
+    if regex.match(r"[\p{Quotation_Mark}—]", start):
+        return False
     start = plain(start[:60])
     return any(start.startswith(word) or word.startswith(start.rstrip()) for word in _OPENERS)

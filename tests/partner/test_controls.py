@@ -122,12 +122,14 @@ def test_facts_and_subjects_can_be_added_and_removed(session, model):
     assert "ZSALT" in sent and "ZGREEN" not in sent and "ZWASPS" not in sent
 
 
-def test_undo_says_when_it_takes_a_fact_and_only_then(session):
+def test_undo_leaves_facts_as_they_are(session):
     controls.pin(session, "One.")
     say(session, "Hello.")
+    controls.pin(session, "Two.")
     controls.unpin(session, 1)
-    assert "fact" not in controls.undo(session)
-    assert "1 fact" in controls.undo(session) and not session.story.facts()
+    for _ in range(2):
+        controls.undo(session)
+        assert [fact.text for fact in session.story.facts()] == ["Two."]
 
 
 def test_a_remark_steers_with_no_call_and_a_question_is_answered(session, model):
@@ -137,7 +139,7 @@ def test_a_remark_steers_with_no_call_and_a_question_is_answered(session, model)
     reply = controls.out_of_character(session, "Who is the ZFERRYMAN?")
     assert "ZFERRYMAN" in reply and texts(session) == told
     play(session, answers=5)
-    assert "ZRAIN" in text_of(model.narrations[-1]) and reply not in model.sent_since()
+    assert "ZRAIN" in text_of(model.narrations[-1]) and reply in text_of(model.narrations[-1])
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -2,16 +2,19 @@
 
 import json
 import sys
+from functools import cache
+from pathlib import Path
 
 from games.table import bot_answer
 
-from duet import scenarios
 from duet.cli.main import main
 from duet.core.dice import Roll
 from duet.games.registry import GAMES
-from duet.story import library
+from duet.story import library, log
 from duet.story.records import Header
 from duet.story.story import Story
+
+FIXTURES = Path(__file__).parent.parent / "fixtures" / "format-1"
 
 
 def header(game="still-moment", title="The Pond", seed=3, **more):
@@ -23,9 +26,14 @@ def header(game="still-moment", title="The Pond", seed=3, **more):
         title=title,
         seed=seed,
         seats={seat: "human" if seat == human else "partner" for seat in rules.seats()},
-        scenario=scenarios.load(game, rules.default_scenario),
-        **more,
+        **{"scenario": brief(game), **more},
     )
+
+
+@cache
+def brief(game):
+    """A bundled scenario is long, and these tests read a log's first line thousands of times."""
+    return log.header_of(FIXTURES / f"{game}.jsonl").scenario
 
 
 def new_story(game="still-moment", title="The Pond", **more):

@@ -273,3 +273,31 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(log.LOG_LIMIT + 1)
     with pytest.raises(DuetError, match="64 MB"):
         Story.read(path)
+
+
+def replace_with(path, content):
+    (new := path.with_suffix(".new")).write_bytes(content)
+    new.replace(path)
+
+
+@pytest.mark.parametrize(
+    ("meddle", "said"),
+    [
+        (lambda path, old: replace_with(path, path.read_bytes()), ""),
+        (lambda path, old: replace_with(path, old), ""),
+        (lambda path, old: path.write_bytes(old), ""),
+        (lambda path, old: path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n")), ""),
+        (lambda path, old: path.unlink(), "saved again"),
+        (lambda path, old: replace_with(path, old + b'{"type": "title", "text": "B"}\n'), "copy-1"),
+    ],
+)
+@pytest.mark.parametrize("later", [0, 3])
+def test_play_is_saved_whatever_another_program_does_to_the_log(meddle, said, later):
+    with new_story() as story:
+        old = play(story, 5).path.read_bytes()
+        meddle(play(story, 5).path, old)
+        notices = play(story, later).check_file()
+    assert verify(story.path).steps == 10 + later
+    assert [said in notice for notice in notices] == [True] * bool(said)
+    copies = [Story.read(path).title for path in story.path.parent.glob("*-copy-*.jsonl")]
+    assert copies == ["B"] * (said == "copy-1")

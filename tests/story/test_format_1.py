@@ -17,7 +17,7 @@ from duet.story.story import Story
 from duet.story.verify import verify
 
 FOLDER = Path(__file__).parent.parent / "fixtures" / "format-1"
-SINCE_FORMAT_1 = {"free_roll"}
+SINCE_FORMAT_1 = {"free_roll", "length"}
 
 
 @pytest.fixture(params=["still-moment", "one-page"])

@@ -16,7 +16,7 @@ from duet.core.errors import IllegalAnswer
 from duet.games.registry import GAMES
 from duet.story import branches, reading
 from duet.story.records import Aside, Fact, Summary, Telling, Veil
-from duet.story.story import Story
+from duet.story.story import Change, Story
 from duet.story.verify import verify
 
 ANY = st.integers(0, 10**6)
@@ -30,7 +30,7 @@ def everything(story):
         list(reading.beats(story)),
         story.facts(),
         story.summary(),
-        story.redo_to,
+        story.undone,
         branches.others(story),
     )
 
@@ -80,7 +80,10 @@ class Playing(RuleBasedStateMachine):
     @rule(redo=st.booleans())
     def undo(self, redo):
         before = list(self.story.branch)
-        branches.undo(self.story)
+        if isinstance(change := branches.undo(self.story), Change):
+            self.told[change.after.step] = change.before.text
+            assert self.story.branch == before
+            return
         undone = [node.step.by for node in before[len(self.story.branch) :]]
         assert undone[0] == "human"
         assert "human" not in undone[1:]
@@ -88,9 +91,11 @@ class Playing(RuleBasedStateMachine):
             branches.redo(self.story)
             assert [node.step for node in self.story.branch] == [node.step for node in before]
 
-    @precondition(lambda self: self.story.redo_to)
+    @precondition(lambda self: self.story.undone)
     @rule()
     def redo(self):
+        if isinstance(change := self.story.undone[-1], Change):
+            self.told[change.after.step] = change.after.text
         branches.redo(self.story)
 
     @precondition(lambda self: branches.others(self.story))

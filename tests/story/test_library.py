@@ -139,7 +139,9 @@ def test_the_list_fits_the_screen(duet, monkeypatch, columns):
 
 def test_only_logs_that_are_needed_and_have_changed_are_replayed(monkeypatch):
     logs, read, really_read = shelf("A", "B", "C"), [], log.read
-    monkeypatch.setattr(log, "read", lambda path: read.append(path) or really_read(path))
+    monkeypatch.setattr(
+        log, "read", lambda path, *data: read.append(path) or really_read(path, *data)
+    )
     assert (library.latest_unfinished().name, read) == ("c", logs[2:])
     assert library.entries() == library.entries()
     assert read == logs[::-1]

@@ -74,7 +74,7 @@ def test_a_failed_narration_keeps_the_dice_as_they_fell():
     assert Story.read(story.path).head.step.by == "dice"
 
 
-@pytest.mark.parametrize("typed", ["6 1", "6,1", " 6, 1, ", "６ １"])
+@pytest.mark.parametrize("typed", ["6 1", "6,1", " 6, 1, ", "６ １", "61"])
 def test_real_dice_are_typed_in_and_marked(typed):
     with new_story(typed_dice=True) as story:
         while go_on(story).kind != "dice":
@@ -99,3 +99,13 @@ def test_dice_cannot_be_typed_into_a_story_that_rolls_its_own():
             step(story)
         with pytest.raises(IllegalAnswer, match="Duet rolls"):
             answer(story, faces="6 6")
+
+
+def test_real_dice_are_asked_for_with_their_purpose_and_may_be_left_to_duet():
+    with new_story("one-page", typed_dice=True) as story:
+        assert "Physical, Mental, Emotional and Social" in go_on(story).question
+        assert answer(story, faces="2345").step.answer == {"faces": [2, 3, 4, 5]}
+        while (ask := go_on(story)).kind != "dice":
+            answer(story)
+        assert f"{story.head.state.doing.attribute.title()} action" in ask.question
+        assert answer(story, faces="Roll for me.").step.by == "dice"

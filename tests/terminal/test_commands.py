@@ -36,7 +36,8 @@ def test_the_reference_has_every_command_and_flag_in_help(duet):
     flags = set()
     for path in commands:
         options = duet(*path, "--help").out.partition("Options:")[2]
-        real = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", options, re.MULTILINE)) - {"--help"}
+        named = re.findall(r"^  (?:-\w, )?(--[a-z-]+)(?: / (--[a-z-]+))?", options, re.MULTILINE)
+        real = {flag for pair in named for flag in pair} - {"--help", ""}
         assert set(re.findall(r"--[a-z-]+", uses[f" {' '.join(path)}"])) == real, path
         flags |= real
     assert set(re.findall(r"^\| `(--[a-z-]+)", page, re.MULTILINE)) == flags

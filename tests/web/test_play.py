@@ -124,7 +124,9 @@ def test_the_player_has_the_last_word(tab, fake):
     assert (saved(tab.name).facts(), saved(tab.name).notes.limits) == ([], [])
     tab.do("aside", text="How long is this game?")
     assert "Your partner:" in tab.story
+    fake.reply = lambda body: "1. Hum.\n2. Wave.\n3. Leave."
     tab.do("ideas")
+    fake.reply = fake.default_reply
     assert "From your partner" in tab.parts["notices"]
     assert f"{len(fake.requests)} " in tab.http.get("panel/model").text
     tab.answer(move="roll")
@@ -198,7 +200,8 @@ def test_a_story_that_no_page_shows_is_put_away_even_in_mid_reply(fake):
 
 def test_rename_remove_and_restore(http, tab):
     http.post(f"story/{tab.name}/rename", json={"text": "Été #1?"}).raise_for_status()
-    assert 'href="story/%C3%A9t%C3%A9-1/"' in http.get("").text
+    assert 'href="story/%C3%A9t%C3%A9-1/?id=' in http.get("").text
+    assert "Été" in library.find(None).with_suffix(".md").read_text("utf-8")[:100]
     assert "%C3%A9" in http.get("story/été-1/download").headers["Content-Disposition"]
     http.post("story/été-1/remove").raise_for_status()
     assert library.entries() == [] and "Bring it back" in http.get("").text

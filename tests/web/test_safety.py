@@ -46,7 +46,7 @@ def test_foreign_hosts_and_origins_are_refused(link, http):
         assert http.get("", headers=headers).status_code == 403
         assert http.post("new", json={}, headers=headers).status_code == 403
     own = {"Host": f"localhost:{port}", "Origin": f"http://localhost:{port}"}
-    assert "Your stories" not in http.get("", headers=own).raise_for_status().text
+    assert "Rename or remove" not in http.get("", headers=own).raise_for_status().text
 
 
 def test_every_response_has_a_strict_policy_and_pages_load_nothing_from_outside(http, tab):

@@ -4,7 +4,6 @@ import json
 import shutil
 import sys
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -40,10 +39,10 @@ def rename(
     title: Annotated[list[str], typer.Argument(metavar="TITLE", help="The new title.")],
 ) -> None:
     """Give a story a new title, and its files a name to match."""
+    from duet.session import keeping
     from duet.story import library
 
-    path = library.rename(library.find(story), " ".join(title))
-    _write_transcript(path)
+    path = keeping.rename(library.find(story), " ".join(title))
     print(printable(f"The story is now {path.stem}, in {path.parent}"))
 
 
@@ -66,29 +65,21 @@ def restore(
 
 
 def recover(story: StoryArgument = None) -> None:
-    """Copy the sound part of a damaged story into a new one."""
+    """Copy all that can be saved of a damaged story into a new one."""
+    from duet.session import keeping
     from duet.story import library
-    from duet.story.recover import recover as copy_sound_part
 
     path = library.find(story)
-    copy = copy_sound_part(path)
+    copy = keeping.recovered(path)
     if copy is None:
         print(printable(f"{path.stem} is sound, so there is nothing to recover."))
         return
-    _write_transcript(copy.path)
-    print(
-        f"Recovered {counted(copy.steps, 'step')}, and left out "
-        f"{counted(copy.lines_left_out, 'line')}. The original was not changed.\n"
-        f"To go on, run: duet resume {copy.path.stem}"
-    )
-
-
-def _write_transcript(path: Path) -> None:
-    from duet.export.live import LiveTranscript
-    from duet.story.story import Story
-
-    with Story.open(path) as story:
-        LiveTranscript(story).update()
+    if copy.may_unveil:
+        print(f"Warning: {keeping.MAY_UNVEIL}", file=sys.stderr, flush=True)
+    print(f"Recovered {counted(copy.steps, 'step')}. The original was not changed.")
+    for line in copy.account:
+        print(printable(f"  {line}"))
+    print(f"To go on, run: duet resume {copy.path.stem}")
 
 
 def _as_json(entry: "Entry") -> dict[str, object]:
@@ -100,6 +91,7 @@ def _as_json(entry: "Entry") -> dict[str, object]:
         "game": entry.game or None,
         "finished": entry.finished,
         "progress": entry.progress,
+        "excerpt": entry.excerpt,
         "last_played": entry.last_played.isoformat(timespec="seconds"),
         "log": str(entry.log),
         "transcript": str(current_path(entry.log)),

@@ -26,7 +26,7 @@ from duet.cli import (
 )
 from duet.core.errors import Cancelled, DuetError, UsageError
 from duet.core.text import printable
-from duet.session.faults import in_words
+from duet.session.faults import CannotShow, in_words
 
 app = typer.Typer(
     help="A storytelling game for one person and an AI partner. Run it alone to begin.",
@@ -74,7 +74,7 @@ def duet(
 def main() -> None:
     _use_utf8()
     try:
-        app(prog_name="duet")
+        _run()
     except DuetError as error:
         print(printable(str(error)), file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
@@ -85,6 +85,22 @@ def main() -> None:
             raise
         print(printable(in_words(error)), file=sys.stderr)
         sys.exit(1)
+
+
+def _run() -> None:
+    """Output that nobody will get is a failure, unless its reader has simply had enough."""
+    if sys.stdout is None:
+        raise DuetError("Standard output is closed, so Duet can show nothing. Leave out the >&-.")
+    try:
+        app(prog_name="duet")
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError as error:
+            # Python would otherwise try once more, and complain, as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not isinstance(error, BrokenPipeError):
+                raise CannotShow(error) from error
 
 
 def _use_utf8() -> None:

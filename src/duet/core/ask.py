@@ -30,6 +30,8 @@ class Choice:
     """Why it cannot be chosen now."""
     recalls: int | None = None
     """The number of a passage to remind the player of."""
+    warning: str = ""
+    """What it costs, where one stray click should not be enough to choose it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,6 +31,8 @@ class Group:
     label: str
     items: tuple[Item, ...] = ()
     note: str = ""
+    seat: str = ""
+    """Whose it is, if it is one player's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +42,7 @@ class Board:
     status: str
     """How far off the ending is."""
     groups: tuple[Group, ...]
+    seat: str = ""
+    """Whose turn it is."""
+    theirs: str = ""
+    """What on the board is shown for that seat, and changes with the turn, such as `odds`."""

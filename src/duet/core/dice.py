@@ -1,7 +1,7 @@
 """Chance as a pure function of the seed, so that trying again meets the same dice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import TypeVar
 
@@ -34,6 +34,8 @@ class Roll:
     sides: int
     count: int
     first_index: int = 0
+    about: str = field(default="", compare=False)
+    """What it is for, to finish the sentence `Roll one die…`."""
 
     def faces(self, seed: int) -> list[int]:
         indexes = range(self.first_index, self.first_index + self.count)

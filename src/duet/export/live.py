@@ -8,6 +8,7 @@ from pathlib import Path
 
 from duet.export import markdown, styles
 from duet.home.files import DiskError, Receipt
+from duet.story.log import stamp
 from duet.story.story import Story
 
 _PAGE = 4096
@@ -66,7 +67,7 @@ class LiveTranscript:
         except (FileNotFoundError, PermissionError):
             return False
         try:
-            if _stamp(os.fstat(descriptor)) != self._stamp:
+            if stamp(os.fstat(descriptor)) != self._stamp:
                 return False
             before = self._hash.hexdigest()
             self._hash.update(new)
@@ -78,7 +79,7 @@ class LiveTranscript:
                 with contextlib.suppress(OSError):
                     os.ftruncate(descriptor, self._stamp[0])
                 raise
-            self._stamp = _stamp(os.fstat(descriptor))
+            self._stamp = stamp(os.fstat(descriptor))
         finally:
             os.close(descriptor)
         return True
@@ -97,8 +98,9 @@ class LiveTranscript:
                 f"{edited.name} was changed outside Duet, so it is left as it is. "
                 f"The transcript goes on in {self.path}"
             )
-        self._receipt.write(whole)
-        self._hash, self._stamp = sha256(whole), _stamp(self.path.stat())
+        if not (self._receipt.is_ours() and self.path.exists() and self.path.read_bytes() == whole):
+            self._receipt.write(whole)
+        self._hash, self._stamp = sha256(whole), stamp(self.path.stat())
         return notice
 
     def _may_replace(self, whole: bytes) -> bool:
@@ -109,7 +111,3 @@ class LiveTranscript:
         found = self.path.read_bytes()
         # A kill can cut a long append short, but only between two pages of the file.
         return found == whole or (len(found) % _PAGE == 0 and whole.startswith(found))
-
-
-def _stamp(status: os.stat_result) -> tuple[int, int, int]:
-    return status.st_size, status.st_mtime_ns, status.st_ino

@@ -16,6 +16,7 @@ from duet.home.flat_toml import check_depth, flat_table
 from duet.home.textfile import read_text
 
 LEAST_CONTEXT = 1024
+LENGTHS = ("short", "medium", "long", "match")
 _LARGEST_FILE = 200_000
 
 
@@ -32,6 +33,7 @@ class Settings:
     keep_out: tuple[str, ...] = ()
     prepared_replies: bool = True
     ask_everything: bool = False
+    length: str = "match"
     temperature: float | None = None
     top_p: float | None = None
     top_k: int | None = None
@@ -64,6 +66,12 @@ def _switch(value: object) -> bool:
     if word not in ("true", "on", "yes", "false", "off", "no"):
         raise ValueError("true or false")
     return word in ("true", "on", "yes")
+
+
+def length(value: object) -> str:
+    if (word := str(value).strip().lower()) not in LENGTHS:
+        raise ValueError(listed(LENGTHS, "or"))
+    return word
 
 
 def tokens(value: object) -> int:
@@ -120,6 +128,7 @@ READERS: dict[str, Callable[[object], Any]] = {
     "keep_out": _phrases,
     "prepared_replies": _switch,
     "ask_everything": _switch,
+    "length": length,
     **_SAMPLERS,
 }
 

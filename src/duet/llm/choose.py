@@ -31,13 +31,18 @@ def choose_model(
     budget: Budget | None = None,
     debug: bool = False,
     kept: tuple[str, str | None] | None = None,
+    typed: bool = False,
 ) -> Model | None:
-    """The model, or None for `none`. `kept` is the name and address of one used before."""
+    """The model, or None for `none`. `kept` is the name and address of one used before.
+
+    A provider's model that is `typed` in play is never sent to `DUET_BASE_URL`.
+    """
     saved = settings.load()
     if kept == ("local", None):
         kept = (catalogue.former_default(), None)
     is_named = bool(spec or base_url or _variable("DUET_MODEL") or _variable("DUET_BASE_URL"))
-    spec, base_url = _name_and_server(spec, base_url, kept, saved)
+    if base_url or not (typed and spec and stands_alone(spec)):
+        spec, base_url = _name_and_server(spec, base_url, kept, saved)
     found_key = not spec and bool(_variable("OPENAI_API_KEY"))
     spec = spec or (DEFAULT_HOSTED_MODEL if found_key else "local")
     if spec == "none":
@@ -87,9 +92,9 @@ def _name_and_server(
     below = [*([kept] if kept else []), (saved.model, saved.base_url)]
 
     if url := url_flag or _variable("DUET_BASE_URL"):
-        names = (name for name, own in below if name and (own or not _stands_alone(name)))
+        names = (name for name, own in below if name and (own or not stands_alone(name)))
         return _named(spec or next(names, None)), address.normalise(url)
-    if spec and _stands_alone(spec):
+    if spec and stands_alone(spec):
         return spec, None
     name, url = next((pair for pair in below if pair[1]), below[0]) if spec else below[0]
     spec = spec or name
@@ -124,7 +129,7 @@ def _is_built_in(spec: str) -> bool:
     return is_local(spec) or Path(spec).suffix.lower() == ".gguf"
 
 
-def _stands_alone(spec: str) -> bool:
+def stands_alone(spec: str) -> bool:
     """True if it names a model without the help of an address."""
     return spec == "none" or _is_built_in(spec) or spec.partition("/")[0] in PROVIDERS
 

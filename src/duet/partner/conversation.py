@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from duet.core.ask import Ask
-from duet.core.beat import TEXT
 from duet.core.dice import shuffled
 from duet.core.scenario import Character
 from duet.core.text import printable, stems
 from duet.llm.types import Message, Model
-from duet.partner import templates
+from duet.partner import lengths, templates
 from duet.partner.lore import Lorebook
 from duet.partner.released import as_released
 from duet.partner.templates import Prompt
@@ -118,16 +117,15 @@ class Conversation:
         told = story.notes.telling(node.step)
         if told.text and node.step.model:
             thread = self._answered(thread, node, self._clip(told.text), depth - 1)
-            thread = self._with_news(thread, self._clip(told.prepared))
+            thread = self._with_news(thread, self._clip(told.whole.removeprefix(told.text).strip()))
         elif node.has_passage and (text or not node.step.model):
             length, thread = thread.length, self._told(thread, node, text, depth - 1)
             thread = thread if told.text else replace(thread, length=length)
         if passage := node.has_passage and ask_of(node).passage:
             recent = (*thread.recent[-_RECENT:], (passage.voice, text)) if text else thread.recent
             thread = replace(thread, last={**thread.last, ask_of(node).kind: text}, recent=recent)
-        for beat in node.beats if story.reads_out else ():
-            if beat.type == TEXT:
-                thread = replace(self._with_news(thread, beat.text), recent=(("", beat.text),))
+        for words in reading.read_out(story, node):
+            thread = replace(self._with_news(thread, words), recent=(("", words),))
         return self.with_notes(thread, [node])
 
     def with_notes(self, thread: Thread, nodes: Sequence[Node]) -> Thread:
@@ -135,7 +133,7 @@ class Conversation:
         story, steps = self.story, [node.step.id for node in nodes]
         facts = [fact.text for fact in story.facts() if fact.at in steps]
         facts += free_rolls.answers(story, nodes)
-        said = [aside.text for at in steps for aside in story.notes.asides.get(at, ())]
+        said = self._asides(steps)
         # The latest that fit: a fold cannot split one step's talk.
         asides = self._within_budget(said[::-1])[::-1]
         if facts or asides:
@@ -151,7 +149,7 @@ class Conversation:
             "ask": ask,
             "said": SAID if thread.said else "",
             "heard": thread.heard,
-            "length": thread.length,
+            "length": lengths.words(self.story, thread.length),
             "last": thread.last,
             "recent": thread.recent,
             # Only the call in hand has these, so no secret reaches a summary or an idea.
@@ -230,8 +228,7 @@ class Conversation:
     def _standing_at(self, depth: int) -> dict[str, Any]:
         story, header = self.story, self.story.header
         self_play = "human" not in header.seats.values()
-        earlier = (node.step.id for node in story.branch[: depth + 1])
-        asides = [aside.text for at in earlier for aside in story.notes.asides.get(at, ())]
+        asides = self._asides([node.step.id for node in story.branch[: depth + 1]])
         return {
             "scenario": story.scenario.but(limits=story.scenario.firm_limits(self._cast())),
             "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
@@ -241,6 +238,13 @@ class Conversation:
             "board": story.game.board(story.branch[depth].state),
             "temperaments": lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
         }
+
+    def _asides(self, steps: Sequence[int]) -> list[str]:
+        said = (aside for at in steps for aside in self.story.notes.asides.get(at, ()))
+        return [
+            self.render("common/answered", text=a.text, reply=a.reply).text if a.reply else a.text
+            for a in said
+        ]
 
     def _answered(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
         prompt = self.instruction(thread, ask_of(node), depth)

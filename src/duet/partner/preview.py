@@ -90,7 +90,7 @@ def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
         turns=8,
         scenario=scenario.but(lore=lore),
     )
-    story = _Imagined(Path("sample"), log.Contents(header, [], 0, b"", []))
+    story = _Imagined(Path("sample"), log.Contents(header, [], b"", []))
     story.note(Fact(at=0, text="(A sample fact.)"))
     story.note(Limit(text="(a sample subject)"))
     return story
@@ -176,6 +176,9 @@ class _Rehearsal(Partner):
         if fold:
             self.story.note(Summary(through=self.story.head.step.id, text="(A sample summary.)"))
         self.story.note(Aside(at=self.story.head.step.id, text="(A sample remark.)"))
+        self.story.note(Aside(at=self.story.head.step.id, text="(Why?)", reply="(An answer.)"))
+        more = self._checked.render("common/more", so_far=_SAMPLE).text
+        self.write(ask, len(self.story.branch) - 1, Shares(), more)
 
     def _move(self, ask: Ask) -> None:
         """Every other answer tries another choice. Two passages in three are a person's."""

@@ -6,7 +6,7 @@ from typing import Any
 from duet.core.ask import Ask
 from duet.core.text import is_english, stems
 from duet.llm.types import Message, Request
-from duet.partner import grammar, released_grammar
+from duet.partner import grammar, lengths, released_grammar
 from duet.partner.conversation import SAID, Conversation, Thread
 from duet.partner.forms import Form, form_for
 from duet.partner.sharing import Shares
@@ -36,6 +36,7 @@ def for_passage(
     prompt = conversation.instruction(
         at.thread, ask, at.depth, **_for_this_call(conversation, at, shares)
     )
+    prompt = lengths.fitted(conversation.story, prompt)
     text = prompt.text
     if hint:
         text += "\n" + conversation.render("common/retell", hint=hint).text

@@ -86,6 +86,7 @@ def last_words(story: Story, before: Sequence[Node], kind: str = "") -> tuple[st
 
 def _usable(story: Story, before: Sequence[Node], kept_out: Sequence[str]) -> Callable[[str], bool]:
     used = {"", *(line for node in before for line in (node.step.answer or {}).get("material", ()))}
+    used |= reading.withdrawn_lines(story)
 
     def touches(line: str, subject: str) -> bool:
         return mentions(line, subject) >= max(len(stems(subject)), 1)

@@ -9,20 +9,20 @@ from dataclasses import dataclass
 
 from duet.core.ask import Ask, check_passage
 from duet.core.beat import Beat
-from duet.core.dice import shuffled
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Lesson
-from duet.core.text import counted, one_line
+from duet.core.text import counted, listed, one_line
+from duet.home.settings import LENGTHS
 from duet.llm import budget
 from duet.llm.types import Message, ModelError
 from duet.partner import safety
-from duet.partner.partner import UNFIT
-from duet.partner.sharing import Shares
+from duet.session import ideas as idea_lists
+from duet.session import retelling
 from duet.session.models import spent_on
 from duet.session.session import Session
 from duet.story import branches, free_rolls, library, reading
-from duet.story.records import Aside, Fact, FreeRoll, Limit, Summary, Telling, Title, Veil
-from duet.story.story import Node, ask_of
+from duet.story.records import Aside, Fact, FreeRoll, Length, Limit, Summary, Telling, Title, Veil
+from duet.story.story import Change, Node
 
 LINE_LIMIT = 300
 ASIDE_LIMIT = 2000
@@ -37,13 +37,25 @@ class Recap:
     latest: list[Beat]
 
 
-def undo(session: Session) -> str:
+@dataclass(frozen=True, slots=True)
+class Undone:
+    message: str
+    words: str = ""
+    """The player's own, to go back in the prompt."""
+    passage: Node | None = None
+    """The one that has its earlier words again, if an edit or a retelling was undone."""
+
+
+def undo(session: Session) -> Undone:
+    story = session.story
     with session.working():
-        before = {fact.text for fact in session.story.facts()}
-        branches.undo(session.story)
-        gone = len(before - {fact.text for fact in session.story.facts()})
-    unpinned = f" {counted(gone, 'fact')} pinned since then went too." if gone else ""
-    return f"Undone. The dice will fall as they did.{unpinned}"
+        undone = branches.undo(story)
+    if isinstance(undone, Change):
+        what = "edit" if undone.after.edited else "retelling"
+        return Undone(f"The {what} is undone.", passage=passage(session, undone.after.step))
+    told = story.notes.telling(undone)
+    words = "" if told.model else told.text
+    return Undone("Undone. The dice will fall as they did.", words)
 
 
 def redo(session: Session) -> None:
@@ -59,55 +71,53 @@ def switch(session: Session, tip: int) -> None:
 
 def passage(session: Session, step: int | None = None) -> Node:
     """The passage of that step, or else the last one that has words, or had until a veil."""
-    for node in reversed(session.story.passages):
-        answer = node.step.answer or {}
-        written = (
-            answer.get("text") or answer.get("prepared") or reading.text_of(session.story, node)
-        )
-        if node.step.id == step or (step is None and written):
-            return node
-    raise IllegalAnswer("No passage has been written yet." if step is None else "No such passage.")
+    story = session.story
+    named = (node for node in story.passages if node.step.id == step)
+    for node in reading.told(story) if step is None else named:
+        return node
+    gone = "That passage is no longer in the story, so nothing was changed."
+    raise IllegalAnswer("No passage has been written yet." if step is None else gone)
 
 
-def retell(session: Session, hint: str = "") -> Node:
-    """The partner tells the last passage again, with the same result. It streams to the screen."""
-    story, node = session.story, passage(session)
+def retell(session: Session, hint: str = "", step: int | None = None) -> Node:
+    """The partner tells a passage again, and later play stands. It streams to the screen."""
+    node, hint = passage(session, step), _line(hint, "A hint") if hint.strip() else ""
     with session.working():
-        ask = ask_of(node)
-        model = _model_name(session, ask.seat, "tell it again. Edit the passage instead")
-        depth = story.depth(node.step.parent) or 0
-        # The model tells it all, with what the scenario had there as its notes.
-        # A prepared reply or a veiled line may be just what the player wants to be rid of.
-        spurned = {reply.text for reply in ask.situation.material().replies}
-        lines = (
-            () if story.notes.veiled(node.step) else (node.step.answer or {}).get("material", ())
-        )
-        notes = Shares(lines=tuple(line for line in lines if line not in spurned))
-        text = session.partner.write(
-            ask, depth, notes, _line(hint, "A hint") if hint.strip() else ""
-        )
-        if not text:
-            raise ModelError(UNFIT)
-        if text in story.notes.veiled(node.step):
-            raise ModelError("The model wrote the veiled words again. Retell with a hint, or edit.")
-        story.note(Telling(step=node.step.id, text=text, model=model))
+        session.story.note(retelling.anew(session, node, hint))
     return node
 
 
-def tellings(session: Session) -> list[Telling]:
-    """Every version of the last passage, oldest first."""
-    versions = session.story.notes.tellings(passage(session).step)
+def more(session: Session) -> Node:
+    """The partner goes on with its latest passage. The new words stream to the screen."""
+    node = reading.partners_latest(session.story)
+    if node is None:
+        raise IllegalAnswer("Your partner has written nothing yet to go on from.")
+    with session.working():
+        session.story.note(retelling.continued(session, node))
+    return node
+
+
+def length(session: Session, wanted: str) -> None:
+    if (wanted := wanted.strip().lower()) not in LENGTHS:
+        raise IllegalAnswer(f"The length can be {listed(LENGTHS, 'or')}.")
+    with session.working():
+        session.story.note(Length(length=wanted))
+
+
+def tellings(session: Session, step: int | None = None) -> list[Telling]:
+    """Every version of a passage, oldest first."""
+    versions = session.story.notes.tellings(passage(session, step).step)
     return list({told.whole: told for told in versions if told.whole}.values())
 
 
-def choose_telling(session: Session, number: int) -> Node:
+def choose_telling(session: Session, number: int, step: int | None = None) -> Node:
     """`number` counts from 1."""
-    versions = tellings(session)
+    versions = tellings(session, step)
     if not 1 <= number <= len(versions):
         raise IllegalAnswer(f"This passage has {counted(len(versions), 'telling')}.")
     with session.working():
-        session.story.note(versions[number - 1])
-    return passage(session)
+        session.story.note(versions[number - 1].model_copy(update={"why": ""}))
+    return passage(session, step)
 
 
 def edit(session: Session, text: str, step: int | None = None) -> Node:
@@ -118,26 +128,47 @@ def edit(session: Session, text: str, step: int | None = None) -> Node:
     told = story.notes.telling(node.step)
     if text != told.whole:
         # The scenario's words stay marked as its own, unless the player has changed them.
-        prepared = told.prepared if text.endswith(told.prepared) else ""
-        model = told.model if prepared == told.prepared else ""
-        own = text.removesuffix(prepared).strip()
+        ending = told.whole.removeprefix(told.text).strip()
+        kept = told if text.endswith(ending) else Telling(step=told.step, text="")
+        own = text.removesuffix(ending).strip()
         with session.working():
-            story.note(
-                Telling(step=node.step.id, text=own, model=model, edited=True, prepared=prepared)
-            )
+            story.note(kept.model_copy(update={"text": own, "edited": True, "why": ""}))
     return node
 
 
-def veil(session: Session, subject: str = "") -> bool:
-    """Withdraw the last passage. True if the partner wrote it: follow with `retell`."""
-    node, subject = passage(session), _line(subject, "A subject") if subject.strip() else ""
+def veil(session: Session, subject: str = "", step: int | None = None) -> bool:
+    """Withdraw a passage. True if it was the partner's: follow with `retell`."""
+    node = passage(session, step)
     told = session.story.notes.telling(node.step)
-    by_partner = node.step.model or told.model or (told.prepared and not told.text)
+    by_scenario = told.prepared and not told.text
+    _veil(session, Veil(step=node.step.id), subject)
+    return bool(session.models and (node.step.model or told.model or by_scenario))
+
+
+def veil_read_out(session: Session, step: int, subject: str = "") -> None:
+    """Withdraw what the scenario read out after a step, outside anyone's passage."""
+    story, depth = session.story, session.story.depth(step)
+    if depth is None or not reading.read_out(story, story.branch[depth]):
+        raise IllegalAnswer("Those words are no longer in the story.")
+    _veil(session, Veil(step=step, read_out=True), subject)
+
+
+def _veil(session: Session, veil: Veil, subject: str) -> None:
+    subject, notes = _line(subject, "A subject") if subject.strip() else "", session.story.notes
+
+    def talk() -> tuple[int, int]:
+        asides = [aside for said in notes.asides.values() for aside in said]
+        return len(asides), sum(bool(aside.reply) for aside in asides)
+
     with session.working():
-        session.story.note(Veil(step=node.step.id))
-    if subject:
-        keep_out(session, subject)
-    return bool(by_partner and session.models)
+        said, answered = talk()
+        session.story.note(veil)
+        if subject:
+            session.story.note(Limit(text=subject))
+    if gone := said - talk()[0]:
+        session.view.notice(f"{counted(gone, 'remark')} of yours quoted the words, and went too.")
+    elif answered > talk()[1]:
+        session.view.notice("Your partner's answers outside the story since then went too.")
 
 
 def keep_out(session: Session, subject: str, allow: bool = False) -> None:
@@ -176,36 +207,38 @@ def unpin(session: Session, number: int) -> str:
 
 def out_of_character(session: Session, text: str) -> str:
     """Steer the partner. A question also gets an answer, which is returned."""
-    text = _line(text, "A remark", ASIDE_LIMIT)
+    story, reply = session.story, ""
+    aside = Aside(at=session.head, text=_line(text, "A remark", ASIDE_LIMIT))
     with session.working():
-        asks = session.models and re.search("[?？؟]", text)
-        reply = session.partner.aside("ooc", "Thinking…", text=text) if asks else ""
-        session.story.note(Aside(at=session.head, text=text, reply=reply))
+        story.note(aside)  # It is kept, whatever becomes of the answer.
+        if session.models and re.search("[?？؟]", aside.text):
+            reply = session.partner.aside("ooc", "Thinking…", text=aside.text)
+            story.note(aside.model_copy(update={"reply": reply}))
     return reply
 
 
 def ideas(session: Session) -> tuple[str, list[str]]:
     """Where they come from, and three things to try."""
     story, need = session.story, session.story.head.need
-    if not session.models:
-        scenario, seed = story.scenario, (story.header.seed, "idea", len(story.steps))
-        if moves := story.game.ideas(story.head.state):
-            return "From the scenario, to try", shuffled(moves, *seed)[:3]
-        topics = [topic for who in scenario.characters for topic in who.topics]
-        pool = shuffled([*topics, *scenario.sparks], *seed)
-        if not pool:
-            raise IllegalAnswer("With no model, ideas come from the scenario, and it has none.")
-        return "From the scenario, to bring into the story", pool[:3]
-    cast = story.game.cast(story.head.state)
-    if not cast:
-        raise IllegalAnswer("Choose your character first. Enter takes a ready one.")
-    writing = need.passage if isinstance(need, Ask) else None
-    facts = need.situation.variables() if isinstance(need, Ask) else {}
-    with session.working():
-        name = writing.voice if writing else cast[0].name
-        reply = session.partner.aside("idea", "Thinking of ideas…", name=name, known=facts)
-    lines = (re.sub(r"^\s*(\d+[.)]|[-*•])\s*", "", line).strip() for line in reply.split("\n"))
-    return "From your partner", [line for line in lines if line][-3:]
+    if session.models:
+        cast = story.game.cast(story.head.state)
+        if not cast:
+            raise IllegalAnswer("Choose your character first. Enter takes a ready one.")
+        writing = need.passage if isinstance(need, Ask) else None
+        facts = need.situation.variables() if isinstance(need, Ask) else {}
+        with session.working():
+            name = writing.voice if writing else cast[0].name
+            reply = session.partner.aside("idea", "Thinking of ideas…", name=name, known=facts)
+        if found := idea_lists.in_reply(reply):
+            return "From your partner", found
+    if moves := idea_lists.drawn(story, story.game.ideas(story.head.state)):
+        return "From the scenario, to try", moves
+    topics = [topic for who in story.scenario.characters for topic in who.topics]
+    if found := idea_lists.drawn(story, [*topics, *story.scenario.sparks]):
+        return "From the scenario, to bring into the story", found
+    if session.models:
+        raise ModelError("The model gave no list of ideas. Ask again.")
+    raise IllegalAnswer("With no model, ideas come from the scenario, and it has none.")
 
 
 def why(session: Session) -> tuple[list[Beat], list[Lesson]]:
@@ -277,13 +310,6 @@ def cost(session: Session) -> str:
     with session.working():
         session.partner.save_spending()
     return budget.describe(spent_on(session.story))
-
-
-def _model_name(session: Session, seat: str, job: str) -> str:
-    conversation = session.partner.conversation(seat)
-    if conversation is None:
-        raise IllegalAnswer(f"There is no model at this table to {job}.")
-    return conversation.model.name
 
 
 def _line(text: str, what: str, limit: int = LINE_LIMIT) -> str:

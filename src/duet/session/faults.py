@@ -6,6 +6,14 @@ import traceback
 from duet.core.errors import DuetError
 
 
+class CannotShow(DuetError):
+    def __init__(self, error: OSError) -> None:
+        super().__init__(
+            f"Duet could not write to standard output: {error.strerror or error}. "
+            "Free some space or send it elsewhere, then try again."
+        )
+
+
 def in_words(error: Exception) -> str:
     """Any error, for a player."""
     if isinstance(error, DuetError):

@@ -1,6 +1,6 @@
 """Which model plays each seat."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Event
@@ -8,7 +8,8 @@ from threading import Event
 from duet.core.errors import UsageError
 from duet.core.text import listed, shorten
 from duet.llm.budget import Budget, chosen_budget
-from duet.llm.choose import choose_model, is_local
+from duet.llm.choose import choose_model, is_local, stands_alone
+from duet.llm.providers import PROVIDERS
 from duet.llm.types import Model, Usage, Watcher
 from duet.story.records import EVERY_SEAT, ModelName
 from duet.story.story import Story
@@ -32,14 +33,11 @@ class ModelOptions:
     def budget(self) -> Budget | None:
         return chosen_budget(self.dollars)
 
-    def choose(self, kept: Mapping[str, ModelName] | None = None, typed: str = "") -> Models:
-        """`kept` is a resumed story's own. `typed` names a model in place of the flags'."""
+    def choose(self, kept: Mapping[str, ModelName] | None = None) -> Models:
+        """`kept` is a resumed story's own."""
         before = dict(kept or {})
         if kept is not None:
             before.setdefault(EVERY_SEAT, ModelName(name="none"))
-        if typed.strip():
-            model = self.named(typed, before.get(EVERY_SEAT))
-            return {EVERY_SEAT: model} if model else {}
         wanted: dict[str, tuple[str | None, str | None]] = {}
         if not self.model:  # A new --model replaces the models of single seats too.
             wanted = {seat: (None, old.base_url and self.base_url) for seat, old in before.items()}
@@ -53,19 +51,45 @@ class ModelOptions:
                 models[seat] = next(same, made)
         return models
 
-    def named(self, typed: str, now: ModelName | None, url: str | None = None) -> Model | None:
-        """A model that a player names in play. A bare name stays on the server that is in use."""
-        try:
-            return self._make(typed, url, now)
-        except UsageError:
-            if url or not self.base_url or is_local(typed.strip()):
-                raise
-            return self._make(typed, self.base_url, now)
+    def named(
+        self,
+        typed: str,
+        known: Sequence[ModelName] = (),
+        url: str | None = None,
+        trusted: Collection[ModelName] = (),
+    ) -> Model | None:
+        """A model that a player names in play, which outranks the flags and the variables.
 
-    def _make(self, spec: str | None, url: str | None, old: ModelName | None) -> Model | None:
+        A bare name stays with the first of `known` that has a server or a provider. An address
+        that a log merely names is not enough: it must be `trusted`, or the player's own.
+        """
+        typed = typed.strip()
+        if url or stands_alone(typed):
+            return self._make(typed, url, None, typed=True)
+        served = (old for old in known if old.base_url or old.name.partition("/")[0] in PROVIDERS)
+        own = next(served, None)
+        if own and not own.base_url:
+            return self._make(f"{own.name.partition('/')[0]}/{typed}", None, None, typed=True)
+        if own and own in trusted:
+            return self._make(typed, own.base_url, None)
+        try:
+            return self._make(typed, None if own else self.base_url, own)
+        except UsageError:
+            if not self.base_url:
+                raise
+            return self._make(typed, self.base_url, None)
+
+    def again(self, names: Mapping[str, ModelName]) -> Models:
+        """The models that a player chose earlier in this run, whatever the flags say."""
+        made = {name: self.named(name.name, url=name.base_url) for name in set(names.values())}
+        return {seat: model for seat, name in names.items() if (model := made[name])}
+
+    def _make(
+        self, spec: str | None, url: str | None, old: ModelName | None, typed: bool = False
+    ) -> Model | None:
         kept = (old.name, old.base_url) if old else None
         return choose_model(
-            spec, url, self.context, budget=self.budget, debug=self.debug, kept=kept
+            spec, url, self.context, budget=self.budget, debug=self.debug, kept=kept, typed=typed
         )
 
     def _seat_specs(self) -> dict[str, str]:

@@ -17,7 +17,7 @@ from duet.partner.prefetch import Prefetcher
 from duet.session.faults import in_words
 from duet.session.models import ModelOptions, check_seats, name_of, names_of
 from duet.story import loop
-from duet.story.records import EVERY_SEAT, Models
+from duet.story.records import EVERY_SEAT, ModelName, Models
 from duet.story.story import Node, Story
 
 
@@ -47,9 +47,13 @@ class Session:
         notices: Sequence[str] = (),
         brisk: bool = False,
         replies: bool = True,
+        unavailable: str = "",
     ) -> None:
-        """`brisk` skips questions that hold no real decision. `replies` allows prepared ones."""
-        self.brisk, self._replies = brisk, replies
+        """`brisk` skips questions that hold no real decision. `replies` allows prepared ones.
+
+        `unavailable` says why a finished story is open without its models.
+        """
+        self.brisk, self._replies, self.unavailable = brisk, replies, unavailable
         self.story, self.view, self.keep_out = story, view, keep_out
         self.notices = list(notices)
         """What the player should be told as it opens."""
@@ -61,11 +65,15 @@ class Session:
         self.cancel = Event()
         """Set it, from any thread or a signal handler. It stays set until some work has stopped."""
         self._closing = self._was_the_gm = False
+        self._used: list[ModelName] = []
+        """Every model that has been seated in this sitting."""
         self._lock = RLock()
         self._transcript = LiveTranscript(story)
         self._transcript_failed = False
         self._taught = {rule for node in story.branch for rule in _rules_in(node)}
         self._seat(models)
+        if not story.finished:  # Reading a story changes nothing in it.
+            self._note_models()
         for model in self.models.values():
             model.restore_cache(str(story.path.absolute()))
 
@@ -87,6 +95,8 @@ class Session:
     def advance(self) -> Ask | Over:
         """Play on until a person must answer. Raises ModelError, DiskError or Cancelled."""
         with self.working():
+            if not self.story.finished:
+                self._note_models()
             # An undo stops at the person's question, even one that they took over from the partner.
             if self.story.redo_to and self.people and isinstance(self.story.head.need, Ask):
                 return self.story.head.need
@@ -141,7 +151,7 @@ class Session:
 
     def idle(self, draft: str = "") -> None:
         """Call when a question is shown, and whenever its draft changes. Never waits."""
-        if self.models:
+        if self.models and not self.story.finished:
             self.prefetcher.think(draft)
 
     def untaught(self, rules: Iterable[str]) -> list[Lesson]:
@@ -158,7 +168,11 @@ class Session:
         return "read the scenario's words" if ready else "skip it"
 
     def who_plays(self, seat: str) -> str:
-        conversation = self.partner.conversation(seat)
+        story, conversation = self.story, self.partner.conversation(seat)
+        played = story.notes.models.get(seat) or story.notes.models.get(EVERY_SEAT)
+        unused = story.notes.models != names_of(self.models)
+        if unused and story.header.seats[seat] == "partner":
+            return played.name if played else "you"
         if self.solo and seat == self.story.game.gm_seat:
             return "the scenario, with your help"
         return (
@@ -173,8 +187,10 @@ class Session:
         seat, _, spec = typed.partition("=") if one_seat else (EVERY_SEAT, "", typed)
         if not spec.strip():
             raise IllegalAnswer("Name a model, such as local, or a seat's, such as gm=local.")
-        now = self.partner.conversation()
-        model = options.named(spec.strip(), name_of(now.model) if now else None, url)
+        now, notes = self.partner.conversation(seat.strip().lower()), self.story.notes
+        in_use = [name_of(now.model)] if now else []
+        known = [*in_use, *reversed(self._used), *notes.latest_models()]
+        model = options.named(spec.strip(), known, url, self._used)
         if model is None and one_seat:
             raise IllegalAnswer("One seat cannot go without a model. For all, choose none.")
         return (self.models if one_seat else {}) | ({seat.strip().lower(): model} if model else {})
@@ -187,6 +203,8 @@ class Session:
             self.prefetcher.close()
             self.partner.save_spending()
             self._seat(models)
+            self.unavailable = ""
+            self._note_models()
             for model in before:
                 if model not in models.values():
                     model.close()
@@ -210,6 +228,7 @@ class Session:
                     # Work ahead may hold withdrawn words, and a retry would send them again.
                     self.prefetcher.give_way()
                     self.partner.keep_prefetched(())
+                self._check_file()
                 self._update_transcript()
 
     def stop_for_good(self) -> None:
@@ -224,6 +243,7 @@ class Session:
             try:
                 with contextlib.suppress(DuetError):
                     self.partner.save_spending()
+                self._check_file()
                 self._update_transcript()
                 for model in self.models.values():
                     model.save_cache(str(self.story.path.absolute()), self.story.finished)
@@ -256,8 +276,7 @@ class Session:
 
     def _seat(self, models: Mapping[str, Model]) -> None:
         story = self.story
-        if names_of(models) != story.notes.models:
-            story.note(Models(models=names_of(models)))
+        self._used += names_of(models).values()
         self.models = dict(models)
         seats = story.header.seats
         self.people = frozenset(s for s in seats if seats[s] == "human" or not models)
@@ -272,6 +291,21 @@ class Session:
             self.brisk,
         )
         self.prefetcher = Prefetcher(self.partner, self._lock)
+
+    def _note_models(self) -> None:
+        if self.unavailable:
+            self.view.notice(f"No model is playing, so every seat is yours. {self.unavailable}")
+            self.unavailable = ""
+        if names_of(self.models) != self.story.notes.models:
+            self.story.note(Models(models=names_of(self.models)))
+
+    def _check_file(self) -> None:
+        try:
+            notices = self.story.check_file()
+        except DuetError as error:
+            notices = [f"Another program changed the story's file. {error}"]
+        for text in notices:
+            self.view.notice(text)
 
     def _played(self, node: Node) -> None:
         self._update_transcript()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from duet.core.errors import IllegalAnswer
 from duet.core.text import gist
 from duet.story.records import Head, Step
-from duet.story.story import Story
+from duet.story.story import Change, Story
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,19 +20,28 @@ class Branch:
     """A line from its first passage that no other branch shares, or else from its first."""
 
 
-def undo(story: Story) -> None:
-    """Go back to the question that a person last answered."""
+def undo(story: Story) -> Step | Change:
+    """Take back what a person did last: an answer, or an edit or a retelling made since."""
     answers = (node.step for node in reversed(story.branch) if node.step.by in ("human", "typed"))
     last = next(answers, None)
+    for change in reversed(story.changes):
+        on_this_branch = story.depth(change.head) is not None
+        if on_this_branch and (last is None or change.head >= last.id):
+            story.note(change.before.model_copy(update={"why": "undo"}))
+            return change
     if last is None:
         raise IllegalAnswer("There is nothing to undo yet.")
-    story.move_head(Head(to=last.parent, why="undo"))
+    story.move_head(Head(to=last.parent, why="undo", carries=True))
+    return last
 
 
 def redo(story: Story) -> None:
-    if not story.redo_to:
+    if not story.undone:
         raise IllegalAnswer("There is nothing to redo. Branches holds any roads not taken.")
-    story.move_head(Head(to=story.redo_to[-1], why="redo"))
+    if isinstance(undone := story.undone[-1], Change):
+        story.note(undone.after.model_copy(update={"why": "redo"}))
+    else:
+        story.move_head(Head(to=undone, why="redo"))
 
 
 def others(story: Story) -> list[Branch]:
@@ -55,4 +64,4 @@ def _branch(story: Story, tip: Step, children: dict[int, int]) -> Branch:
 def switch(story: Story, tip: int) -> None:
     if tip not in story.steps:
         raise IllegalAnswer("This story has no such branch.")
-    story.move_head(Head(to=tip, why="branch"))
+    story.move_head(Head(to=tip, why="branch", carries=True))

@@ -20,6 +20,10 @@ def oracle(story: Story, question: str) -> FreeRoll:
     return _roll(story, 1, 6).model_copy(update={"question": question})
 
 
+def names_dice(typed: str) -> bool:
+    return bool(_DICE.fullmatch("".join(typed.lower().split())))
+
+
 def dice(story: Story, typed: str) -> FreeRoll:
     found = _DICE.fullmatch("".join(typed.lower().split()))
     count, sides = (int(found[1] or 1), int(found[2].replace("%", "100"))) if found else (0, 0)

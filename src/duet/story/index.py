@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from duet.core.errors import DuetError
-from duet.core.text import one_line
+from duet.core.text import gist, one_line
 from duet.home.files import write_whole
 from duet.story.story import Story
 
@@ -22,6 +22,9 @@ class Entry:
     finished: bool = False
     progress: str = ""
     """Such as `Day 2 · Turn 5`."""
+    excerpt: str = ""
+    """A line of the latest passage that a person wrote, or else of the latest of all."""
+    identity: str = ""
     problem: str = ""
     """Why the story does not open, and what to do about it."""
 
@@ -56,12 +59,19 @@ class Index:
             played = datetime.fromtimestamp(found.st_mtime, UTC)
             stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
             match self._known.get(path.name):
-                case [seen, str(title), str(game), bool(finished), str(progress)] if seen == stamp:
-                    return Entry(path, played, title, game, finished, progress)
+                case [seen, str(), str(), bool(), str(), str(), str()] as known if seen == stamp:
+                    return Entry(path, played, *known[1:])
             story = Story.read(path)
         except (DuetError, OSError) as error:
             return Entry(path, played, path.stem, problem=str(error))
         progress = story.game.board(story.head.state).progress
-        row = (one_line(story.title), story.game.id, story.finished, progress)
+        told = (_excerpt(story), story.header.identity)
+        row = (one_line(story.title), story.game.id, story.finished, progress, *told)
         self._known[path.name], self._changed = [stamp, *row], True
         return Entry(path, played, *row)
+
+
+def _excerpt(story: Story) -> str:
+    told = [story.notes.telling(node.step) for node in reversed(story.passages)]
+    own = (each.text for each in told if each.text and not each.model)
+    return gist(next(own, "") or next((each.whole for each in told if each.whole), ""), 140)

@@ -25,7 +25,10 @@ def journal(story: Story, passages: int | None = None) -> dict[str, list[str]]:
         for entry in (*story.game.journal(state), *_promises(story, len(told)))
         if entry.passage is None or not story.notes.veiled(told[entry.passage].step)
     ]
-    found = {name: [entry.text for entry in entries if entry.section == name] for name in SECTIONS}
+    found = {
+        name: [e.text[:1].upper() + e.text[1:] for e in entries if e.section == name]
+        for name in SECTIONS
+    }
     return {name: texts for name, texts in found.items() if texts}
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import itertools
 import json
 import os
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from duet.story.records import FORMAT, RECORD, Header, Line, Record
 
 LOG_LIMIT = 64 * 2**20
 UNREADABLE = "that line is not a part of a story."
-_MOST_UNREADABLE = 10_000
+MOST_UNREADABLE = 10_000
 """Past this it is some other file, and reading on would only be slow."""
 _JSON = json.JSONEncoder(ensure_ascii=False)
 
@@ -26,12 +27,10 @@ class Damaged(DuetError):
 
     def __init__(self, path: Path, line: int, why: str) -> None:
         self.line, self.why = line, why
-        cure = (
-            f'To copy the sound part into a new story, run: duet recover "{path}"'
-            if line > 1
-            else "Its Markdown transcript, if it has one, still holds the story."
+        super().__init__(
+            f"{path} is damaged at line {line}: {why} It was not changed. "
+            f'To copy all that can be saved into a new story, run: duet recover "{path}"'
         )
-        super().__init__(f"{path} is damaged at line {line}: {why} It was not changed. {cure}")
 
 
 class TooNew(DuetError):
@@ -54,23 +53,20 @@ class Contents:
     header: Header
     records: list[tuple[int, Record]]
     """Each with its line number."""
-    size: int
-    """The bytes that hold them."""
     torn: bytes
     """A last line that a kill cut short."""
     unreadable: list[int]
     """The numbers of the other lines that could not be read."""
 
 
-def read(path: Path) -> Contents:
-    contents = scan(path)
+def read(path: Path, data: bytes | None = None) -> Contents:
+    contents = scan(path, data)
     if contents.unreadable:
         raise Damaged(path, contents.unreadable[0], UNREADABLE)
     return contents
 
 
-def scan(path: Path, newer_too: bool = False) -> Contents:
-    """Every line that can be read, whatever lies between them."""
+def bytes_of(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             if os.fstat(file.fileno()).st_size > LOG_LIMIT:
@@ -78,11 +74,18 @@ def scan(path: Path, newer_too: bool = False) -> Contents:
                     f"{path} is larger than a story's log can be ({LOG_LIMIT >> 20} MB). "
                     "Check that it is the file you meant."
                 )
-            data = file.read(LOG_LIMIT)
+            return file.read(LOG_LIMIT)
     except OSError as error:
         raise DuetError(f"Could not read {path}: {error.strerror}. Check the path.") from error
+
+
+def scan(path: Path, data: bytes | None = None) -> Contents:
+    """Every line that can be read, whatever lies between them."""
+    data = bytes_of(path) if data is None else data
+    if b"\0" in data[:8] and data[:8].replace(b"\0", b"").lstrip(b"\xff\xfe").startswith(b"{"):
+        raise Damaged(path, 1, "it was saved again as UTF-16 or UTF-32, and a log is UTF-8.")
     first, *lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
-    header, records, torn = _header(path, first, newer_too), [], b""
+    header, records, torn = _header(path, first), [], b""
     unreadable = []
     for number, line in enumerate(lines, 2):
         try:
@@ -93,15 +96,19 @@ def scan(path: Path, newer_too: bool = False) -> Contents:
                 torn = line
                 break
             unreadable.append(number)
-            if len(unreadable) == _MOST_UNREADABLE:
+            if len(unreadable) == MOST_UNREADABLE:
                 break
-    return Contents(header, records, len(data) - len(torn), torn, unreadable)
+    return Contents(header, records, torn, unreadable)
 
 
-def _header(path: Path, line: bytes, newer_too: bool) -> Header:
+def header_of(path: Path) -> Header:
+    return _header(path, bytes_of(path).removeprefix(codecs.BOM_UTF8).partition(b"\n")[0])
+
+
+def _header(path: Path, line: bytes) -> Header:
     try:
         fields = json.loads(line)
-        if fields["duet"] > FORMAT and not newer_too:
+        if fields["duet"] > FORMAT:
             raise TooNew(path)
         return Header.model_validate(fields)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -120,10 +127,17 @@ def lock_path(path: Path) -> Path:
 
 
 class Log:
-    """The right to add to one log. Only one Duet holds it at a time."""
+    """The right to add to one log. Only one Duet holds it at a time.
+
+    A sync tool or an editor heeds no lock, so the file is checked before every write.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.path, self._descriptor, self._size = path, -1, 0
+        self.path, self._descriptor = path, -1
+        self.notices: list[str] = []
+        """What the player should hear of the file. Whoever tells them removes it."""
+        self._saved = bytearray()
+        self._stamp = (0, 0, 0)
         self._half_written = False
         self._lock = FileLock(lock_path(Path(os.path.realpath(path))), thread_local=False)
         try:
@@ -144,36 +158,35 @@ class Log:
 
     def take_up(self) -> Contents:
         """Read the log. Nothing is changed until `mend`."""
-        contents = read(self.path)
-        self._size = contents.size
+        data = bytes_of(self.path)
+        contents = read(self.path, data)
+        self._saved = bytearray(data.removesuffix(contents.torn))
         return contents
 
     def mend(self, torn: bytes) -> None:
         """Get ready to append, with any torn last line set aside in a file of its own."""
         try:
-            flags = os.O_RDWR | os.O_APPEND | getattr(os, "O_BINARY", 0)
-            self._descriptor = os.open(self.path, flags)
+            self._reopen()
             if torn:
                 with self.path.with_suffix(".torn").open("ab") as file:
                     file.write(torn + b"\n")
-                os.ftruncate(self._descriptor, self._size)
-            os.lseek(self._descriptor, -1, os.SEEK_END)
-            if os.read(self._descriptor, 1) != b"\n":
-                self._size += os.write(self._descriptor, b"\n")
+                os.ftruncate(self._descriptor, len(self._saved))
+            self._stamp = stamp(os.fstat(self._descriptor))
         except OSError as error:
             raise DiskError(self.path, error) from error
 
     def append(self, record: Record, precious: bool) -> None:
         """A kill loses nothing that this returned from. `precious` also outlasts a power cut."""
-        line = encode(record)
-        if self._size + len(line) > LOG_LIMIT:
+        line = encode(record) if self._saved.endswith(b"\n") else b"\n" + encode(record)
+        if len(self._saved) + len(line) > LOG_LIMIT:
             raise DuetError(
                 f"This story has reached the limit for one log ({LOG_LIMIT >> 20} MB). "
                 "It is saved, and can be read and exported. Start a new one to play on."
             )
+        self.keep_hold()
         try:
             if self._half_written:
-                os.ftruncate(self._descriptor, self._size)
+                os.ftruncate(self._descriptor, len(self._saved))
             rest, self._half_written = line, True
             while rest:
                 rest = rest[os.write(self._descriptor, rest) :]
@@ -182,17 +195,67 @@ class Log:
         except BaseException as error:
             # After a full disk or Ctrl-C the story has not moved, so the log must not have either.
             with contextlib.suppress(OSError):
-                os.ftruncate(self._descriptor, self._size)
+                os.ftruncate(self._descriptor, len(self._saved))
             if isinstance(error, OSError):
                 raise DiskError(self.path, error) from error
             raise
-        self._size, self._half_written = self._size + len(line), False
+        finally:
+            self._stamp = stamp(os.fstat(self._descriptor))
+        self._saved += line
+        self._half_written = False
+
+    def keep_hold(self) -> None:
+        """If another program has replaced, changed or removed the file, put the story back."""
+        with contextlib.suppress(OSError):
+            if stamp(self.path.stat()) == self._stamp:
+                return
+        try:
+            found = self.path.read_bytes() if self.path.exists() else b""
+            if not _plain(self._saved).startswith(_plain(found)):
+                self._set_aside(found)
+            elif not found:
+                self.notices.append(
+                    f"Another program removed or emptied {self.path.name}, so it was saved again."
+                )
+            if found != self._saved:
+                write_whole(self.path.resolve(), bytes(self._saved))
+            self._reopen()
+            self._stamp = stamp(os.fstat(self._descriptor))
+        except OSError as error:
+            raise DiskError(self.path, error) from error
 
     def close(self) -> None:
-        if self._descriptor >= 0:
-            os.close(self._descriptor)
-            self._descriptor = -1
+        self._let_go()
         if self._lock.is_locked:
             with contextlib.suppress(OSError):
                 Path(self._lock.lock_file).unlink()
             self._lock.release()
+
+    def _set_aside(self, found: bytes) -> None:
+        copies = (self.path.with_stem(f"{self.path.stem}-copy-{n}") for n in itertools.count(1))
+        copy = next(path for path in copies if not os.path.lexists(path))
+        write_whole(copy, found)
+        self.notices.append(
+            f"Another program changed {self.path.name} while you played. Your story is saved "
+            f"as you see it, and the changed one is kept beside it, as {copy.stem}."
+        )
+
+    def _reopen(self) -> None:
+        descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
+        self._let_go()
+        self._descriptor = descriptor
+
+    def _let_go(self) -> None:
+        if self._descriptor >= 0:
+            os.close(self._descriptor)
+            self._descriptor = -1
+
+
+def stamp(status: os.stat_result) -> tuple[int, int, int]:
+    """Differs if the file has been written to, or another has taken its place."""
+    return status.st_size, status.st_mtime_ns, status.st_ino
+
+
+def _plain(data: bytes | bytearray) -> bytes:
+    """Without what an editor adds in saving."""
+    return bytes(data).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")

@@ -80,11 +80,14 @@ def submit(story: Story, head: int, answer: Answer, player: Player) -> Node:
         raise IllegalAnswer("The story is over.")
     if isinstance(need, Roll):
         typed = str(answer.get("faces", "")).strip()
-        if typed in ("", _ROLL_FOR_ME):
+        if " ".join(typed.casefold().strip(".!").split()) in ("", "roll", _ROLL_FOR_ME):
             return story.play({"faces": need.faces(story.header.seed)}, "dice")
         if not story.header.typed_dice:
             raise IllegalAnswer("In this story Duet rolls the dice.")
         words = re.findall(r"[^\s,;]+", typed)
+        # Faces may be run together, unless a 10 among them could also be a 1 and a 0.
+        if len(words) == 1 and len(typed) == need.count > 1 and "10" not in typed:
+            words = list(typed)
         faces = [int(word) if word.isdecimal() and len(word) < 4 else None for word in words]
         # The ten on most ten-sided dice is printed as 0.
         faces = [10 if face == 0 and need.sides == 10 else face for face in faces]
@@ -108,4 +111,5 @@ def _ask_for_dice(roll: Roll) -> Ask:
         else f"{roll.count} dice, each {roll.sides}-sided"
     )
     field = Text("faces", "What came up", _ROLL_FOR_ME)
-    return Ask(roll.seat, OWN_DICE, "", f"Roll {dice}.", (field,))
+    about = f", {roll.about}" if roll.about else ""
+    return Ask(roll.seat, OWN_DICE, "", f"Roll {dice}{about}.", (field,))

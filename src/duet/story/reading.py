@@ -16,6 +16,29 @@ def text_of(story: Story, node: Node) -> str:
     return story.notes.telling(node.step).whole
 
 
+def told(story: Story) -> Iterator[Node]:
+    """The passages that have words, or had until a veil, the latest first."""
+    passages = reversed(story.passages)
+    return (node for node in passages if text_of(story, node) or story.notes.veiled(node.step))
+
+
+def partners_latest(story: Story) -> Node | None:
+    tellings = ((node, story.notes.telling(node.step)) for node in reversed(story.passages))
+    return next((node for node, words in tellings if words.model or words.prepared), None)
+
+
+def read_out(story: Story, node: Node) -> list[str]:
+    """The scenario's words that follow a step, outside any passage."""
+    shown = story.reads_out and node.step.id not in story.notes.unread
+    return [beat.text for beat in node.beats if shown and beat.type == TEXT]
+
+
+def withdrawn_lines(story: Story) -> set[str]:
+    """The scenario's lines that went into passages now veiled, on any branch."""
+    answers = (story.steps[step].answer or {} for step in story.notes.veiled_steps())
+    return {line for answer in answers for line in answer.get("material", ())}
+
+
 def recalled(story: Story, passage: int | None, limit: int = 110) -> str:
     """A line from the passage with that number."""
     if passage is None or passage >= len(story.passages):
@@ -30,9 +53,11 @@ def beats_of(story: Story, node: Node) -> list[Beat]:
         if beat.byline and beat.type == PROSE:
             shown += _passage(story.notes.telling(node.step), beat.byline)
             continue
-        if (beat.byline and not story.reads_out) or (
-            beat.restates and story.notes.veiled(node.step)
-        ):
+        if beat.byline and beat.text not in read_out(story, node):
+            continue
+        if beat.byline:
+            beat = replace(beat, byline=replace(beat.byline, step=node.step.id))
+        if beat.restates and story.notes.veiled(node.step):
             continue
         if beat.faces and node.step.by == "typed":
             beat = _marked(beat, "typed", "Real dice, typed in.")
@@ -47,13 +72,18 @@ def beats_of(story: Story, node: Node) -> list[Beat]:
 def _passage(told: Telling, byline: Byline) -> Iterator[Beat]:
     byline = replace(byline, step=told.step)
     data: dict[str, Json] = {"seat": byline.seat, "kind": byline.kind, "voice": byline.voice}
+    signed = replace(byline, author=told.author, model=told.model, edited=told.edited)
+    who: dict[str, Json] = {"author": told.author, "model": told.model, "edited": told.edited}
+    step: dict[str, Json] = {"step": told.step}
     if told.text:
-        signed = replace(byline, author=told.author, model=told.model, edited=told.edited)
-        who: dict[str, Json] = {"author": told.author, "model": told.model, "edited": told.edited}
-        yield Beat(PROSE, data | who | {"step": told.step}, told.text, byline=signed)
+        yield Beat(PROSE, data | who | step, told.text, byline=signed)
     if told.prepared:
-        signed = replace(byline, author=SCENARIO, continues=bool(told.text))
-        yield Beat(TEXT, data | {"step": told.step}, told.prepared, byline=signed)
+        prepared = replace(byline, author=SCENARIO, continues=bool(told.text))
+        yield Beat(TEXT, data | step, told.prepared, byline=prepared)
+    if told.more:
+        signed = replace(signed, author="model", edited=False, continues=True)
+        who |= {"author": "model", "edited": False}
+        yield Beat(PROSE, data | who | step, told.more, byline=signed)
 
 
 def _marked(beat: Beat, flag: str, remark: str) -> Beat:

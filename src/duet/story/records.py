@@ -1,6 +1,7 @@
 """The lines of a story's log. docs/stories.md describes the format."""
 
 from collections.abc import Collection
+from hashlib import sha256
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -39,6 +40,8 @@ class ModelName(Line):
 
 class Header(Line):
     duet: int = FORMAT
+    id: str = ""
+    """Tells a story from another that has had its name. Self-play has none."""
     game: str
     rules: int
     title: str
@@ -64,6 +67,12 @@ class Header(Line):
     def _without_what_is_empty(self, scenario: Scenario) -> dict[str, Any]:
         return scenario.model_dump(mode="json", exclude_defaults=True)
 
+    @property
+    def identity(self) -> str:
+        """The same after a rename, and different for a later story of the same name."""
+        known_by = f"{self.game}/{self.seed}/{self.title}".encode(errors="replace")
+        return self.id or sha256(known_by).hexdigest()[:16]
+
     def setup(self) -> Setup:
         return Setup(
             self.seed, self.scenario, tuple(self.seats), self.options, self.turns, self.rules
@@ -79,12 +88,16 @@ class Step(Line):
     """None is the players' agreement to end the story."""
     model: str = ""
     """The model that wrote its passage or filled its fields, if one did."""
+    rebuilt: bool = False
+    """Its line was damaged, and `duet recover` had to choose some of the answer."""
 
 
 class Head(Line):
     type: Literal["head"] = "head"
     to: int
     why: Literal["undo", "redo", "branch"]
+    carries: bool = False
+    """The facts and asides of the steps that are left move to where the two branches part."""
 
 
 class Telling(Line):
@@ -97,10 +110,13 @@ class Telling(Line):
     edited: bool = False
     prepared: str = ""
     """The scenario's own words, which follow `text`."""
+    more: str = ""
+    """The model's words that go on from those."""
+    why: Literal["", "undo", "redo"] = ""
 
     @property
     def whole(self) -> str:
-        return "\n\n".join(filter(None, (self.text, self.prepared)))
+        return "\n\n".join(filter(None, (self.text, self.prepared, self.more)))
 
     @property
     def author(self) -> Author:
@@ -112,6 +128,8 @@ class Veil(Line):
 
     type: Literal["veil"] = "veil"
     step: int
+    read_out: bool = False
+    """It withdraws instead what the scenario read out after the step, such as a day's opening."""
 
 
 class Fact(Line):
@@ -122,7 +140,7 @@ class Fact(Line):
 
 
 class Aside(Line):
-    """Talk outside the story."""
+    """Talk outside the story. A question is saved at once, and again with its reply."""
 
     type: Literal["aside"] = "aside"
     at: int
@@ -161,6 +179,11 @@ class Title(Line):
     text: str
 
 
+class Length(Line):
+    type: Literal["length"] = "length"
+    length: str
+
+
 class Models(Line):
     type: Literal["models"] = "models"
     models: dict[str, ModelName]
@@ -174,7 +197,7 @@ class Spent(Line):
     dollars: float | None
 
 
-Note = Telling | Veil | Fact | Aside | FreeRoll | Summary | Limit | Title | Models | Spent
+Note = Telling | Veil | Fact | Aside | FreeRoll | Summary | Limit | Title | Length | Models | Spent
 Record = Step | Head | Note
 RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
 

@@ -28,6 +28,8 @@ from duet.story.records import (
     Spent,
     Step,
     Summary,
+    Telling,
+    Veil,
     misfit,
 )
 
@@ -50,6 +52,16 @@ class Node:
     @property
     def has_passage(self) -> bool:
         return bool(self.beats) and self.beats[0].type == PROSE
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """An edit or a retelling, as undo needs it."""
+
+    before: Telling
+    after: Telling
+    head: int
+    """Where the story stood when it was made."""
 
 
 @contextmanager
@@ -79,7 +91,9 @@ class Story:
         self.branch: list[Node] = [self._first_node()]
         self.passages: list[Node] = []
         """The branch's passages, by the numbers that games keep."""
-        self.redo_to: list[int] = []
+        self.changes: list[Change] = []
+        self.undone: list[int | Change] = []
+        """The heads and the changes that redo goes back to, the next one last."""
         self.revision = 0
         """Goes up whenever what was already told changes, rather than grows."""
         self._writer, self._head = writer, ROOT
@@ -119,6 +133,14 @@ class Story:
             self._writer.close()
         self._writer = None
 
+    def check_file(self) -> list[str]:
+        """Make sure that the log is where it was. Returns what the player should hear of it."""
+        if self._writer is None:
+            return []
+        self._writer.keep_hold()
+        notices, self._writer.notices = self._writer.notices, []
+        return notices
+
     def __enter__(self) -> Self:
         return self
 
@@ -128,6 +150,10 @@ class Story:
     @property
     def name(self) -> str:
         return self.path.stem
+
+    @property
+    def redo_to(self) -> list[int]:
+        return [head for head in self.undone if isinstance(head, int)]
 
     @property
     def scenario(self) -> Scenario:
@@ -225,13 +251,45 @@ class Story:
         if isinstance(record, Step):
             self.steps[record.id] = record
             self._head = record.id
-            self.redo_to.clear()
+            self.undone.clear()
         elif isinstance(record, Head):
-            undone = [*self.redo_to, self._head]
-            self.redo_to = {"undo": undone, "redo": self.redo_to[:-1], "branch": []}[record.why]
+            undone = [*self.undone, self._head]
+            self.undone = {"undo": undone, "redo": self.undone[:-1], "branch": []}[record.why]
+            if record.carries:
+                self.notes.carry(*self._parting(self._head, record.to))
             self._head = record.to
         else:
+            if isinstance(record, Telling | Veil):
+                self._track(record)
             self.notes.add(record, self.steps)
+
+    def _parting(self, old: int, new: int) -> tuple[set[int], int]:
+        """The steps that lead only to `old`, and the last one that leads to both."""
+        left = set()
+        while old != new:
+            if old > new:  # Ids count up, so the larger cannot be the other's ancestor.
+                left.add(old)
+                old = self.steps[old].parent
+            else:
+                new = self.steps[new].parent
+        return left, old
+
+    def _track(self, record: Telling | Veil) -> None:
+        """Keep `changes` and `undone`. Neither ever leads back to veiled words."""
+        own = [change for change in self.changes if change.after.step == record.step]
+        if isinstance(record, Telling) and record.why == "undo" and own:
+            self.changes = [change for change in self.changes if change is not own[-1]]
+            self.undone.append(own[-1])
+        elif isinstance(record, Telling) and record.why == "redo" and self.undone:
+            if isinstance(change := self.undone.pop(), Change):
+                self.changes.append(change)
+        else:
+            self.undone = [*self.redo_to]
+            before = self.notes.telling(self.steps[record.step])
+            if isinstance(record, Veil):
+                self.changes = [change for change in self.changes if change not in own]
+            elif before.whole or record.edited:  # The retelling after a veil is the veil's.
+                self.changes.append(Change(before, record, self._head))
 
     def _first_node(self) -> Node:
         try:

@@ -63,7 +63,7 @@ def verify(path: Path) -> Report:
             node = tree.grow(record)
         except IllegalAnswer as error:
             raise DoesNotHold(path, line, f"step {record.id} breaks the rules. {error}") from error
-        if why := _false_dice(node, contents.header):
+        if why := false_dice(node, contents.header):
             raise DoesNotHold(path, line, f"step {record.id} {why}")
         depths[record.id] = depths[record.parent] + 1
         report.rolled += record.by == "dice"
@@ -77,7 +77,7 @@ def verify(path: Path) -> Report:
     return report
 
 
-def _false_dice(node: Node, header: Header) -> str:
+def false_dice(node: Node, header: Header) -> str:
     step, roll = node.step, node.asked
     if not isinstance(roll, Roll) or step.answer is None:
         return "is marked as dice, and is not a roll." if step.by in ("dice", "typed") else ""

@@ -20,7 +20,7 @@ def board(state: State) -> Board:
     status = f"{len(numbers)} in the way"
     if state.setup.turns is not None:
         status += f", {counted(state.setup.turns - state.actions, 'action')} left"
-    return Board(scene, status, groups + sheets)
+    return Board(scene, status, groups + sheets, state.hero.seat)
 
 
 def _item(c: Complication, number: int | None) -> Item:
@@ -51,6 +51,6 @@ def _sheet(hero: Hero) -> tuple[Group, ...]:
         for attribute, dice in zip(ATTRIBUTES, hero.dice, strict=True)
     )
     bonuses = f"{counted(hero.bonuses, 'bonus', 'bonuses')} in hand" if hero.bonuses else ""
-    sheet = Group("hero", hero.name, attributes, "taken out" if hero.out else bonuses)
+    sheet = Group("hero", hero.name, attributes, "taken out" if hero.out else bonuses, hero.seat)
     gear = tuple(Item(f"g{n}", item) for n, item in enumerate(hero.character.gear, 1))
-    return (sheet, Group("gear", "Gear", gear)) if gear else (sheet,)
+    return (sheet, Group("gear", "Gear", gear, seat=hero.seat)) if gear else (sheet,)

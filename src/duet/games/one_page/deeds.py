@@ -60,7 +60,7 @@ def ask_deed(state: State) -> Ask:
             "Roll for what you just said",
             barred="" if state.talked else "Say what you do first, and the roll follows.",
         ),
-        Choice("withdraw", "Withdraw from the scene"),
+        Choice("withdraw", "Withdraw from the scene", warning=scenes.WITHDRAWING),
     )
     others = ("GM", *(other.name for other in state.heroes if other is not hero))
     return ask(
@@ -225,7 +225,9 @@ def ask_confirm(state: State) -> Ask:
 
 def confirm(state: State, answer: Answer) -> Step:
     if answer[MOVE] == "talk":
-        return replace(state, phase="talk", action=replace(state.doing, intent="talk")), []
+        return replace(
+            state, phase="talk", action=replace(called(state, answer), intent="talk")
+        ), []
     if answer[MOVE] == "turn":
         return replace(state, phase="turn", action=replace(state.doing, intent="turn")), []
     action = called(state, answer)
@@ -237,4 +239,4 @@ def confirm(state: State, answer: Answer) -> Step:
     }
     text = f"Action {state.actions + 1}: {state.hero.name} tries {_in_words(state, action)}."
     state = replace(state, phase="roll", action=action, actions=state.actions + 1)
-    return state, [Beat("action", data, text, ("action",))]
+    return state, [Beat("action", data, text, ("pool" if state.rules.pool else "action",))]

@@ -34,7 +34,8 @@ def begin_next(state: State) -> State:
 
 
 def ask_attributes(state: State) -> Roll:
-    return Roll(_seat(state), "attributes", len(state.heroes), 6, len(ATTRIBUTES))
+    about = "for your hero's Physical, Mental, Emotional and Social"
+    return Roll(_seat(state), "attributes", len(state.heroes), 6, len(ATTRIBUTES), about=about)
 
 
 def roll_attributes(state: State, answer: Answer) -> Step:

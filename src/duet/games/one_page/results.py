@@ -41,7 +41,8 @@ _PLAIN_HARMS = {
 
 def ask_roll(state: State) -> Roll:
     count = state.hero.left(state.doing.attribute) if state.rules.pool else 1
-    return Roll(state.hero.seat, "action", state.actions, 10, count)
+    about = f"for {state.hero.name}'s {state.doing.attribute.title()} action"
+    return Roll(state.hero.seat, "action", state.actions, 10, count, about=about)
 
 
 def roll(state: State, answer: Answer) -> Step:
@@ -84,7 +85,8 @@ def choose_reroll(state: State, answer: Answer) -> Step:
 
 
 def ask_reroll_die(state: State) -> Roll:
-    return Roll(state.hero.seat, "reroll", state.actions, 10, 1)
+    about = f"to reroll the {min(state.doing.faces)} with {state.doing.gear}"
+    return Roll(state.hero.seat, "reroll", state.actions, 10, 1, about=about)
 
 
 def reroll(state: State, answer: Answer) -> Step:

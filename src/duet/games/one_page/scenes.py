@@ -16,6 +16,8 @@ from duet.games.one_page.setbacks import setback_after
 from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import GM, KINDS, State, Step
 
+WITHDRAWING = "This gives up the scene's goal, and the story goes on without it."
+
 
 def narration(state: State, kind: str) -> Passage:
     return Passage(kind, "GM", tuple(hero.name for hero in state.heroes))
@@ -143,7 +145,7 @@ def describe_scene(state: State, answer: Answer) -> Step:
             state.scene.but(idea="", foe="", people=(), replies=(), until_won="")
         )
     people = (f"{who.name}: {who.about}" if who.about else who.name for who in state.scene.people)
-    state = state.noting(*(JournalEntry("People", text) for text in people))
+    state = state.noting(*(JournalEntry("People", text, state.passages) for text in people))
     return go_on(replace(state, passages=state.passages + 1), [])
 
 
@@ -168,6 +170,8 @@ def close(state: State, reason: str, told: bool = False) -> Step:
         "lost": "Everyone is out: the scene is lost.",
         "withdrew": f"{listed(hero.name for hero in state.heroes)} withdrew from the scene.",
     }[reason]
+    if reason == "withdrew" and state.ending and not state.rules.first_edition:
+        text = "The story ends here, with the scene unsettled."
     if reason != "withdrew" and reason != replace(state, closing="").result:
         text = f"The GM closes the scene: it is {reason}."
     hurt = any(hero.harms for hero in state.heroes)
@@ -216,7 +220,10 @@ def tell_aftermath(state: State, answer: Answer) -> Step:
 
 
 def ask_watch(state: State) -> Ask:
-    moves = (Choice("watch", "Watch them go on"), Choice("withdraw", "Call them back: withdraw"))
+    moves = (
+        Choice("watch", "Watch them go on"),
+        Choice("withdraw", "Call them back: withdraw", warning=WITHDRAWING),
+    )
     playing = [hero for hero in state.heroes if not hero.out]
     return Ask(
         state.hero.seat,

@@ -29,7 +29,8 @@ def board(state: State) -> Board:
     groups = (*_row(state), *hands, Group("abandonment", "Abandonment", (card,)))
     if state.phase in ("epilogue", "over"):
         return Board("Epilogue", f"after {counted(state.turn - 1, 'turn')}", groups)
-    return Board(f"Day {state.day} · Turn {state.turn}", _status(state), groups)
+    seat = SEATS[state.seat] if len(state.numbers) == len(SEATS) else ""
+    return Board(f"Day {state.day} · Turn {state.turn}", _status(state), groups, seat, "odds")
 
 
 def _row(state: State) -> list[Group]:

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 
 from duet.core.errors import IllegalAnswer
 from duet.core.text import listed, shorten
-from duet.ui.terminal import edit_commands, file_commands, show_commands, table_commands
+from duet.story import free_rolls
+from duet.ui.terminal import (
+    edit_commands,
+    file_commands,
+    show_commands,
+    steer_commands,
+    table_commands,
+)
 from duet.ui.terminal.terminal import Terminal
 
 
@@ -24,7 +31,7 @@ def _help(terminal: Terminal, _: str) -> None:
         output.say(title, "bold")
         for command in group:
             usage = f"{command.name} {command.takes}"
-            output.flow(f"  {output.paint(f'{usage:<18}', 'yellow')}", [command.about])
+            output.flow(f"  {output.paint(f'{usage:<21}', 'yellow')}", [command.about])
     output.say(_KEYS if output.smart else _KEYS.partition(" Tab")[0], "dim")
 
 
@@ -44,23 +51,25 @@ GROUPS = {
         Command("/help", "", "This list", _help),
     ),
     "Change": (
-        Command("/undo", "", "Go back to your last answer", edit_commands.undo),
+        Command("/undo", "", "Take back what you did last", edit_commands.undo),
         Command("/redo", "", "Go forward again", edit_commands.redo),
-        Command("/retell", "[HINT]", "Have the last passage told again", edit_commands.retell),
+        Command("/retell", "[N:] [HINT]", "Have a passage told again", edit_commands.retell),
+        Command("/more", "", "Have your partner go on", edit_commands.more),
         Command("/tellings", "[N]", "List its versions, or choose one", edit_commands.tellings),
         Command("/edit", "[N|list]", "Change the last passage, or another", edit_commands.edit),
         Command("/branches", "[N]", "List roads not taken, or take one", edit_commands.branch),
-        Command("/veil", "[SUBJECT]", "Withdraw the last passage for good", edit_commands.veil),
+        Command("/veil", "[N:] [SUBJECT]", "Withdraw a passage for good", edit_commands.veil),
     ),
     "Steer": (
         Command(
-            "/ooc", "TEXT", "Talk to your partner out of character", edit_commands.out_of_character
+            "/ooc", "TEXT", "Talk to your partner out of character", steer_commands.out_of_character
         ),
-        Command("/fact", "[TEXT]", "Pin a fact, or list them", edit_commands.fact),
-        Command("/limit", "[SUBJECT]", "Keep a subject out, or list them", edit_commands.limit),
+        Command("/fact", "[TEXT]", "Pin a fact, or list them", steer_commands.fact),
+        Command("/limit", "[SUBJECT]", "Keep a subject out, or list them", steer_commands.limit),
         Command(
             "/summary", "[edit]", "Read or correct your partner's notes", edit_commands.summary
         ),
+        Command("/length", "[HOW]", "short, medium, long or match", steer_commands.length),
         Command("/model", "[SPEC]", "See who is playing, or switch", file_commands.model),
     ),
     "Play": (
@@ -87,7 +96,22 @@ _OTHER_NAMES = {
     "/facts": "/fact",
     "/limits": "/limit",
     "/ideas": "/idea",
+    "/continue": "/more",
 }
+_MAY_LEAD_TO_A_CALL = ("/undo", "/branches", "/retell", "/more", "/ooc", "/idea")
+_INSTEAD = {
+    "regenerate regen swipe reroll again": "/retell has the last passage told again.",
+    "save": "Every step is saved as it happens. /export writes a copy.",
+    "say do me act story": "Just type what your character does or says, with no slash.",
+    "inventory inv i stats sheet status look": "/board shows the table, and /journal the rest.",
+    "back erase delete del": "/undo takes back what you did last, and /veil withdraws a passage.",
+    "x xcard x-card": "/veil withdraws the last passage, and asks no reason.",
+    "remember memory pin note": "/fact TEXT pins something for your partner to remember.",
+    "impersonate skip pass": "Enter alone hands the passage to your partner.",
+    "new restart load": "/quit leaves. Then `duet play` begins a story, and `duet list` has yours.",
+    "roll r": "The game's own dice come when they are due. For any others, type /dice 2d6.",
+}
+"""What is typed in other games and apps."""
 
 
 def menu() -> dict[str, str]:
@@ -97,13 +121,20 @@ def menu() -> dict[str, str]:
 def run(terminal: Terminal, line: str) -> None:
     name, *words = line.split(maxsplit=1)
     name = _OTHER_NAMES.get(name.casefold(), name.casefold())
-    if command := COMMANDS.get(name):
-        command.act(terminal, "".join(words))
-        return
+    if name not in COMMANDS:
+        raise IllegalAnswer(_instead(name, "".join(words)))
+    if name in _MAY_LEAD_TO_A_CALL:
+        terminal.needs_models()
+    COMMANDS[name].act(terminal, "".join(words))
+
+
+def _instead(name: str, words: str) -> str:
+    typed = words if name in ("/roll", "/r") else name[1:] + words
+    if free_rolls.names_dice(typed):
+        return f"To roll dice outside the rules, type /dice {shorten(typed, 20)}"
     near = [known for known in COMMANDS if known.startswith(name)]
     near = near or difflib.get_close_matches(name[:20], COMMANDS, 1, 0.7)
     guess = f"Did you mean {listed(near, 'or')}?" if near else "/help lists the commands."
-    raise IllegalAnswer(
-        f"{shorten(name, 30)} does nothing at this question. {guess} "
-        "To begin a passage with a slash, type two."
-    )
+    advice = (text for names, text in _INSTEAD.items() if name[1:] in names.split())
+    slash = f"{guess} To begin a passage with a slash, type two."
+    return f"{shorten(name, 30)} does nothing at this question. {next(advice, slash)}"

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
+from duet.core.beat import TEXT
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import counted, gist
 from duet.session import controls
@@ -13,13 +14,22 @@ from duet.story.story import Node, ask_of
 from duet.ui.terminal import editor, show_commands
 from duet.ui.terminal.input_request import InputRequest
 from duet.ui.terminal.interrupts import echoing
+from duet.ui.terminal.lists import numbered, place
 from duet.ui.terminal.terminal import Terminal
 
 _PASSAGES_LISTED = 12
 
 
 def undo(terminal: Terminal, _: str) -> None:
-    terminal.output.say(controls.undo(terminal.session))
+    undone = controls.undo(terminal.session)
+    terminal.output.say(undone.message)
+    if undone.passage:
+        terminal.view.show_passage(undone.passage)
+    elif undone.words and terminal.output.smart:
+        terminal.draft = undone.words
+        terminal.output.say("Your words are back in the prompt. Ctrl-U clears it.", "dim")
+    else:
+        terminal.output.say(undone.words, "dim", "You had written: ", "  ")
 
 
 def redo(terminal: Terminal, _: str) -> None:
@@ -33,62 +43,112 @@ def branch(terminal: Terminal, number: str) -> None:
     if not found:
         raise IllegalAnswer("There is only one road so far. To make another, /undo and play on.")
     if number:
-        controls.switch(terminal.session, found[_place(number, len(found), "branch") - 1].tip)
+        controls.switch(terminal.session, found[place(number, len(found), "branch") - 1].tip)
         terminal.output.say("You are on that branch now. The one that you left is in /branches.")
         show_commands.story_so_far(terminal)
         return
     lines = (f"From {r.forks_at}, {counted(r.steps, 'step')}. {r.opening}" for r in found)
-    _numbered(terminal, lines, "/branches N goes to one.")
+    numbered(terminal, lines, "/branches N goes to one.")
 
 
-def retell(terminal: Terminal, hint: str) -> None:
-    node = controls.retell(terminal.session, hint)
-    terminal.view.show_passage(node)
+def retell(terminal: Terminal, words: str) -> None:
+    node, hint = _named(terminal, words)
+    terminal.view.show_passage(controls.retell(terminal.session, hint, node.step.id))
 
 
-def tellings(terminal: Terminal, number: str) -> None:
-    versions = controls.tellings(terminal.session)
+def more(terminal: Terminal, _: str) -> None:
+    story = terminal.session.story
+    latest = reading.partners_latest(story)
+    before = reading.text_of(story, latest) if latest else ""
+    terminal.view.show_more(controls.more(terminal.session), before)
+
+
+def tellings(terminal: Terminal, words: str) -> None:
+    node, number = _named(terminal, words)
+    versions = controls.tellings(terminal.session, node.step.id)
     if number:
-        chosen = _place(number, len(versions), "telling")
-        terminal.view.show_passage(controls.choose_telling(terminal.session, chosen))
+        chosen = place(number, len(versions), "telling")
+        terminal.view.show_passage(controls.choose_telling(terminal.session, chosen, node.step.id))
         return
-    now = reading.text_of(terminal.session.story, controls.passage(terminal.session))
+    now = reading.text_of(terminal.session.story, node)
     lines = (f"{told.whole} (in use)" if told.whole == now else told.whole for told in versions)
-    _numbered(terminal, lines, "/tellings N chooses one, and /retell makes another.")
+    which = "".join(words.partition(":")[:2])
+    numbered(
+        terminal,
+        lines,
+        f"/tellings {which}{' ' * bool(which)}N chooses one, and /retell makes another.",
+    )
 
 
 def edit(terminal: Terminal, words: str) -> None:
     story = terminal.session.story
-    told = [node for node in reversed(story.passages) if reading.text_of(story, node)]
-    if words.casefold() == "list":
-        lines = (f"{_voice(n)}: {gist(reading.text_of(story, n), 60)}" for n in told)
-        _numbered(terminal, list(lines)[:_PASSAGES_LISTED], "/edit N changes one. 1 is the latest.")
+    if words.casefold() in ("list", "list all"):
+        _list(terminal, None if "all" in words.casefold() else _PASSAGES_LISTED)
         return
-    # `/edit 3 swans flew by` is a passage, so a number before words takes a colon.
-    if older := re.fullmatch(r"(\d+)(?::(.*))?", words, re.DOTALL):
-        node, words = told[_place(older[1], len(told), "passage") - 1], older[2] or ""
-    else:
-        node = controls.passage(terminal.session)
+    node, words = _named(terminal, f"{words}:" if words.isdecimal() else words)
     before = reading.text_of(story, node)
-    text = words.strip() or _rewritten(terminal, before)
+    text = words or _rewritten(terminal, before)
     if _saved(terminal, before, text, partial(controls.edit, step=node.step.id)):
         terminal.output.say(f"Edited. {_voice(node)}: {gist(text, 60)}")
 
 
-def veil(terminal: Terminal, subject: str) -> None:
-    node = controls.passage(terminal.session)
-    told_anew = controls.veil(terminal.session, subject)
+def veil(terminal: Terminal, words: str) -> None:
+    session, told_anew, how = terminal.session, False, ""
+    kind, colon, subject = (part.strip() for part in words.partition(":"))
+    if colon and (node := _read_outs(terminal).get(kind.casefold())):
+        controls.veil_read_out(session, node.step.id, subject)
+        which = "What the scenario read out"
+    else:
+        if words.isdecimal():
+            raise IllegalAnswer(f"To veil passage {words[:9]}, put a colon after its number.")
+        node, subject = _named(terminal, words)
+        last = node is controls.passage(session)
+        which = "The last passage" if last else f"That passage of {_voice(node)}'s"
+        told_anew = controls.veil(session, subject, node.step.id)
+        number = "" if last else f" {words.partition(':')[0]}"
+        how = "" if told_anew else f" /edit{number} writes it anew."
     wiped = terminal.view.wipe(node)
     kept_out = " That subject will be kept out of this story." if subject else ""
-    how = "" if told_anew else " /edit writes it anew."
-    terminal.output.say(f"The last passage is withdrawn.{kept_out}{how}", "yellow")
-    if told_anew:
-        retell(terminal, "")
-    if wiped:
-        story = terminal.session.story
-        for beat in reading.beats(story, story.depth(node.step.id) or 0):
-            if not beat.byline:
-                terminal.view.show(beat)
+    terminal.output.say(f"{which} is withdrawn.{kept_out}{how}", "yellow")
+    try:
+        if told_anew:
+            terminal.needs_models()
+            terminal.view.show_passage(controls.retell(session, step=node.step.id))
+    finally:
+        if wiped:
+            terminal.view.show_from(node)
+
+
+def _named(terminal: Terminal, words: str) -> tuple[Node, str]:
+    """The passage that `N:` names, or else the last, and the rest of the words.
+
+    `3 swans fly by` is all words, so a number takes a colon.
+    """
+    if older := re.fullmatch(r"(\d+) ?:(.*)", words, re.DOTALL):
+        told = list(reading.told(terminal.session.story))
+        return told[place(older[1], len(told), "passage") - 1], older[2].strip()
+    return controls.passage(terminal.session), words.strip()
+
+
+def _list(terminal: Terminal, most: int | None) -> None:
+    story = terminal.session.story
+    told = list(reading.told(story))
+    lines = (
+        f"{_voice(n)}: {gist(reading.text_of(story, n), 60) or '(veiled)'}" for n in told[:most]
+    )
+    how = "/edit N changes one, as do /retell N: and /veil N:. 1 is the latest."
+    how += " /edit list all has the rest." * (len(told[:most]) < len(told))
+    how += "".join(
+        f" /veil {kind}: withdraws the {kind}'s opening." for kind in _read_outs(terminal)
+    )
+    numbered(terminal, lines, how)
+
+
+def _read_outs(terminal: Terminal) -> dict[str, Node]:
+    """By kind, the latest step after which the scenario read something out."""
+    story = terminal.session.story
+    shown = (node for node in story.branch if reading.read_out(story, node))
+    return {b.byline.kind: n for n in shown for b in n.beats if b.byline and b.type == TEXT}
 
 
 def summary(terminal: Terminal, words: str) -> None:
@@ -102,48 +162,6 @@ def summary(terminal: Terminal, words: str) -> None:
     text = _rewritten(terminal, folded.text) if words.casefold() == "edit" else words
     if _saved(terminal, folded.text, text, controls.correct_summary):
         terminal.output.say("The summary is corrected.")
-
-
-def fact(terminal: Terminal, words: str) -> None:
-    verb, rest = _verb(words)
-    facts = [pinned.text for pinned in terminal.session.story.facts()]
-    if verb == "add":
-        controls.pin(terminal.session, rest)
-        terminal.output.say("Pinned. Your partner will always have it in mind.")
-    elif verb == "remove":
-        terminal.output.say(
-            f"Unpinned: {controls.unpin(terminal.session, _among(facts, rest, 'fact'))}"
-        )
-    else:
-        _numbered(terminal, facts, "/fact TEXT pins a fact, and /fact remove N unpins one.")
-
-
-def limit(terminal: Terminal, words: str) -> None:
-    verb, rest = _verb(words)
-    session, own = terminal.session, terminal.session.story.notes.limits
-    if verb == "add":
-        controls.keep_out(session, rest)
-        terminal.output.say("That will be kept out of this story.")
-    elif verb == "remove":
-        subject = own[_among(own, rest, "limit") - 1]
-        controls.keep_out(session, subject, allow=True)
-        terminal.output.say(f"Allowed again: {subject}")
-    else:
-        for subject in session.story.scenario.limits:
-            terminal.output.say(f"{subject} (from the scenario)", first="  • ")
-        for subject in session.keep_out:
-            terminal.output.say(f"{subject} (from your settings)", first="  • ")
-        _numbered(
-            terminal, own, "/limit SUBJECT keeps it out, and /limit remove N allows it again."
-        )
-
-
-def out_of_character(terminal: Terminal, words: str) -> None:
-    if reply := controls.out_of_character(terminal.session, words):
-        terminal.output.say("Your partner, outside the story", "magenta")
-        terminal.output.say(reply, first="  ")
-    else:
-        terminal.output.say("Noted, outside the story.")
 
 
 def _saved(terminal: Terminal, before: str, text: str, save: Callable[..., object]) -> bool:
@@ -173,32 +191,3 @@ def _rewritten(terminal: Terminal, text: str) -> str:
 def _voice(node: Node) -> str:
     passage = ask_of(node).passage
     return passage.voice if passage else ""
-
-
-def _numbered(terminal: Terminal, lines: Iterable[str], how: str) -> None:
-    number = 0
-    for number, line in enumerate(lines, 1):
-        terminal.output.say(line, first=f"{number:>3} ")
-    terminal.output.say(how if number else f"You have none yet. {how}", "dim")
-
-
-def _verb(words: str) -> tuple[str, str]:
-    first, _, rest = words.partition(" ")
-    if words.casefold() in ("", "list"):
-        return "list", ""
-    verb = first.casefold()
-    return (verb, rest.strip()) if verb in ("add", "remove") else ("add", words)
-
-
-def _among(texts: list[str], wanted: str, what: str) -> int:
-    """The place, from 1, of an entry given by its number or its words."""
-    places = {text.casefold(): place for place, text in enumerate(texts, 1)}
-    return places.get(wanted.casefold()) or _place(wanted, len(texts), what)
-
-
-def _place(number: str, count: int, what: str) -> int:
-    if number.isdecimal() and len(number) < 9 and 1 <= int(number) <= count:
-        return int(number)
-    if not count:
-        raise IllegalAnswer(f"There is no {what} yet.")
-    raise IllegalAnswer(f"Give the number of a {what}, from 1 to {count}.")

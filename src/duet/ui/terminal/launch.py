@@ -10,6 +10,7 @@ from duet.export.live import current_path
 from duet.home import paths
 from duet.home.files import DiskError
 from duet.llm import budget
+from duet.session.faults import CannotShow
 from duet.session.models import ModelOptions, spent_on
 from duet.session.opening import Opening
 from duet.session.plan import Plan
@@ -58,10 +59,15 @@ def _attended(options: ModelOptions) -> Iterator[tuple[Terminal, Opening]]:
     quiet = echoing(False, terminal.output.smart)
     with terminal.interrupts.caught(), quiet, leaving, Opening() as opening:
         yield terminal, opening
+    if terminal.output.fault:
+        raise CannotShow(terminal.output.fault)
 
 
 def _play(terminal: Terminal, opening: Opening) -> None:
-    if not terminal.agree_to(opening.models.values()):
+    terminal.reading = opening.finished
+    for doubt in opening.doubts:
+        terminal.output.say(doubt, "yellow")
+    if not (terminal.reading or terminal.agree_to(opening.models.values())):
         terminal.output.say(_OTHER_WAYS)
         return
     session = terminal.view.session = opening.start(terminal.view, terminal.output.at_terminal)

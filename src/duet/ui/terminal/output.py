@@ -39,6 +39,8 @@ class Output:
         self.coloured = self.smart and not os.environ.get("NO_COLOR")
         self.on_close: Callable[[], None] = lambda: None
         """Called when nobody is reading any more."""
+        self.fault: OSError | None = None
+        """Why nothing more could be written, unless its reader simply left."""
         # What --debug prints is not counted here, so it could be neither erased nor drawn around.
         self.redraws = self.smart and not debug
         # A pipe or a file has no window that could be resized.
@@ -167,7 +169,9 @@ class Output:
         try:
             sys.stdout.write(text)
             sys.stdout.flush()
-        except OSError:
+        except OSError as error:
+            if not (isinstance(error, BrokenPipeError) or self.at_terminal):
+                self.fault = error
             # Python would otherwise try once more, and complain, as it exits.
             with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
                 os.dup2(nowhere.fileno(), sys.stdout.fileno())

@@ -31,9 +31,7 @@ class _Moved(Exception):
 class PlayLoop:
     def __init__(self, terminal: Terminal) -> None:
         self._terminal, self._session, self._output = terminal, terminal.session, terminal.output
-        self._questions = Questions(
-            terminal.view, terminal.keyboard, commands.menu(), self._command
-        )
+        self._questions = Questions(terminal, commands.menu(), self._command)
         terminal.put = self._questions.put
 
     def play(self) -> None:
@@ -74,8 +72,7 @@ class PlayLoop:
                 self._report(error)
                 if isinstance(error, ModelError):
                     self._output.say(_YOURS_AGAIN, "dim")
-                text = answer.get("text", "")
-                self._questions.draft = f"/{text}" if text.startswith("/") else text
+                self._terminal.draft = answer.get("text", "")
 
     def _the_end(self) -> None:
         self._terminal.view.settle()

@@ -10,8 +10,7 @@ from duet.core.text import listed, one_line
 from duet.story import reading
 from duet.ui.terminal import answers, boards, choices
 from duet.ui.terminal.input_request import InputRequest
-from duet.ui.terminal.keyboard import Keyboard
-from duet.ui.terminal.story_view import StoryView
+from duet.ui.terminal.terminal import Terminal
 
 T = TypeVar("T")
 _DONE = "done"
@@ -26,18 +25,13 @@ class Answered(Exception):
 
 class Questions:
     def __init__(
-        self,
-        view: StoryView,
-        keyboard: Keyboard,
-        commands: Mapping[str, str],
-        run_command: Callable[[str], None],
+        self, terminal: Terminal, commands: Mapping[str, str], run_command: Callable[[str], None]
     ) -> None:
-        self._session, self._view, self._output = view.session, view, view.output
-        self._keyboard, self._commands, self._run_command = keyboard, commands, run_command
+        self._terminal, self._session, self._view = terminal, terminal.session, terminal.view
+        self._output, self._keyboard = terminal.output, terminal.keyboard
+        self._commands, self._run_command = commands, run_command
         self._board: Board | None = None
         self._moves: dict[str, list[Choice]] = {}
-        self.draft = ""
-        """Put back in the next prompt for a passage."""
 
     def forget_board(self) -> None:
         self._board = None
@@ -200,7 +194,8 @@ class Questions:
 
         show()
         while True:
-            draft, self.draft = (self.draft, "") if writing else ("", self.draft)
+            draft, self._terminal.draft = self._terminal.draft if writing else "", ""
+            draft = f"/{draft}" if draft.startswith("/") else draft
             try:
                 line = self._keyboard.read(InputRequest(default, draft, commands, typing))
                 self._view.typed_at = self._keyboard.echoed_at

@@ -1,6 +1,7 @@
 """Play as it happens: streamed passages, dice, headings and first-time rules."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from duet.core.ask import Ask
 from duet.core.beat import PROSE, SCENARIO, Beat, Byline
@@ -113,8 +114,23 @@ class StoryView:
     def show_passage(self, node: Node) -> None:
         """A passage as it now stands, unless it has just been streamed."""
         for beat in reading.beats_of(self.session.story, node):
-            if beat.byline:
+            if beat.byline and beat.byline.seat:
                 self._passage(beat, beat.byline)
+
+    def show_more(self, node: Node, before: str) -> None:
+        """What a passage has gained, unless it has just been streamed."""
+        beats = reading.beats_of(self.session.story, node)
+        last = [beat for beat in beats if beat.byline and beat.byline.seat][-1]
+        gained = reading.text_of(self.session.story, node).removeprefix(before).strip()
+        self.show(replace(last, text=gained))
+
+    def show_from(self, node: Node) -> None:
+        """All that came after a step's own passage, once it has been wiped."""
+        story = self.session.story
+        for beat in reading.beats(story, story.depth(node.step.id) or 0):
+            own = beat.byline and beat.byline.seat and beat.byline.step == node.step.id
+            if beat.type != reading.ASIDE and not own:
+                self.show(beat)
 
     def wipe(self, node: Node) -> bool:
         """Clear a passage, and all after it, from as much of the screen as can be reached."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from duet.core.ask import Answer, Ask
-from duet.core.errors import Cancelled
+from duet.core.errors import Cancelled, IllegalAnswer
 from duet.llm.types import Model
 from duet.session.consent import Consent
 from duet.session.models import ModelOptions, download
@@ -24,11 +24,20 @@ class Terminal:
         self.output.on_close = self.interrupts.leave
         self.new_title = ""
         """The story's files take it when they are closed."""
+        self.reading = False
+        """The story was opened finished, and its models have not yet been agreed to."""
+        self.draft = ""
+        """Words for the next prompt: ones that were not taken, or that undo has given back."""
         self._consent = Consent()
 
     @property
     def session(self) -> Session:
         return self.view.session
+
+    def needs_models(self) -> None:
+        if self.reading and not self.agree_to(self.session.models.values()):
+            raise IllegalAnswer("Nothing was changed. /model chooses another model.")
+        self.reading = False
 
     def agree_to(self, models: Collection[Model]) -> bool:
         """Ask before a download or a cost. With nobody to ask, say so when it comes."""

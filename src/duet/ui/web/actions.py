@@ -1,16 +1,17 @@
 """What a page may ask for, and the call on the Session or its controls that each one is."""
 
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
 
-from duet.core.errors import UsageError
+from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.text import shorten
 from duet.session import controls
 from duet.session.models import ModelOptions
 from duet.ui.web.story_worker import StoryWorker
 
-_MAY_CALL_A_MODEL = ("answer", "retell", "veil", "aside", "ideas")
+_MAY_CALL_A_MODEL = ("answer", "retell", "more", "aside", "ideas")
 
 
 class Action(BaseModel):
@@ -18,11 +19,13 @@ class Action(BaseModel):
     do: str
     text: str = ""
     number: int = 0
+    step: int | None = None
+    """The passage that was clicked. Left out, it is the last."""
     answer: dict[str, Any] = {}
 
 
 def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
-    session, text, number = worker.session, action.text, action.number
+    session, text, number, step = worker.session, action.text, action.number, action.step
     if action.do in _MAY_CALL_A_MODEL:
         worker.check_agreed()
     match action.do:
@@ -36,7 +39,8 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
             controls.dice(session, text)
         case "end":
             session.end()
-            session.view.notice("Agreed. A turn that has begun is finished, then the story ends.")
+            if not session.story.head.beats:
+                session.view.notice("Agreed. This turn is finished first, then the story ends.")
         case "again":
             worker.try_again()
         case "take-over":
@@ -46,27 +50,39 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
         case "model":
             worker.use_models(session.models_with(text, options))
         case "undo":
-            session.view.notice(controls.undo(session))
+            undone = controls.undo(session)
+            session.view.notice(undone.message)
+            worker.view.give_back(undone.words)
         case "redo":
             controls.redo(session)
         case "branch":
             controls.switch(session, number)
         case "retell":
-            controls.retell(session, text)
+            controls.retell(session, text, step)
+        case "more":
+            controls.more(session)
+        case "length":
+            controls.length(session, text)
         case "telling":
-            controls.choose_telling(session, number)
+            controls.choose_telling(session, number, step)
         case "edit":
-            controls.edit(session, text, number)
+            controls.edit(session, text, step or number)
         case "veil":
-            if controls.veil(session, text):
+            step = controls.passage(session, step).step.id
+            if controls.veil(session, text, step) and not worker.unagreed():
                 worker.view.catch_up()  # The words go at once, not when the new ones are ready.
-                controls.retell(session)
+                worker.attempt(partial(controls.retell, session, step=step))
+        case "veil-read-out":
+            controls.veil_read_out(session, step or 0, text)
         case "keep-out" | "allow":
             controls.keep_out(session, text, allow=action.do == "allow")
         case "pin":
             controls.pin(session, text)
         case "unpin":
-            controls.unpin(session, number)
+            facts = [fact.text for fact in session.story.facts()]
+            if text and text not in facts:
+                raise IllegalAnswer("That fact is no longer pinned.")
+            controls.unpin(session, facts.index(text) + 1 if text else number)
         case "aside":
             controls.out_of_character(session, text)
         case "ideas":

@@ -1,5 +1,6 @@
 """Keeps one story open at most, since the built-in model is too large to load twice."""
 
+import contextlib
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +10,11 @@ from duet.core.errors import DuetError
 from duet.core.text import shorten
 from duet.home import paths
 from duet.session.consent import Consent
-from duet.session.models import ModelOptions
-from duet.session.opening import Opening
+from duet.session.models import ModelOptions, names_of
+from duet.session.opening import Chosen, Opening, for_a_new_story
 from duet.session.plan import Plan
-from duet.story import library
+from duet.story import library, log
+from duet.story.records import EVERY_SEAT
 from duet.ui.web.story_worker import Closed, StoryWorker
 
 PATIENCE_SECONDS = 20.0
@@ -22,7 +24,10 @@ PUT_AWAY = "This story has been put away, and is saved."
 
 class NoSuchStory(DuetError):
     def __init__(self, name: str) -> None:
-        super().__init__(f"There is no story called “{shorten(name, 60)}”. See the library.")
+        super().__init__(
+            f"The story “{shorten(name, 60)}” is not in the library. "
+            "If it was removed, you can bring it back there."
+        )
 
 
 class Unconfirmed(DuetError):
@@ -33,12 +38,23 @@ class Unconfirmed(DuetError):
         self.notices = notices
 
 
-def log_of(name: str) -> Path:
-    """Unlike `library.find`, this takes no path, so a page reaches only the library."""
-    for path in paths.stories().glob(f"[!.]*{library.SUFFIX}"):
-        if path.stem == name:
+def log_of(name: str, identity: str = "") -> Path:
+    """Unlike `library.find`, this takes no path, so a page reaches only the library.
+
+    With `identity`, it is that story whatever it is called now, and never another of its name.
+    """
+    logs = paths.stories().glob(f"[!.]*{library.SUFFIX}")
+    for path in sorted(logs, key=lambda path: path.stem != name):
+        if _identity(path, name, identity) == identity if identity else path.stem == name:
             return path
     raise NoSuchStory(name)
+
+
+def _identity(path: Path, name: str, expected: str) -> str:
+    """A log that has been damaged since is taken for the one that it is named as."""
+    with contextlib.suppress(DuetError):
+        return log.header_of(path).identity
+    return expected if path.stem == name else ""
 
 
 class OpenStory:
@@ -50,41 +66,59 @@ class OpenStory:
         self._lock, self._stopped = RLock(), Event()
         self._worker: StoryWorker | None = None
         self._visits = 0
+        self._chosen: dict[str, Chosen] = {}
+        """By story, the models that were chosen on the page. They outrank the flags."""
+        self._last_chosen: Chosen = None
         Thread(target=self._keep_watch, name="open story", daemon=True).start()
 
-    def worker(self, name: str) -> StoryWorker:
+    def worker(self, name: str, identity: str = "") -> StoryWorker:
         worker = self._worker
         if worker is None or worker.name != name:
             raise Closed
+        if identity not in ("", worker.session.story.header.identity):
+            raise Closed
         return worker
 
-    def open(self, name: str, spec: str = "") -> None:
+    def open(self, name: str, spec: str = "", identity: str = "") -> StoryWorker:
         with self._lock:
             self._visits += 1
-            if self._worker and self._worker.name == name:
-                self._worker.view.feed.expect_a_page()
-                return
+            with contextlib.suppress(Closed):
+                return self._expected(self.worker(name, identity))
+            path = log_of(name, identity)
+            with contextlib.suppress(Closed):
+                return self._expected(self.worker(path.stem))
             with Opening() as opening:
-                opening.resume(log_of(name), self.options, spec)
-                self._start(opening)
+                opening.resume(
+                    path, self.options, spec, self._chosen.get(_identity(path, name, ""))
+                )
+                return self._start(opening, bool(spec.strip()))
 
-    def begin(self, plan: Plan, spec: str, agreed: Sequence[str]) -> str:
+    def begin(self, plan: Plan, spec: str, agreed: Sequence[str]) -> StoryWorker:
         """Asks before there is a log: a story that names its model resumes without asking."""
         with self._lock, Opening() as opening:
-            opening.begin(plan, self.options, spec)
+            chosen = self._latest_choice()
+            opening.begin(plan, self.options, spec, chosen)
             notices = [notice.text for notice in self._consent.pending(opening.models.values())]
-            if not set(notices) <= set(agreed):
-                raise Unconfirmed(notices)
+            if not {*opening.doubts, *notices} <= set(agreed):
+                raise Unconfirmed([*opening.doubts, *notices])
             self._consent.agree(notices)
             self._visits += 1
-            return self._start(opening).name
+            return self._start(opening, bool(spec.strip()) or chosen is not None)
 
-    def release(self, name: str) -> Path:
+    def partner(self, spec: str = "") -> str:
+        """Who would play in a new story."""
+        model = for_a_new_story(self.options, spec, self._latest_choice()).get(EVERY_SEAT)
+        if model is None:
+            return "There is no model, so people play every seat."
+        return f"Your partner: {model.description}"
+
+    def release(self, name: str, identity: str = "") -> Path:
         """A story's log, which is no longer open here."""
         with self._lock:
-            if self._worker and self._worker.name == name:
+            path = log_of(name, identity)
+            if self._worker and self._worker.name == path.stem:
                 self._put_away(PUT_AWAY)
-            return log_of(name)
+            return path
 
     def leave(self) -> None:
         """The player is in the library. A story that another tab shows stays open."""
@@ -102,14 +136,27 @@ class OpenStory:
         with self._lock:
             self._put_away("Duet has stopped, and the story is saved. To go on, run: duet serve")
 
-    def _start(self, opening: Opening) -> StoryWorker:
+    def _expected(self, worker: StoryWorker) -> StoryWorker:
+        worker.view.feed.expect_a_page()
+        return worker
+
+    def _latest_choice(self) -> Chosen:
+        if (worker := self._worker) and worker.chose_models:
+            chosen = names_of(worker.session.models)
+            self._chosen[worker.session.story.header.identity] = chosen
+            self._last_chosen = {seat: chosen[seat] for seat in chosen.keys() & {EVERY_SEAT}}
+        return self._last_chosen
+
+    def _start(self, opening: Opening, chosen_here: bool) -> StoryWorker:
         if self._stopped.is_set():
             raise Closed
         self._put_away("Another story is on the table now. This one is saved.")
         self._worker = StoryWorker(opening, self._consent)
+        self._worker.chose_models = chosen_here
         return self._worker
 
     def _put_away(self, why: str) -> None:
+        self._latest_choice()
         worker, self._worker = self._worker, None
         if worker:
             worker.close(why)

@@ -12,7 +12,10 @@ from duet.story import reading
 from duet.story.story import Node
 from duet.ui.web import views
 from duet.ui.web.feed import LATEST_STEPS, Feed
-from duet.ui.web.question import Question, lay_out
+from duet.ui.web.question import Question, glance, lay_out
+from duet.ui.web.wording import for_the_page
+
+_SENT_LATELY = 20
 
 
 class PageView:
@@ -25,6 +28,7 @@ class PageView:
         """A model is at work, and the page offers only to stop it."""
         self._voice = ""
         self._notices = list[str]()
+        self._given_back: tuple[int, int, str] | None = None
         self._drawn_revision: int | None = None
         self._first_drawn = sys.maxsize
         # The Session gives each lesson once, so they are kept by step for drawing again.
@@ -61,11 +65,15 @@ class PageView:
         self.show_notices([*self._notices, text])
 
     def show_notices(self, notices: Sequence[str]) -> None:
-        self._notices = list(notices)
+        self._notices = list(map(for_the_page, notices))
         self.feed.show("notices", views.part("panels", "notices", self._notices))
 
     def show_ideas(self, source: str, ideas: list[str]) -> None:
         self.feed.show("notices", views.part("panels", "ideas", source, ideas))
+
+    def give_back(self, words: str) -> None:
+        """They go in the box of the question that is asked next."""
+        self._given_back = self.session.head, self.session.story.revision, words
 
     def catch_up(self) -> None:
         """Draw the story again, if what was already told has changed."""
@@ -95,14 +103,21 @@ class PageView:
         story = self.session.story
         board = story.game.board(story.head.state)
         self.waiting = not ticket
+        head, revision, words = self._given_back or (0, 0, "")
+        at_a_glance, cards = glance(self.session, board), question.cards if question else {}
+        written = (node.step for node in story.passages[-_SENT_LATELY:])
         shown = {
             "html": html,
             "ticket": ticket,
             "head": self.session.head,
-            "board": views.part("board", "board", story, board, question.cards if question else {}),
+            "draft": words if (head, revision) == (self.session.head, story.revision) else "",
+            "answered": [step.parent for step in written if step.by == "human"],
+            "board": views.part("board", "board", story, board, cards),
+            "whose": at_a_glance.whose,
+            "glance": views.part("question", "glance", at_a_glance).strip(),
             "progress": board.progress,
             "status": board.status,
-            "unfolds": bool(question and question.ask.shows_board),
+            "unfolds": bool(question and question.ask.shows_board and question.cards),
             "tools": views.part("question", "tools", self.session) if ticket else "",
         }
         self.feed.show("turn", shown)
@@ -124,7 +139,9 @@ class PageView:
     def _step(self, node: Node) -> str:
         story, lessons = self.session.story, self._beat_lessons.get(node.step.id, {})
         asides = story.notes.asides.get(node.step.id, ())
-        if not node.beats and not asides:
-            return ""
         beats = reading.beats_of(story, node)
-        return views.part("book", "step", story, beats, lessons, asides).strip()
+        blank = story.notes.veiled(node.step) and not reading.text_of(story, node)
+        if not (beats or asides or blank):
+            return ""
+        veiled = node.step.id if blank else 0
+        return views.part("book", "step", story, beats, lessons, asides, veiled).strip()

@@ -19,14 +19,20 @@ UNCHANGING = ("rules", "download")
 def draw(session: Session, name: str, step: int | None = None) -> str:
     story, show = session.story, partial(views.part, "panels", name)
     match name:
-        case "edit":
+        case "passage" | "edit" | "veil":
             node = controls.passage(session, step)
             return show(node.step.id, reading.text_of(story, node))
         case "retell":
-            words = reading.text_of(story, controls.passage(session))
-            return show(controls.tellings(session), words, bool(session.models))
-        case "veil":
-            return show(reading.text_of(story, controls.passage(session)))
+            node = controls.passage(session, step)
+            words, tellings = reading.text_of(story, node), controls.tellings(session, step)
+            return show(node.step.id, words, tellings, bool(session.models))
+        case "read_out":
+            nodes = (node for node in story.branch if node.step.id == step)
+            return show(
+                step, " ".join(words for n in nodes for words in reading.read_out(story, n))
+            )
+        case "length":
+            return show(story.notes.length)
         case "facts":
             return show(story.facts(), story.notes.limits, session.keep_out)
         case "branches":

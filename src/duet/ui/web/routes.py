@@ -1,6 +1,7 @@
 """The pages, and the requests that they make."""
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -16,22 +17,21 @@ from starlette.routing import Mount, Route
 
 from duet import export, scenarios
 from duet.core.errors import DuetError, UsageError
-from duet.core.text import printable
 from duet.games.registry import GAMES
 from duet.home import settings
 from duet.scenarios import own
+from duet.scenarios.documents import MAX_FILE_BYTES
+from duet.scenarios.syntax import MAX_BYTES
 from duet.scenarios.writing import as_toml
-from duet.session import binding
-from duet.session.faults import in_words
-from duet.session.models import ModelOptions
+from duet.session import binding, keeping
 from duet.story import library
 from duet.story.loop import Stale
-from duet.story.records import EVERY_SEAT
 from duet.story.story import Story
 from duet.ui.web import actions, feed, panels, views
 from duet.ui.web.new_story import NewStory
 from duet.ui.web.open_story import PUT_AWAY, NoSuchStory, OpenStory, Unconfirmed, log_of
-from duet.ui.web.story_worker import Busy, Closed
+from duet.ui.web.story_worker import Busy, Closed, StoryWorker
+from duet.ui.web.wording import for_the_page
 
 M = TypeVar("M", bound=BaseModel)
 Handler = Callable[..., Awaitable[Response | None]]
@@ -61,7 +61,7 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
 
     @route("GET", "/")
     async def library_page(request: Request) -> Response:
-        return HTMLResponse(await asyncio.to_thread(_library, open_story.options, root))
+        return HTMLResponse(await asyncio.to_thread(_library, open_story, root))
 
     @route("GET", "/static/{file}")
     async def static(request: Request, file: str) -> Response:
@@ -76,8 +76,12 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
     async def new(request: Request) -> Response:
         form = await _body(request, NewStory)
         plan = await asyncio.to_thread(form.plan)
-        name = await asyncio.to_thread(open_story.begin, plan, form.model, form.agreed)
-        return JSONResponse({"name": name})
+        return _named(await asyncio.to_thread(open_story.begin, plan, form.model, form.agreed))
+
+    @route("POST", "/partner")
+    async def partner(request: Request) -> Response:
+        spec = (await _body(request, Words)).text
+        return JSONResponse({"text": await asyncio.to_thread(_partner, open_story, spec)})
 
     @route("POST", "/characters/keep")
     async def keep_character(request: Request) -> None:
@@ -100,37 +104,43 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
         return HTMLResponse(views.page("story", root=root))
 
     @route("POST", "/story/{name}/open")
-    async def open(request: Request, name: str) -> None:
-        await asyncio.to_thread(open_story.open, name, (await _body(request, Words)).text)
+    async def open(request: Request, name: str) -> Response:
+        spec = (await _body(request, Words)).text
+        return _named(await asyncio.to_thread(open_story.open, name, spec, _id(request)))
+
+    @route("GET", "/story/{name}/there")
+    async def there(request: Request, name: str) -> None:
+        """Asked before a download, whose failure a browser would not explain."""
+        await asyncio.to_thread(lambda: Story.read(log_of(name, _id(request))))
 
     @route("GET", "/story/{name}/events")
     async def events(request: Request, name: str) -> Response:
         """Only watches. If it opened the story, two tabs would take the table from each other."""
         try:
-            stream = open_story.worker(name).events("whole" in request.query_params)
+            stream = open_story.worker(name, _id(request)).events("whole" in request.query_params)
         except Closed:
             return Response(feed.event("closed", PUT_AWAY), media_type="text/event-stream")
         return EventSourceResponse(stream, ping=10)
 
     @route("POST", "/story/{name}/act")
     async def act(request: Request, name: str) -> None:
-        action, worker = await _body(request, actions.Action), open_story.worker(name)
+        action, worker = await _body(request, actions.Action), open_story.worker(name, _id(request))
         job = partial(actions.perform, worker, action, open_story.options)
         await asyncio.wrap_future(worker.act(action.ticket, job))
 
     @route("POST", "/story/{name}/typing")
     async def typing(request: Request, name: str) -> None:
         draft = await _body(request, Words)
-        open_story.worker(name).typing(draft.ticket, draft.text)
+        open_story.worker(name, _id(request)).typing(draft.ticket, draft.text)
 
     @route("POST", "/story/{name}/stop")
     async def stop(request: Request, name: str) -> None:
-        open_story.worker(name).stop()
+        open_story.worker(name, _id(request)).stop()
 
     @route("GET", "/story/{name}/panel/{panel}")
     @route("GET", "/story/{name}/panel/{panel}/{step:int}")
     async def panel(request: Request, name: str, panel: str, step: int | None = None) -> Response:
-        worker = open_story.worker(name)
+        worker = open_story.worker(name, _id(request))
         draw = partial(panels.draw, worker.session, panel, step)
         if panel in panels.UNCHANGING:
             return HTMLResponse(draw())
@@ -140,10 +150,11 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
     async def download(request: Request, name: str) -> Response:
         query = request.query_params
         style, format = query.get("style", "story"), query.get("format", "html")
+        story = await asyncio.to_thread(lambda: Story.read(log_of(name, _id(request))))
         content = await asyncio.to_thread(
-            lambda: export.render(Story.read(log_of(name)), style, format, "", query.get("author"))
+            export.render, story, style, format, "", query.get("author")
         )
-        return _attachment(content, export.file_name(name, style, format))
+        return _attachment(content, export.file_name(story.name, style, format))
 
     @route("GET", "/book")
     async def book(request: Request) -> Response:
@@ -160,19 +171,37 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
 
     @route("GET", "/story/{name}/scenario")
     async def scenario(request: Request, name: str) -> Response:
-        text = await asyncio.to_thread(lambda: as_toml(Story.read(log_of(name)).scenario))
-        return _attachment(text.encode(), f"{name}.toml")
+        story = await asyncio.to_thread(lambda: Story.read(log_of(name, _id(request))))
+        text = await asyncio.to_thread(as_toml, story.scenario)
+        return _attachment(text.encode(), f"{story.name}.toml")
 
     @route("POST", "/story/{name}/rename")
     async def rename(request: Request, name: str) -> None:
         title = (await _body(request, Words)).text
-        await asyncio.to_thread(lambda: library.rename(open_story.release(name), title))
+        path = await asyncio.to_thread(open_story.release, name, _id(request))
+        await asyncio.to_thread(keeping.rename, path, title)
+
+    @route("POST", "/story/{name}/recover")
+    async def recover(request: Request, name: str) -> Response:
+        copy = await asyncio.to_thread(lambda: keeping.recovered(log_of(name)))
+        return JSONResponse(
+            {"notice": views.part("shelves", "recovered", copy, keeping.MAY_UNVEIL)}
+        )
 
     @route("POST", "/story/{name}/remove")
     async def remove(request: Request, name: str) -> None:
-        await asyncio.to_thread(lambda: library.remove(open_story.release(name)))
+        await asyncio.to_thread(lambda: library.remove(open_story.release(name, _id(request))))
 
     return Starlette(routes=[Mount(root, routes=routes)])
+
+
+def _id(request: Request) -> str:
+    """A page names its story by this too, since a name can pass to another story."""
+    return request.query_params.get("id", "")
+
+
+def _named(worker: StoryWorker) -> Response:
+    return JSONResponse({"name": worker.name, "id": worker.session.story.header.identity})
 
 
 def _attachment(content: bytes, name: str) -> Response:
@@ -180,11 +209,17 @@ def _attachment(content: bytes, name: str) -> Response:
     return Response(content, 200, {"Content-Disposition": saved_as}, "application/octet-stream")
 
 
-def _library(options: ModelOptions, root: str) -> str:
+def _partner(open_story: OpenStory, spec: str = "") -> str:
     try:
-        model, fault, author = options.choose().get(EVERY_SEAT), "", settings.load().author
+        return open_story.partner(spec)
     except DuetError as error:
-        model, fault, author = None, str(error), None
+        return for_the_page(error)
+
+
+def _library(open_story: OpenStory, root: str) -> str:
+    author = ""
+    with contextlib.suppress(DuetError):  # The line about the partner reports faulty settings.
+        author = settings.load().author or ""
     return views.page(
         "library",
         root=root,
@@ -193,11 +228,11 @@ def _library(options: ModelOptions, root: str) -> str:
         games=GAMES,
         characters=own.kept(),
         scenarios={game: scenarios.covers(game) for game in GAMES},
-        model=model,
-        fault=fault,
+        partner=_partner(open_story),
+        limits={"card": MAX_FILE_BYTES, "scenario": MAX_BYTES},
         styles=export.STYLES,
         formats=export.FORMATS,
-        author=author or "",
+        author=author,
     )
 
 
@@ -208,10 +243,10 @@ def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
         try:
             return await handler(request, **request.path_params) or JSONResponse({})
         except Unconfirmed as error:
-            return JSONResponse({"confirm": error.notices})
+            return JSONResponse({"confirm": error.notices, "text": for_the_page(error)})
         except Exception as error:
             status = _STATUSES.get(type(error), 422) if isinstance(error, DuetError) else 500
-            return PlainTextResponse(printable(in_words(error)), status)
+            return PlainTextResponse(for_the_page(error), status)
 
     return endpoint
 

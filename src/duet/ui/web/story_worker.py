@@ -13,11 +13,11 @@ from duet.core.errors import Cancelled, DuetError
 from duet.core.game import Over
 from duet.llm.types import Model, ModelError
 from duet.session.consent import Consent
-from duet.session.faults import in_words
 from duet.session.models import download
 from duet.session.opening import Opening
 from duet.story.loop import Stale
 from duet.ui.web.page_view import PageView
+from duet.ui.web.wording import for_the_page
 
 T = TypeVar("T")
 Job = Callable[[], object]
@@ -41,6 +41,8 @@ class Halt:
     failure: str
     """Empty if the player stopped it."""
     again: Job | None = None
+    revision: int = 0
+    """`again` is offered only while the story is as it was then."""
 
 
 class StoryWorker:
@@ -53,6 +55,9 @@ class StoryWorker:
         self._ticket = ""
         """Names what the pages show. One action may use it; it is empty while that runs."""
         self._closing = False
+        self._wants_a_model = False
+        """A finished story asks for no consent until then."""
+        self.chose_models = False
         self._halt: Halt | None = None
         self._asked: tuple[int, Ask] | None = None
         self.view.show_notices(self.session.notices)
@@ -82,7 +87,7 @@ class StoryWorker:
 
     def typing(self, ticket: str, draft: str) -> None:
         def read_ahead() -> None:
-            if ticket == self._ticket and self._question() and not self._unagreed():
+            if ticket == self._ticket and self._question() and not self.unagreed():
                 self.session.idle(draft)
 
         self._submit(read_ahead)
@@ -103,25 +108,35 @@ class StoryWorker:
     def try_again(self) -> None:
         halt, self._halt = self._halt, None
         if halt and halt.again:
-            try:
-                halt.again()
-            except (Cancelled, ModelError) as error:
-                self._halt_at(error, halt.again)
+            self.attempt(halt.again)
+
+    def attempt(self, job: Job) -> None:
+        """If a model fails or is stopped, the page offers to do just this again."""
+        try:
+            job()
+        except (Cancelled, ModelError) as error:
+            self._halt_at(error, job)
 
     def take_over(self) -> None:
-        self._asked = self.session.head, self._question() or self.session.take_over()
+        if not self.session.story.finished:
+            self._asked = self.session.head, self._question() or self.session.take_over()
         self._halt = None
 
     def agree(self) -> None:
-        self._consent.agree(self._unagreed())
+        self._consent.agree(self.unagreed())
+
+    def unagreed(self) -> list[str]:
+        return [notice.text for notice in self._consent.pending(self.session.models.values())]
 
     def check_agreed(self) -> None:
-        if notices := self._unagreed():
+        if notices := self.unagreed():
+            self._wants_a_model = True
             raise DuetError(f"{notices[0]} Agree to that first, or choose another model.")
 
     def use_models(self, models: Mapping[str, Model]) -> None:
         self.session.use_models(models)
         self._halt = self._asked = None
+        self.chose_models = True
 
     def _submit(self, job: Callable[[], T]) -> Future[T]:
         with contextlib.suppress(RuntimeError):  # It closed in the meantime.
@@ -132,38 +147,33 @@ class StoryWorker:
     def _question(self) -> Ask | None:
         return self._asked[1] if self._asked and self._asked[0] == self.session.head else None
 
-    def _unagreed(self) -> list[str]:
-        return [notice.text for notice in self._consent.pending(self.session.models.values())]
-
     def _run(self, job: Job, done: Future[None]) -> None:
         try:
             self.view.show_notices([])
-            job()
-        except (Cancelled, ModelError) as error:
-            self._halt_at(error, job)
-            done.set_result(None)
+            self.attempt(job)
         except Exception as error:
             self._go_on()  # First, so that the question can be answered again at once.
             done.set_exception(error)
             return
-        else:
-            done.set_result(None)
+        done.set_result(None)
         self._go_on()
 
     def _halt_at(self, error: Exception, again: Job | None = None) -> None:
+        head, story = self.session.head, self.session.story
         if not isinstance(error, Cancelled):
-            self._halt = Halt(self.session.head, in_words(error), again)
-        elif not self._question():
-            self._halt = Halt(self.session.head, "", again)
+            self._halt = Halt(head, for_the_page(error), again, story.revision)
+        elif not (self._question() or story.finished):
+            self._halt = Halt(head, "", again, story.revision)
 
     def _go_on(self) -> None:
         if self._closing:
             return
-        if self._halt and self._halt.head != self.session.head:
+        halt, revision = self._halt, self.session.story.revision
+        if halt and (halt.head != self.session.head or (halt.again and halt.revision != revision)):
             self._halt = None
         try:
             self.view.catch_up()
-            if not (self._halt or self.session.story.finished or self._unagreed()):
+            if not (self._halt or self.session.story.finished or self.unagreed()):
                 self._advance()
         except Exception as error:
             self._halt_at(error)
@@ -171,7 +181,7 @@ class StoryWorker:
             self.view.catch_up()
             self._show()
         except Exception as error:  # No request is waiting to report it.
-            self.view.feed.close(in_words(error))
+            self.view.feed.close(for_the_page(error))
 
     def _advance(self) -> None:
         session = self.session
@@ -189,10 +199,12 @@ class StoryWorker:
             self._ticket = ticket
         if self._halt:
             writable = isinstance(session.story.head.need, Ask)
-            self.view.offer("halted", ticket, self._halt.failure, bool(ask), writable)
-        elif session.story.finished:
+            back = "Back to the question" if ask else "Write it myself" if writable else ""
+            back = "Leave it as it is" if session.story.finished else back
+            self.view.offer("halted", ticket, self._halt.failure, back)
+        elif session.story.finished and not (self._wants_a_model and self.unagreed()):
             self.view.offer("finished", ticket)
-        elif notices := self._unagreed():
+        elif notices := self.unagreed():
             self.view.offer("consent", ticket, notices)
         elif ask:
             self.view.ask(ask, ticket)

@@ -9,6 +9,7 @@ from duet.core.text import gist, printable
 from duet.export import emphasis
 from duet.games.registry import GAMES
 from duet.story import reading
+from duet.ui.web.wording import for_the_page
 
 
 def from_games(file: str) -> Markup:
@@ -31,6 +32,9 @@ _TEMPLATES.globals.update(
     runs=emphasis.runs,
     gist=gist,
     recalled=reading.recalled,
+    told=reading.told,
+    partners_latest=reading.partners_latest,
+    for_the_page=for_the_page,
     from_games=from_games,
 )
 

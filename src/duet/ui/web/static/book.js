@@ -1,16 +1,18 @@
 // The story as it is read: on the page, by a screen reader, or aloud.
 
 import { $ } from "./net.js";
-import { speak } from "./speech.js";
+import { hush, speak } from "./speech.js";
 
 const steps = $("#steps");
 const live = $("#live");
+const TOLD = "h2, h3, .voice, p";
 const MOST_ANNOUNCED = 8;
 const OPENING_STEPS = 3; // Up to here, a page opens at the premise.
 let first = 0;
 let following = true;
 let newest = $("#intro");
 let scrolledTo = 0;
+let byHand = false; // The page also scrolls by itself, as it grows and shrinks.
 let frame = 0;
 
 export function announce(text) {
@@ -30,13 +32,18 @@ export function showSteps({ length, changed, first: from }) {
   }
   if (length <= first && first > 0) return false;
   const all = [...steps.children];
-  all.splice(length - first).forEach((gone) => gone.remove());
+  const gone = all.splice(length - first);
+  gone.forEach((step) => step.remove());
+  if (gone.length) takeBack();
   while (all.length < length - first) all.push(steps.appendChild(document.createElement("div")));
   const entries = Object.entries(changed).filter(([at]) => at >= first);
   for (const [at, html] of entries) {
     const step = all[at - first];
+    const before = linesOf(step, TOLD);
     step.innerHTML = html;
-    if (!anew && entries.length <= MOST_ANNOUNCED) tell(step);
+    const after = linesOf(step, TOLD);
+    if (before.some((line) => !after.includes(line))) takeBack();
+    if (!anew && entries.length <= MOST_ANNOUNCED) tell(step, before);
   }
   const last = all.findLastIndex((step) => $(".prose", step));
   if (last >= 0 && last + first in changed) newest = $(".prose", all[last]);
@@ -44,12 +51,20 @@ export function showSteps({ length, changed, first: from }) {
   return true;
 }
 
-function tell(step) {
-  step.classList.add("fresh");
-  const lines = (selector) => [...step.querySelectorAll(selector)].map((line) => line.textContent);
-  const told = lines("h2, h3, .voice, p").join(". ");
+const linesOf = (step, selector) => [...step.querySelectorAll(selector)].map((line) => line.textContent);
+
+function tell(step, known) {
+  step.classList.toggle("fresh", !known.length);
+  const isNew = (line) => !known.includes(line);
+  const told = linesOf(step, TOLD).filter(isNew).join(". ");
   if (told) announce(told);
-  lines(".prose:is(.model, .scenario) p").forEach(speak);
+  linesOf(step, ".prose:is(.model, .scenario) p").filter(isNew).forEach(speak);
+}
+
+// Words that have left the story are not read out, nor left for a screen reader.
+function takeBack() {
+  hush();
+  $("#said").replaceChildren();
 }
 
 export function showLive(voice) {
@@ -67,16 +82,19 @@ export function showWords(text) {
 // The player has acted, so they have read what came before.
 export function moveOn() {
   following = true;
+  byHand = false;
   newest = null;
   scrolledTo = scrollY;
+  document.body.classList.remove("looking-back");
 }
 
 export function startAtTheTop() {
   following = false;
+  document.body.classList.add("looking-back");
   scrollTo(0, 0);
 }
 
-// Scrolls towards the question, but never past the start of the newest passage.
+// Scrolls towards the end, but never past the start of the newest passage.
 export function follow() {
   cancelAnimationFrame(frame);
   frame = requestAnimationFrame(() => {
@@ -88,7 +106,16 @@ export function follow() {
   });
 }
 
+const SCROLLING_KEYS = /^(Page|Arrow|Home|End|Tab)/;
+for (const name of ["wheel", "touchmove", "pointerdown", "keydown"]) {
+  const onThePage = ({ target }) => !target.closest?.("button, input, textarea, select, dialog");
+  const scrolls = (event) => name !== "keydown" || SCROLLING_KEYS.test(event.key);
+  addEventListener(name, (event) => (byHand ||= scrolls(event) && (name === "wheel" || onThePage(event))), { passive: true });
+}
+
+// The question keeps to the foot of the window, except while the player looks back.
 addEventListener("scroll", () => {
-  const atTheEnd = scrollY + innerHeight > document.documentElement.scrollHeight - 40;
-  if (Math.abs(scrollY - scrolledTo) > 40) following = atTheEnd;
+  if (!byHand || Math.abs(scrollY - scrolledTo) <= 40) return;
+  following = scrollY + innerHeight > document.documentElement.scrollHeight - 40;
+  document.body.classList.toggle("looking-back", !following && scrollY < scrolledTo);
 });

@@ -1,53 +1,53 @@
 // What is being typed, kept in the browser so that a reload loses none of it.
-
-import { $ } from "./net.js";
+// Each draft belongs to one question, named by its head, or to one panel's form.
 
 // The path's secret changes with each run, and a name may be used again by another story.
-const key = () => `duet/${location.pathname.split("/").at(-2)}/${$(".intro")?.dataset.seed}`;
+const key = () => `duet/${new URLSearchParams(location.search).get("id")}`;
 let unstored = {};
+let stored = true;
 
-function read() {
+function all() {
   try {
-    return JSON.parse(localStorage.getItem(key())) ?? unstored;
+    return stored ? (JSON.parse(localStorage.getItem(key())) ?? {}) : unstored;
   } catch {
     return unstored;
   }
 }
 
-function write(draft) {
-  unstored = draft;
+export const read = (owner) => all()[owner];
+
+export function write(owner, draft) {
+  unstored = { ...all(), [owner]: draft };
   try {
-    if (draft.text || draft.fields) localStorage.setItem(key(), JSON.stringify(draft));
-    else localStorage.removeItem(key());
+    const json = JSON.stringify(unstored);
+    if (json === "{}") localStorage.removeItem(key());
+    else localStorage.setItem(key(), json);
   } catch {
-    // Storage is off or full. The draft still outlives a new question, if not a reload.
+    stored = false; // Storage is off or full. A draft still outlives a new question, if not a reload.
   }
 }
 
-export function keep(form, head) {
-  const { text = read().text, ...fields } = Object.fromEntries(new FormData(form));
-  write({ text, head, fields });
-}
+export const forget = (owner) => write(owner, undefined);
 
-// Words stay until they are sent, whatever is asked. Other fields belong to their question.
-export function restore(form, head) {
-  // The next question can come before word that the draft was taken, or after a reload.
-  if (read().sending && read().head !== head) write({});
-  const draft = read();
-  const values = { ...(draft.head === head && draft.fields), text: draft.text ?? "" };
-  for (const [name, value] of Object.entries(values)) {
-    const control = form.elements.namedItem(name);
-    if (control) control.value = value;
+// Gives each head whose question has passed with words unsent, and those words.
+export function unsent({ head, answered }) {
+  const left = [];
+  for (const [owner, { text, sending }] of Object.entries(all())) {
+    if (!/^\d+$/.test(owner) || Number(owner) === head) continue;
+    // The next question can come before word that the draft was taken, or after a reload.
+    if (!text?.trim() || (sending && answered.includes(Number(owner)))) forget(owner);
+    else left.push([owner, text]);
   }
+  return left;
 }
 
-export async function whileSending(request, text, head) {
-  write({ text, head, sending: true });
+export async function whileSending(request, head) {
+  write(head, { ...read(head), sending: true });
   try {
     await request;
   } catch (failure) {
-    write({ text, head });
+    if (read(head)) write(head, { ...read(head), sending: false });
     throw failure;
   }
-  if (read().sending) write({});
+  forget(head);
 }

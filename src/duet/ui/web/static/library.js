@@ -1,13 +1,30 @@
-// The library: beginning, renaming, removing and restoring stories.
+// The library: beginning, finding, renaming, removing, restoring and recovering stories.
 
-import { $, attempt, post } from "./net.js";
+import { $, attempt, confirmed, get, linkTo, post } from "./net.js";
 
 const form = $("#new");
+const error = $("#error");
+const search = $("#find input");
 
-function showGame() {
+function showChoices() {
   for (const part of form.querySelectorAll("[data-game]")) {
     part.hidden = part.disabled = part.dataset.game !== form.elements.game.value;
   }
+  for (const file of form.querySelectorAll(".file")) {
+    const input = $("input", file);
+    const chosen = [...input.files].find(({ size }) => size > input.dataset.limit);
+    if (chosen) {
+      error.textContent = `${chosen.name} is larger than ${input.dataset.limit / 2 ** 20} MB, the most that Duet reads. Choose another file.`;
+      input.value = "";
+    }
+    $("button", file).hidden = !input.value;
+  }
+}
+
+async function showPartner() {
+  const { value } = form.elements.model;
+  const { text } = await post("partner", { text: value });
+  if (value === form.elements.model.value) $("#partner").textContent = text;
 }
 
 function upload(file) {
@@ -17,14 +34,6 @@ function upload(file) {
     reader.onerror = () => reject(new Error(`${file.name} could not be read. Choose it again.`));
     reader.readAsDataURL(file);
   });
-}
-
-function confirmed(notices) {
-  const dialog = $("#confirm");
-  $("p", dialog).textContent = notices.join(" ");
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
 async function begin() {
@@ -39,17 +48,51 @@ async function begin() {
   }
   let reply = await post("new", wanted);
   while (reply.confirm) {
-    if (!(await confirmed(reply.confirm))) return;
+    if (!(await confirmed("Before you begin", reply.text))) return;
     reply = await post("new", { ...wanted, agreed: reply.confirm });
   }
-  location.href = `story/${encodeURIComponent(reply.name)}/`;
+  location.href = linkTo(reply);
   // A second click, while the story's page loads, must not begin another.
   await new Promise((resolve) => addEventListener("pagehide", resolve, { once: true }));
 }
 
-async function change(path, fields) {
-  await post(path, Object.fromEntries(fields));
-  location.reload();
+function filter() {
+  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const words = plain(search.value).split(/\s+/).filter(Boolean);
+  for (const story of document.querySelectorAll(".stories > li")) {
+    const about = [...story.querySelectorAll(".story > :not(.go)")].map((part) => part.textContent);
+    story.hidden = !words.every((word) => plain(about.join(" ")).includes(word));
+    if (words.length && !story.hidden) story.closest("details")?.setAttribute("open", "");
+  }
+  $("#nothing").hidden = !words.length || Boolean($(".stories > li:not([hidden])"));
+}
+
+// Only one part is drawn again, so the form, the search and the place on the page all stay.
+async function refresh(part = "#lists") {
+  const fresh = new DOMParser().parseFromString(await get("./"), "text/html");
+  for (const open of document.querySelectorAll("details[id][open]")) {
+    $(`#${open.id}`, fresh)?.setAttribute("open", "");
+  }
+  for (const id of ["#shelves", "#find"]) $(id).hidden = $(id, fresh).hidden;
+  $(part).replaceWith($(part, fresh));
+  for (const list of form.querySelectorAll("[name=hero_from], [name=own]")) {
+    const chosen = list.value;
+    list.replaceChildren(...$(`[name=${list.name}]`, fresh).children);
+    list.value = [...list.options].some(({ value }) => value === chosen) ? chosen : "";
+  }
+  filter();
+}
+
+async function change(path, source) {
+  const story = source.closest("[data-story]")?.dataset.story;
+  const { notice } = await post(path, Object.fromEntries(new FormData(source)));
+  const [place, character] = [scrollY, source.closest("#characters")];
+  await refresh(character ? "#characters" : "#lists");
+  $("#notices").innerHTML = notice ?? "";
+  const same = [...document.querySelectorAll("[data-story]")].find((one) => one.dataset.story === story);
+  $(same || character ? "summary" : "h2", same ?? $(character ? "#characters" : "#shelves")).focus({ preventScroll: true });
+  if (notice) $("#notices").scrollIntoView({ block: "nearest" });
+  else scrollTo(0, place);
 }
 
 document.addEventListener("submit", (event) => {
@@ -63,11 +106,20 @@ document.addEventListener("submit", (event) => {
   }
   event.preventDefault();
   const path = submitter?.dataset.post ?? target.dataset.post;
-  attempt(target, $("#error"), target === form ? begin : () => change(path, new FormData(target)));
+  attempt(target, error, target === form ? begin : () => change(path, target));
 });
 
-form.addEventListener("change", showGame);
-addEventListener("pageshow", () => {
-  showGame();
-  post("leave").catch(() => {});
+form.addEventListener("click", ({ target }) => {
+  if (!target.matches(".file button")) return;
+  const input = $("input", target.parentElement);
+  input.value = "";
+  input.focus();
+  showChoices();
+});
+form.addEventListener("change", showChoices);
+form.elements.model.addEventListener("input", () => showPartner().catch(() => {}));
+search.addEventListener("input", filter);
+addEventListener("pageshow", async ({ persisted }) => {
+  showChoices();
+  await Promise.allSettled([post("leave"), showPartner(), persisted && refresh()]);
 });

@@ -5,8 +5,19 @@ export const $ = (selector, within = document) => within.querySelector(selector)
 export const UNREACHABLE =
   "Duet is not answering. Your story and your draft are safe. If Duet was stopped, run “duet serve” and open its new link.";
 
+// A story's page sends the story's id with everything, since a name can pass to another story.
+export function address(path, more = {}) {
+  const url = new URL(path, location.href.split("?")[0]);
+  for (const pair of [...new URLSearchParams(location.search), ...Object.entries(more)]) {
+    url.searchParams.set(...pair);
+  }
+  return url;
+}
+
+export const linkTo = ({ name, id }) => `story/${encodeURIComponent(name)}/?id=${encodeURIComponent(id)}`;
+
 async function request(path, options) {
-  const response = await fetch(path, options).catch(() => {
+  const response = await fetch(address(path), options).catch(() => {
     throw new Error(UNREACHABLE);
   });
   if (!response.ok) throw new Error(await response.text());
@@ -37,3 +48,18 @@ export async function attempt(key, alert, work) {
     underWay.delete(key);
   }
 }
+
+export function confirmed(title, words) {
+  const dialog = $("#confirm");
+  $("h2", dialog).textContent = title;
+  $("p", dialog).textContent = words;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+}
+
+document.addEventListener("click", ({ target }) => {
+  const message = target.closest(".dismiss")?.parentElement;
+  if (message?.matches(".alert")) $(".error", message).textContent = "";
+  else message?.remove();
+});

@@ -19,9 +19,11 @@ export function showTurn(turn) {
   const isNew = turn.html !== before.html || turn.head !== before.head;
   if (isNew) {
     place.innerHTML = turn.html;
+    $(".turn").scrollTop = 0;
     $("#fold").setAttribute("aria-expanded", turn.unfolds);
   }
   restore();
+  showUnsent();
   return isNew;
 }
 
@@ -40,13 +42,41 @@ function showBoard(html) {
 }
 
 export function restore() {
-  if ($("#ask")) draft.restore($("#ask"), shown.head);
+  const form = $("#ask");
+  if (!form) return;
+  // Words that Undo gives back are the draft until the player has one of their own.
+  const { sending, ...values } = draft.read(shown.head) ?? { text: shown.draft };
+  for (const [name, value] of Object.entries(values)) {
+    const control = form.elements.namedItem(name);
+    if (control && control.value !== value) control.value = value;
+  }
   reflect();
 }
 
 export function changed() {
-  draft.keep($("#ask"), shown.head);
+  draft.write(shown.head, Object.fromEntries(new FormData($("#ask"))));
   reflect();
+}
+
+// Words typed for a question that has passed go into another only if the player says so.
+function showUnsent() {
+  const left = draft.unsent(shown);
+  const notices = (shown.ticket ? left : []).map(([owner, text]) => {
+    const notice = $("#unsent-words").content.firstElementChild.cloneNode(true);
+    const [use, dismiss] = notice.querySelectorAll("button");
+    $("i", notice).textContent = text;
+    use.hidden = !$("#ask textarea");
+    dismiss.onclick = () => draft.forget(owner);
+    use.onclick = () => {
+      const box = $("#ask textarea");
+      box.value = `${box.value} ${text}`.trim();
+      changed();
+      dismiss.click();
+      box.focus();
+    };
+    return notice;
+  });
+  $("#unsent").replaceChildren(...notices);
 }
 
 function reflect() {
@@ -81,6 +111,10 @@ export function pressEnter(event) {
   if (!target.matches("input, textarea") || event.shiftKey || event.isComposing) return;
   if (target.matches("textarea") && !hasKeyboard.matches) return;
   event.preventDefault();
+  // In a form that is being filled in, Enter goes on to the next line.
+  const lines = [...form.querySelectorAll("input:not([type])")];
+  const next = lines.includes(target) && lines[lines.indexOf(target) + 1];
+  if (next && draft.read(shown.head)) return next.focus();
   form.requestSubmit($(form.matches(".written") ? ".send" : ".usual", form));
 }
 

@@ -24,6 +24,8 @@ export function speak(text) {
   speech.speak(Object.assign(new SpeechSynthesisUtterance(text), { voice: voice() }));
 }
 
+export const hush = () => speech?.cancel();
+
 button.addEventListener("click", () => {
   if (!voice()) {
     $("#error").textContent =
@@ -31,9 +33,9 @@ button.addEventListener("click", () => {
     return;
   }
   button.setAttribute("aria-pressed", !isOn());
-  speech.cancel();
+  hush();
   const latest = [...document.querySelectorAll(".premise, #steps .prose")].at(-1);
   latest?.querySelectorAll("p").forEach((line) => speak(line.textContent));
 });
 
-addEventListener("pagehide", () => speech?.cancel());
+addEventListener("pagehide", hush);

@@ -2,17 +2,18 @@
 
 import * as book from "./book.js";
 import * as draft from "./draft.js";
-import { $, UNREACHABLE, attempt, get, post } from "./net.js";
+import { $, UNREACHABLE, address, attempt, confirmed, get, linkTo, post } from "./net.js";
+import * as panels from "./panel.js";
 import * as question from "./question.js";
+import { hush } from "./speech.js";
 
 const error = $("#error");
-const panel = $("#panel");
+const { panel } = panels;
 const closed = $("#closed");
 const TYPING_PAUSE = 400;
 let source = null;
 let whole = false;
 let typing = 0;
-let openPanel = "";
 let focusWanted = true;
 
 const EVENTS = {
@@ -39,7 +40,11 @@ const EVENTS = {
   turn(turn) {
     $("#progress").textContent = turn.progress;
     $("#standing").textContent = turn.status;
-    if ($("#tools").drawn !== turn.tools) $("#tools").innerHTML = $("#tools").drawn = turn.tools;
+    $("#whose").textContent = turn.whose;
+    for (const name of ["tools", "glance"]) {
+      const part = $(`#${name}`);
+      if (part.drawn !== turn[name]) part.innerHTML = part.drawn = turn[name];
+    }
     if (!question.showTurn(turn)) return;
     // Focus goes to the question, unless the player has put it somewhere themselves.
     const adrift = document.activeElement === document.body;
@@ -56,7 +61,7 @@ const EVENTS = {
 
 function listen() {
   source?.close();
-  source = new EventSource(whole ? "events?whole" : "events");
+  source = new EventSource(address("events", whole ? { whole } : {}));
   for (const [name, show] of Object.entries(EVENTS)) {
     source.addEventListener(name, (event) => show(JSON.parse(event.data)));
   }
@@ -70,16 +75,20 @@ function showClosed(why) {
   source?.close();
   book.showLive("");
   $("#status").hidden = $("#question").hidden = true;
+  $("#tools").innerHTML = $("#tools").drawn = "";
   closed.hidden = false;
   $("p", closed).textContent = why;
 }
 
 async function open(model = "") {
   try {
-    await post("open", { text: model });
+    // The story may have been renamed since this page was opened.
+    history.replaceState(null, "", `../../${linkTo(await post("open", { text: model }))}`);
   } catch (failure) {
+    if (/\bmodel|\bkey\b/.test(failure.message)) $("details", closed).open = true;
     return showClosed(failure.message);
   }
+  closed.reset();
   closed.hidden = true;
   $("#question").hidden = false;
   listen();
@@ -93,51 +102,57 @@ async function act(action) {
 }
 
 async function answer(form, button) {
-  const sent = question.answerOf(form, button);
-  const sending = act({ do: "answer", answer: sent });
+  const { warning } = button?.dataset ?? {};
+  const [sent, head, ticket] = [question.answerOf(form, button), question.head(), question.ticket()];
+  if (warning && !(await confirmed(`${button.textContent.trim()}?`, warning))) return;
+  if (sent.text) question.changed();
+  const sending = act({ do: "answer", answer: sent, ticket });
   if (!sent.text) return sending;
   try {
-    await draft.whileSending(sending, sent.text, question.head());
+    await draft.whileSending(sending, head);
   } catch (failure) {
     question.restore();
     throw failure;
   }
 }
 
-async function showPanel(name) {
-  panel.firstElementChild.innerHTML = await get(`panel/${name}`);
-  openPanel = name;
-  $(".error", panel).textContent = "";
-  if (!panel.open) panel.showModal();
-}
-
-// The panel closes at once, to show the story; a refusal brings it back with its words.
-async function sendPanel(form) {
-  const stays = "stays" in form.dataset;
-  if (!stays) panel.close();
+function sendPanel(form) {
   const { action, kind } = form.dataset;
   const fields = kind ? { text: kind, answer: question.answerOf(form) } : Object.fromEntries(new FormData(form));
-  try {
-    await act({ do: action, ...fields });
-  } catch (failure) {
-    if (!panel.open) panel.showModal();
-    throw failure;
-  }
-  if (!stays) return;
-  await showPanel(openPanel);
-  ($(`[data-action="${form.dataset.action}"] [required]`, panel) ?? $("[required]", panel)).focus();
+  if (action.startsWith("veil")) hush();
+  return panels.send(form, () => act({ do: action, ...fields }));
 }
+
+async function download(source, fields = {}) {
+  await get("there");
+  const href = address(source.dataset.download, fields);
+  Object.assign(document.createElement("a"), { href, download: "" }).click();
+}
+
+function unfold(button) {
+  button.ariaExpanded = button.ariaExpanded !== "true";
+  $("#board").scrollIntoView();
+}
+
+const alertFor = (element) => (panel.contains(element) ? $(".error", panel) : error);
 
 document.addEventListener("submit", (event) => {
   const [form, ticket] = [event.target, question.ticket()];
+  const fields = Object.fromEntries(new FormData(form));
   if (form.id === "ask") attempt(ticket, error, () => answer(form, event.submitter));
-  else if (form === closed) open(form.elements.text.value);
-  else if (form.dataset.action) attempt(form, $(".error", panel), () => sendPanel(form));
+  else if (form === closed) open(fields.text);
+  else if (form.dataset.action) attempt(form, alertFor(form), () => sendPanel(form));
+  else if (form.dataset.download) attempt(form, alertFor(form), () => download(form, fields));
   else return;
   event.preventDefault();
 });
 
 document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-download]");
+  if (link) {
+    event.preventDefault();
+    attempt(link, alertFor(link), () => download(link));
+  }
   const button = event.target.closest("button");
   if (!button) return;
   // By the second click of a pair, another question may lie under the pointer.
@@ -145,10 +160,10 @@ document.addEventListener("click", (event) => {
   if (button.closest("#menu")) $("#menu").hidePopover();
   const { dataset } = button;
   if (dataset.do) attempt(question.ticket(), error, () => act({ do: dataset.do }));
-  else if (dataset.panel) attempt(panel, error, () => showPanel(dataset.panel));
+  else if (dataset.panel) attempt(panel, alertFor(button), () => panels.show(dataset.panel));
   else if (dataset.pick) question.pickCard(button);
   else if (button.id === "stop") attempt(button, error, () => post("stop"));
-  else if (button.id === "fold") button.ariaExpanded = button.ariaExpanded !== "true";
+  else if (button.id === "fold") unfold(button);
   else if (button.closest("#earlier")) {
     whole = true;
     listen();
@@ -157,7 +172,7 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !panel.open && !$("#menu:popover-open")) $("#stop")?.click();
+  if (event.key === "Escape" && !$("dialog[open], #menu:popover-open")) $("#stop")?.click();
   if (event.key !== "Enter") return;
   if (event.repeat) event.preventDefault();
   else if (event.target.closest("#ask")) question.pressEnter(event);

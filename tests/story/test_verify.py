@@ -1,13 +1,11 @@
-"""`duet verify` and `duet recover`."""
+"""`duet verify`."""
 
 import pytest
 from story.telling import lines_of, new_story, play, rewrite, saved
 
 from duet.games.registry import GAMES
-from duet.story import branches, library, reading
-from duet.story.records import FORMAT, Veil
+from duet.story import branches
 from duet.story.story import Story
-from duet.story.verify import verify
 
 
 def first_roll(lines):
@@ -87,65 +85,3 @@ def test_typed_dice_are_reported_as_such(duet):
     code, out, _ = duet("verify")
     assert code == 0
     assert "1 roll of real dice, typed in, cannot be checked: step 1." in out
-
-
-def recovered(duet, path, lines):
-    rewrite(path, lines)
-    before = path.read_bytes()
-    code, out, _ = duet("recover", path.stem)
-    assert (code, path.read_bytes()) == (0, before)
-    copy = library.find(out.split()[-1])
-    assert copy.with_suffix(".md").exists()
-    assert verify(copy).steps == int(out.split()[1])
-    return Story.read(copy)
-
-
-def test_recovery_keeps_the_play_before_the_damage_and_the_veils_after_it(duet):
-    with new_story() as story:
-        play(story, 30).note(Veil(step=4))
-    (lines := lines_of(story.path))[20] = b"\xff\0\0"
-    copy = recovered(duet, story.path, lines)
-    assert [node.step for node in copy.branch] == [node.step for node in story.branch[:20]]
-    assert reading.text_of(copy, copy.branch[4]) == ""
-    assert copy.notes.title == "The Pond (recovered)"
-    with Story.open(copy.path) as again:
-        assert play(again).finished
-
-
-def test_damage_on_an_old_branch_costs_the_current_one_nothing(duet):
-    path = forked()
-    whole = Story.read(path)
-    del (lines := lines_of(path))[10]
-    copy = recovered(duet, path, lines)
-    assert copy.head.state == whole.head.state
-    assert [b.text for b in reading.beats(copy)] == [b.text for b in reading.beats(whole)]
-
-
-def test_recovery_stops_at_an_illegal_move(duet):
-    path = saved()
-    (lines := lines_of(path))[3]["answer"]["dream"] = "flying"
-    assert len(recovered(duet, path, lines).steps) == 2
-
-
-def test_what_can_be_read_of_a_newer_format_is_recovered(duet):
-    lines = lines_of(path := saved())
-    lines[0].update(duet=FORMAT + 1, rules=7, weather="fine")
-    lines.insert(5, {"type": "song", "at": 4})
-    assert len(recovered(duet, path, lines).steps) == 30
-
-
-def test_a_sound_story_is_not_copied(duet):
-    saved()
-    assert "nothing to recover" in duet("recover")[1]
-    assert len(library.entries()) == 1
-
-
-@pytest.mark.parametrize(
-    ("first", "advice"), [({"game": "chess"}, "Update Duet"), ({"seed": None}, "transcript")]
-)
-def test_what_cannot_be_recovered_says_what_else_to_try(duet, first, advice):
-    (lines := lines_of(path := saved()))[0].update(first)
-    rewrite(path, lines)
-    code, _, err = duet("recover")
-    assert (code, len(library.entries())) == (1, 1)
-    assert advice in err

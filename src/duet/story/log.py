@@ -153,8 +153,8 @@ class Log:
         if self.path.exists():
             raise DuetError(f"{self.path} already holds a story. Choose another name.")
         write_whole(self.path, line := encode(header))
-        self._size = len(line)
-        return Contents(header, [], self._size, b"", [])
+        self._saved = bytearray(line)
+        return Contents(header, [], b"", [])
 
     def take_up(self) -> Contents:
         """Read the log. Nothing is changed until `mend`."""

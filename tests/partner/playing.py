@@ -13,7 +13,7 @@ from partner import gbnf
 
 from duet.core.ask import MOVE, WRITE
 from duet.core.game import Over
-from duet.core.text import stems
+from duet.core.text import folded, stems
 from duet.llm import tokens
 from duet.llm.types import SMALL, Abilities, ContextOverflow, Model, Usage
 from duet.story import reading
@@ -31,7 +31,9 @@ class SharedWords:
 
         rows = np.zeros((len(texts), 4096), np.float32)
         for row, text in zip(rows, texts, strict=True):
-            row[[zlib.crc32(word.encode()) % len(row) for word in stems(text) or {text}]] = 1
+            row[
+                [zlib.crc32(word.encode()) % len(row) for word in stems(text) or {folded(text)}]
+            ] = 1
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 

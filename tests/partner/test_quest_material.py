@@ -103,6 +103,16 @@ def test_asking_finds_clues_in_their_order_once_and_with_no_roll(sit, kind):
     assert journal(session.story)["Gear"] == ["Ada gains: oak wedge."]
 
 
+@pytest.mark.parametrize("kind", ["small", "none"])
+@pytest.mark.parametrize("words", ["I look around", "I search for clues.", "what can i see"])
+def test_a_plain_look_finds_the_clue_that_was_written_for_it(sit, kind, words):
+    quest = prepared("one-page")
+    clue = quest.scenes[0].clues[0].but(found_by=("I look around", "What can I see?"))
+    quest = quest.but(scenes=(quest.scenes[0].but(clues=(clue,)),))
+    session = at_the_mill(sit, MODELS[kind](), scenario=quest, brisk=True)
+    assert talk(session, words) == ["ZTRACKS", "ZBOOTS"]
+
+
 def test_a_capable_model_tells_a_clue_and_a_result_itself_from_the_material(sit):
     model = Scripted()
     session = at_the_mill(sit, model)

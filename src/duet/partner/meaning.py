@@ -134,9 +134,13 @@ def _unquoted(text: str) -> str:
 
 
 def _overlap(text: str, group: Sequence[str]) -> float:
-    ours = stems(text)
-    shares = (2 * len(ours & _stems(each)) / (len(ours) + len(_stems(each)) or 1) for each in group)
-    return max(shares, default=0)
+    ours, theirs = _terms(text), map(_terms, group)
+    return max((2 * len(ours & each) / (len(ours) + len(each) or 1) for each in theirs), default=0)
+
+
+def _terms(text: str) -> set[str]:
+    """A move with no telling word, such as `What can I see?`, is known by all of it."""
+    return _stems(text) or {" ".join(re.findall(r"\w+", text.casefold()))} - {""}
 
 
 def _rare_words(text: str, groups: Sequence[Sequence[str]]) -> list[float]:

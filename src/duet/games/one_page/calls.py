@@ -24,6 +24,8 @@ _FOR_SPEECH = 0.15
 _FOR_A_VERB = 0.35
 _FOR_ITS_SORT = 0.4
 """A scene's examples match a move by what it names, and the usual ones by what it does."""
+_LOOKS = ("I look around", "I search the area", "I search for clues", "I examine everything")
+"""A clue that the first of these finds, they all find."""
 _SPEECH = re.compile(r'["“][^"”]*["”]?')
 _SUITS = {
     "physical": ("physical", ENVIRONMENTAL),
@@ -56,6 +58,9 @@ def interpret(state: State, ask: Ask, words: Words) -> Answer:
     calls = [call for _, call in sorted(scored, key=lambda pair: -pair[0])]
     # Even talk gets an attribute and a target, in case the player rolls for it after all.
     call = next(call for call in calls if "attribute" in call) | calls[0]
+    # A clue that fits is still found by a move that is nearer to looking, or is overruled to talk.
+    if call["intent"] == "action" or any(calls[0] is kind.call for kind in usual):
+        call |= next(({"clue": each["clue"]} for each in calls if "clue" in each), {})
     if call["intent"] == "talk" and asks:
         call["intent"] = "question"
     if listener := _spoken_to(state, words.text, call):
@@ -88,6 +93,8 @@ def _in_this_scene(state: State) -> Iterator[_Kind]:
     for clue in state.scene.clues:
         found = {"clue": clue.name} if clue in state.findable else {}
         yield _Kind(clue.found_by, {"intent": "question", **found}, _TO_FIND)
+        if found and _LOOKS[0] in clue.found_by:
+            yield _Kind(_LOOKS, {"intent": "question", **found}, _TO_FIND)
     for reply in state.scene.replies:
         yield _Kind(reply.to, {"intent": "talk"})
     for turn in state.open_turns:

@@ -69,6 +69,7 @@ def test_a_quests_example_goes_in_a_learners_order_to_a_victory(generate, out, h
     # Every bonus is seen to do something, and nobody retreats to make an end.
     assert sum(e["bonuses"] for e in outcomes) == sum(e["type"] == "spend" for e in found)
     assert {event["reason"] for event in found if event["type"] == "scene_end"} == {"won"}
+    assert "\n## Epilogue\n" in transcript and "Left out here" not in transcript
     if house == "off":
         assert not {"pass", "momentum", "gear", "advantage"} & {event["type"] for event in found}
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -159,6 +160,13 @@ def test_downloads_are_the_exports(tab):
     assert tab.http.get("download?format=epub").content.startswith(b"PK")
     assert tab.http.get("download?format=pdf").content.startswith(b"%PDF")
     assert "Ines Vale" in tab.http.get("download?author=Ines+Vale").text
+
+
+def test_without_the_typesetter_the_page_says_what_to_install(tab, monkeypatch):
+    assert "disabled" not in tab.http.get("panel/download").text
+    monkeypatch.setitem(sys.modules, "typst", None)
+    panel = tab.http.get("panel/download").text
+    assert 'value="pdf" disabled' in panel and "pip install typst" in panel
 
 
 def test_the_library_binds_its_own_stories_only(link, http, tab):

@@ -1,6 +1,8 @@
 """A story as Markdown, HTML, EPUB, PDF or JSON, all made from its beats. Cheap to import."""
 
+import sys
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,8 +43,15 @@ def check(style: str, format: str, stories: int = 1, bound: bool = False) -> Non
         raise UsageError("JSON holds one story. Name only one, or choose another format.")
     if not 0 < stories <= MOST_BOUND:
         raise UsageError(f"A book holds from 1 to {MOST_BOUND} stories, not {stories:,}.")
-    if format == "pdf":
-        import_module(f"{__name__}.pdf").typesetter()
+    if format in BINARY and (cure := unavailable().get(format)):
+        raise DuetError(cure)
+
+
+def unavailable() -> dict[str, str]:
+    """The formats that need an extra which is not installed, each with the line that says so."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    cure = f"A PDF needs the typst package: {python} -m pip install typst"
+    return {} if find_spec("typst") else {"pdf": cure}
 
 
 def render(

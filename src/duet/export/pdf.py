@@ -2,12 +2,9 @@
 
 import json
 import re
-import shlex
-import sys
 import unicodedata
 from dataclasses import asdict
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from duet.core.errors import DuetError
@@ -22,19 +19,15 @@ _NO_GLYPH = re.compile(r'the text `"(.+?)"` could not be displayed')
 _UNBROKEN = re.compile(r"[^\s\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\uffef]{30,}")
 
 
-def typesetter() -> ModuleType:
-    try:
-        import typst
-    except ImportError:
-        python = shlex.quote(sys.executable) if " " in sys.executable else sys.executable
-        raise DuetError(f"A PDF needs the typst package: {python} -m pip install typst") from None
-    return typst
-
-
 def render(book: Book) -> bytes:
-    typst, data = typesetter(), json.dumps(_book(book))
+    import typst
+
+    data = json.dumps(_book(book))
     template = _TEMPLATES / ("book.typ" if book.style == "story" else "rulebook.typ")
-    given = {"sys_inputs": {"book": data}, "timestamp": max(tale.changed for tale in book.tales)}
+    given: dict[str, Any] = {
+        "sys_inputs": {"book": data},
+        "timestamp": max(tale.changed for tale in book.tales),
+    }
     try:
         # The archival standard forbids a character that no font has, and so names each one.
         return bytes(typst.compile(template, pdf_standards=["a-2b"], **given))

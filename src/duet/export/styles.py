@@ -27,6 +27,8 @@ from duet.story.story import Node, Story
 
 TWO_PAGES = 1400
 """In words. A longer example of play loses the turns that teach nothing new."""
+WHOLE_EXAMPLE = 8
+"""In turns. A game so short that was made to teach is a little story, and keeps them all."""
 
 _RULE_LABELS = {"rule": "Rule", "ruling": "Ruling", "house": "House rule"}
 
@@ -126,7 +128,8 @@ def _teaching(story: Story) -> list[Part]:
                     enough = len(turns)
                     unseen = [key for key in unseen if key != item]
     parts = [part for turn in turns for part in turn]
-    if sum(len(getattr(part, "text", "").split()) for part in parts) > TWO_PAGES:
+    is_whole = story.header.scripted and len(turns) - 1 <= WHOLE_EXAMPLE
+    if not is_whole and sum(len(getattr(p, "text", "").split()) for p in parts) > TWO_PAGES:
         parts = _abridged(turns[:enough])
         if enough < len(turns):
             why = "No new rule comes up after this" if unseen else "The main rules have been shown"

@@ -7,11 +7,12 @@ from typing import Any
 from duet.core.errors import DuetError
 from duet.core.game import Game, Setup
 from duet.core.text import counted, listed
+from duet.export.styles import WHOLE_EXAMPLE
 from duet.games.registry import GAMES
 from duet.session.batch.dry_run import moves
 from duet.story.records import Header
 
-SHORT_GAME = 8
+SHORT_GAME = WHOLE_EXAMPLE
 """The most turns that an example of play should need."""
 PATIENCE = 5000
 """The seeds to try for each kind of game, before asking less of it."""

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from duet.core.text import gist, printable
-from duet.export import emphasis
+from duet.export import emphasis, unavailable
 from duet.games.registry import GAMES
 from duet.story import reading
 from duet.ui.web.wording import for_the_page
@@ -30,6 +30,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals.update(
     paragraphs=emphasis.paragraphs,
     runs=emphasis.runs,
+    unavailable_formats=unavailable,
     gist=gist,
     recalled=reading.recalled,
     told=reading.told,

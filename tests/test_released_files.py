@@ -1,4 +1,4 @@
-"""Files that release 0.1.0 wrote. Every later Duet must open them, and play on from them.
+"""Files that Duet has written. Every later Duet must open them, and play on from them.
 
 When one fails, mend the code, never the fixture: players have files like these.
 """
@@ -135,6 +135,20 @@ def test_an_unfinished_log_plays_on_to_its_end(duet, home, server, name):
     assert log.read_bytes().startswith(written)
     assert not LATER_RULES & {event["type"] for event in events}
     assert bool(server.requests) == (name in WITH_A_MODEL)
+
+
+@pytest.mark.parametrize("name", ["quest-solo", "quest-premise", "moment-secret"])
+def test_a_log_in_format_2_holds_the_same_play_and_plays_on(duet, home, name):
+    folder = RELEASED.with_name("format-2")
+    before = json.loads((folder / f"{name}.json").read_text("utf-8"))
+    (home / "stories").mkdir(parents=True)
+    shutil.copy(folder / f"{name}.jsonl", home / "stories")
+    # A summary is the engine's wording, which the log does not hold.
+    events = [{k: v for k, v in event.items() if k != "summary"} for event in before["events"]]
+    played = {"events": events, "journal": before["journal"], "finished": before["finished"]}
+    assert cut_to(played, exported(duet)) == played
+    duet("resume", name, *NO_MODEL)
+    assert_ended(duet)
 
 
 def test_the_settings_read_the_same(duet, home):

@@ -104,7 +104,8 @@ class Scripted(Model):
 def valid_form(schema, number=0):
     form = instance(schema, random.Random(number))
     for row in form.get("complications", ()):
-        row["cost"] = "1"
+        if isinstance(row, dict):
+            row["cost"] = "1"
     usual = {"intent": "action", "clue": "none", "turn": "none"}
     return form | {name: usual[name] for name in usual.keys() & form.keys()}
 

@@ -95,6 +95,8 @@ def test_what_was_prepared_is_saved_as_a_file_that_plays(sit, tmp_path, game, ki
     session = sit(game, model, premise=PREMISE, turns=2)
     play(session)
     verify(session.story.path)
+    assert (session.story.branch[1].step.by == "model") == bool(model)
+    assert "default" not in {step.by for step in session.story.steps.values()}
     scenario, played = saved(session, tmp_path), session.story.scenario
     assert (scenario.title, scenario.premise) == (session.story.title, PREMISE)
     assert [who.name for who in scenario.characters] == [who.name for who in played.characters]

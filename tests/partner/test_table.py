@@ -51,6 +51,7 @@ def test_a_script_is_asked_what_it_always_was(sit):
 def test_a_person_s_own_scene_replaces_the_stock_one_in_every_prompt(sit, model):
     model = model()
     session = sit("one-page", model, scenario=prepared("one-page"), human_gm=True)
+    assert "ZIDEA" in to(session, "scene").question
     answer(session, "scene", text="A ZQUARRY, at night.")
     play(session, answers=6)
     sent = model.sent_since()
@@ -173,7 +174,8 @@ def test_dice_that_make_no_sense_are_refused_with_an_example(sit, typed):
 def test_a_model_hears_the_oracle_s_answer(sit, model):
     model = model()
     session = at_the_mill(sit, model)
-    controls.oracle(session, "Is there a ZWELL?")
+    controls.oracle(session, "Is ZWELL upstairs?")
     model.forms = [CALL | {"intent": "question"}]
     talk(session, "Is anybody upstairs?")
-    assert "ZWELL" in text_of(model.narrations[-1])
+    sent = text_of(model.narrations[-1])
+    assert "ZWELL" in sent and "oracle" not in sent

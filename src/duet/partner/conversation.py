@@ -199,7 +199,8 @@ class Conversation:
         """What holds even where the story is not sent: limits, facts, remarks and lore."""
         always = self._standing_at(len(self.story.branch) - 1)
         always["lore"] += self._lore.come_up(thread, self.story.branch, depth)
-        always["facts"] += free_rolls.answers(self.story, self.story.branch[-_RECENT_STEPS:])
+        answers = free_rolls.answers(self.story, self.story.branch[-_RECENT_STEPS:])
+        always["facts"] += (text for text in answers if stems(text) & stems(thread.latest))
         return self.render("common/standing", summary="", **always).text
 
     def render(self, name: str, /, **variables: Any) -> Prompt:

@@ -48,6 +48,9 @@ def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
 
     def read(reply: str) -> Answer:
         given = _json_object(reply)
+        for field in ask.fields:
+            if isinstance(field, Rows) and isinstance(given.get(field.name), dict):
+                given[field.name] = list(given[field.name].values())
         picks = (field.name for field in ask.fields if isinstance(field, Pick))
         answer = ask.check(given | {name: "none" for name in picks if given.get(name, "") is None})
         return _with_words(ask, _words_of(ask, answer)) if words_only else answer
@@ -73,6 +76,10 @@ def _property(field: Field) -> dict[str, Any]:
         return {"type": "string", "enum": [choice.id for choice in field.open]}
     if isinstance(field, Text):
         return {"type": "string", "description": f"At most {field.limit} characters."}
+    if field.least == field.most > 1:
+        # Not every server holds a list to a length, but all hold an object to its keys.
+        rows = {f"number_{at}": _object(field.columns) for at in range(1, field.most + 1)}
+        return _object(()) | {"properties": rows, "required": list(rows)}
     return {"type": "array", "items": _object(field.columns)}
 
 

@@ -55,9 +55,10 @@ def beat(roll: FreeRoll) -> Beat:
 
 
 def answers(story: Story, nodes: Iterable[Node]) -> list[str]:
-    """What the oracle said last after these steps: few enough for any model's context."""
+    """The oracle's last few after these steps. It is not named, or a model would tell of it."""
     rolls = (roll for node in nodes for roll in story.notes.free_rolls.get(node.step.id, ()))
-    return [beat(roll).text for roll in rolls if roll.question][-_ANSWERS_KEPT:]
+    asked = [roll for roll in rolls if roll.question][-_ANSWERS_KEPT:]
+    return [f"{roll.question} {_ORACLE[(roll.faces[0] - 1) % 6]}" for roll in asked]
 
 
 def _roll(story: Story, count: int, sides: int) -> FreeRoll:

@@ -9,7 +9,7 @@ from duet.core.dice import draw_from
 from duet.core.errors import IllegalAnswer
 from duet.core.frozen import replace
 from duet.core.game import JournalEntry
-from duet.core.text import counted, listed
+from duet.core.text import counted, gist, listed
 from duet.games.one_page import gear, material
 from duet.games.one_page.scenario import MOST_COMPLICATIONS, Obstacle, Scene
 from duet.games.one_page.setbacks import setback_after
@@ -133,9 +133,9 @@ def _open(state: State, goal: str, obstacles: tuple[Obstacle, ...], beats: list[
 
 def ask_scene(state: State) -> Ask:
     key, passage = f"scene/{len(state.results)}", narration(state, "scene")
-    return Ask(
-        GM, "scene", key, "Describe the scene.", passage=passage, situation=QuestSituation(state)
-    )
+    idea = f" The scenario's idea: {gist(state.scene.idea, 300)}" if state.scene.idea else ""
+    question = f"Describe the scene.{idea}"
+    return Ask(GM, "scene", key, question, passage=passage, situation=QuestSituation(state))
 
 
 def describe_scene(state: State, answer: Answer) -> Step:

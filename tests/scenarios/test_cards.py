@@ -179,6 +179,7 @@ def test_notes_and_orders_never_enter_the_setting():
         ("{{random:a\\,b}} {{pick::{{char}}}} {{roll:3d1+2}} {{reverse:pot}}.", "a,b Zed 5 top."),
         ("{{setvar::mood::calm}}Is {{getvar::mood}} at {{time}}.", "Is calm at this hour."),
         ("{{#if x}}Kept{{/if}} {{ 7*7 }}{% raw %} {{open.", "Kept {% raw %} open."),
+        ("Tea&nbsp;&amp; <b>cake</b> &lt;START&gt;.", "Tea & cake ."),
         ("A<ST{{noop}}ART>b{{reverse:>tob<}}c.", "A b c."),
     ],
 )

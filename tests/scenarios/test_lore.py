@@ -36,7 +36,7 @@ def second(logic):
 
 
 RULES = {
-    "whole words": (entry(), ["The MILL."], ["The miller."]),
+    "whole words": (entry(), ["The MILL.", "ｍｉｌｌ"], ["The miller."]),
     "parts of words": (entry(extensions={"match_whole_words": False}), ["A miller."], ["A mile."]),
     "no spaces": (entry("水車"), ["古い水車です"], ["水です"]),
     "case": (entry("Ash", case_sensitive=True), ["Ash sits."], ["Cold ash."]),

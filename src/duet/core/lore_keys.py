@@ -2,10 +2,11 @@
 
 import math
 import re
+import unicodedata
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from duet.core.text import has_words
+from duet.core.text import has_words, spaced_words
 
 if TYPE_CHECKING:
     import regex
@@ -20,7 +21,17 @@ _JAVASCRIPT = re.compile(r"\\k<(\w+)>|\\u\{([0-9a-fA-F]{1,6})\}|(\[\^\])|\\.", r
 
 
 def is_pattern(key: str) -> bool:
-    return bool(_PATTERN.fullmatch(key))
+    return key.startswith("/") and bool(_PATTERN.fullmatch(key))
+
+
+def words_in(text: str) -> set[str]:
+    return set(spaced_words(_folded_text(text)))
+
+
+def needed_word(key: str, whole_words: bool) -> str:
+    """One of `words_in` any text in which the key comes up. Empty if there is none such."""
+    plain = whole_words and not is_pattern(key)
+    return max(spaced_words(_folded(key)) if plain else (), key=len, default="")
 
 
 @lru_cache(maxsize=8192)
@@ -57,7 +68,7 @@ class Matcher:
         if is_pattern(key):
             return self._searches(key, text)
         if not case_sensitive:
-            key, text = key.casefold(), _folded(text)
+            key, text = _folded(key), _folded_text(text)
         return has_words(text, key) if whole_words else key in text
 
     def can_run(self, key: str) -> bool:
@@ -79,4 +90,9 @@ class Matcher:
             return False
 
 
-_folded = lru_cache(maxsize=16)(str.casefold)
+def _folded(text: str) -> str:
+    """Letter case aside, and full-width letters too."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+_folded_text = lru_cache(maxsize=16)(_folded)

@@ -10,6 +10,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e
 _SENTENCE_END = re.compile(r"[.!?…؟।][\"'”’»]*(?=\s+[^a-z\s]|$)|[。！？][」』”]*")
 # Not Thai, Lao, Burmese, Khmer, Japanese or Chinese, nor Korean, whose particles join the word.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af]"
+_TWO_LETTERS = re.compile(_SPACED_LETTER + "{2}")
 
 
 def printable(text: str) -> str:
@@ -68,13 +69,25 @@ def stems(text: str) -> set[str]:
     return {word.removesuffix("s")[:5] for word in words} | set(pairs)
 
 
+def spaced_words(text: str) -> list[str]:
+    """The words that `has_words` takes whole."""
+    return re.findall(f"{_SPACED_LETTER}+", text)
+
+
 def has_words(text: str, phrase: str) -> bool:
     """Whether a phrase is in a text: as whole words, in the scripts that put spaces round them."""
-    if phrase not in text or not phrase.strip():
-        return False
-    before = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[0]) else ""
-    after = f"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[-1]) else ""
-    return bool(re.search(before + re.escape(phrase) + after, text))
+    # No pattern is made of the phrase: one with that many letters in it takes 4 ms to compile.
+    at = text.find(phrase) if phrase.strip() else -1
+    while at >= 0:
+        end = at + len(phrase)
+        if not (_is_inside_a_word(text, at) or _is_inside_a_word(text, end)):
+            return True
+        at = text.find(phrase, at + 1)
+    return False
+
+
+def _is_inside_a_word(text: str, at: int) -> bool:
+    return at > 0 and bool(_TWO_LETTERS.match(text, at - 1))
 
 
 def mentions(text: str, phrase: str) -> int:

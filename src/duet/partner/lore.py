@@ -1,11 +1,12 @@
 """Which of a story's lore a prompt holds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Protocol
 
 from duet.core.dice import draw
-from duet.core.lore_keys import Matcher
+from duet.core.lore_keys import Matcher, needed_word, words_in
 from duet.core.scenario import Lore
 from duet.core.text import counted, gist, printable
 from duet.llm.types import Message, Model
@@ -37,6 +38,12 @@ class Lorebook:
         self._standing = [entry for entry in ranked if entry.is_standing]
         self._passing = [entry for entry in ranked if not entry.is_standing]
         self._matcher = Matcher()
+        # A book may have thousands of entries, so each is looked at only when a word calls for it.
+        self._by_word: dict[str, set[int]] = defaultdict(set)
+        for number, entry in enumerate(self._passing):
+            for key in entry.keys or ("",):
+                self._by_word[needed_word(key, entry.whole_words)].add(number)
+        self._reaches = {entry.scan for entry in self._passing}
 
     def standing(self) -> list[str]:
         """What every prompt holds."""
@@ -49,17 +56,19 @@ class Lorebook:
         if not self._passing:
             return []
         passages = sum(node.has_passage for node in branch[: depth + 1])
-        waiting = [entry for entry in self._passing if entry.delay <= passages]
         chosen: list[Lore] = []
+        tried: list[Lore] = []
         fresh, more = self._that_fit(self._standing), ""
         for _ in range(1 + _ROUNDS):
-            texts = {reach: _scanned(heard, reach) + more for reach in {e.scan for e in waiting}}
+            texts = {reach: _scanned(heard, reach) + more for reach in self._reaches}
             found = [
                 entry
-                for entry in waiting
-                if (entry.follows or not more) and self._is_called_for(entry, texts[entry.scan])
+                for entry in _without(self._likely(texts.values()), tried)
+                if entry.delay <= passages
+                and (entry.follows or not more)
+                and self._is_called_for(entry, texts[entry.scan])
             ]
-            waiting = _without(waiting, found)
+            tried += found
             lucky = [entry for entry in found if self._draw(entry.text, depth, 100) < entry.chance]
             offered = sorted(self._one_a_group(lucky, chosen, depth), key=lambda e: bool(e.keys))
             before, chosen = len(chosen), self._that_fit([*chosen, *offered], known)
@@ -80,6 +89,11 @@ class Lorebook:
             if count:
                 entries = counted(count, f"{kind} entry", f"{kind} entries")
                 yield f"The lore is too long for this model: {what} {entries}."
+
+    def _likely(self, texts: Iterable[str]) -> list[Lore]:
+        words = {""}.union(*map(words_in, set(texts))) & self._by_word.keys()
+        numbers = set[int]().union(*(self._by_word[word] for word in words))
+        return [self._passing[number] for number in sorted(numbers)]
 
     def _is_called_for(self, entry: Lore, text: str) -> bool:
         if not entry.keys:
@@ -132,7 +146,8 @@ class Lorebook:
         return list(dict.fromkeys(self._shortened(entry.text) for entry in in_order))
 
     def _shortened(self, text: str) -> str:
-        kept, budget = printable(text), self._budget()
+        budget = self._budget()
+        kept = printable(text[: budget * 16])
         limit = min(len(kept), budget * 6)
         while limit > 8 and self._cost(kept) > budget:
             limit = limit * 7 // 8

@@ -10,10 +10,9 @@ from duet.core.scenario import Also, Part
 from duet.core.text import folded, listed, one_line, shorten
 from duet.scenarios import fields
 from duet.scenarios.documents import document
-from duet.scenarios.lorebooks import Book, book_of, is_lorebook
+from duet.scenarios.lorebooks import Book, book_of, check_length, is_lorebook
 
 _NAME_LENGTH = 40
-_LONGEST_TEXT = 200_000
 _ONLY_A_CARD_HAS = (
     *("personality", "first_mes", "mes_example", "character_book", "char_name", "char_persona"),
     *("sampleChat", "example_dialogue", "alternate_greetings", "creator_notes"),
@@ -118,10 +117,7 @@ def card_of(top: object, source: str) -> Card:
         "wants": card.wants,
     }
     greetings = tuple(filter(None, (card.first_mes, *map(_text, others))))
-    if (length := max(map(len, (*texts.values(), *greetings)))) > _LONGEST_TEXT:
-        raise DuetError(
-            f"{source} has a text of {length:,} characters. Cut it to {_LONGEST_TEXT:,} or fewer."
-        )
+    check_length(max((*texts.values(), *greetings), key=len), source)
     return Card(
         source,
         name,

@@ -1,5 +1,6 @@
 """Makes a character and lore of a card: its macros filled in, and within what the model holds."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -9,7 +10,7 @@ from duet.core.errors import DuetError
 from duet.core.lore_keys import is_pattern
 from duet.core.people import guess_pronoun, stated_pronoun
 from duet.core.scenario import Character, Guest, Lore
-from duet.core.text import counted, gist, one_line, shorten
+from duet.core.text import counted, gist, one_line, printable, shorten
 from duet.scenarios.cards import Card
 from duet.scenarios.lorebooks import Book
 from duet.scenarios.macros import Macros
@@ -20,9 +21,9 @@ _SETS_A_SCENE = 150
 """A greeting of so many characters says where and when, and a shorter one only says hello."""
 _NOTE_ORDER = 10**9
 _PICTURES_AND_TAGS = re.compile(
-    r"!\[[^\]\n]{0,200}\]\([^)\n]{0,2000}\)|<!--.{0,2000}?-->"
+    r"!\[[^\]\n]{0,200}\]\([^)\n]{0,2000}\)|<!--[^<]{0,2000}?-->"
     r"|</?(?:img|div|span|p|br|hr|b|i|em|strong|font|center|audio|details|summary)\b[^<>]*>",
-    re.IGNORECASE | re.DOTALL,
+    re.IGNORECASE,
 )
 
 
@@ -75,7 +76,7 @@ class CardFitting(Fitting):
         self._left_out[:0] = card.left_out
         said = "".join(card.greetings[greeting - 1 : greeting])
         self._texts = {
-            part: _PICTURES_AND_TAGS.sub(" ", self._macros.fill(text)).strip()
+            part: _PICTURES_AND_TAGS.sub(" ", self._macros.fill(_unescaped(text))).strip()
             for part, text in {
                 "description": card.description,
                 "personality": card.personality,
@@ -196,6 +197,11 @@ class CardFitting(Fitting):
         voice = f"like this: “{sample}”" if sample else ""
         self._left -= len(voice)
         return voice
+
+
+def _unescaped(text: str) -> str:
+    """Text from a web page keeps its `&nbsp;`. Only a whole entity is one: `R&notes` is not."""
+    return printable(re.sub(r"&#?\w{2,8};", lambda entity: html.unescape(entity[0]), text))
 
 
 def _about(name: str, text: str) -> list[str]:

@@ -14,6 +14,7 @@ from duet.scenarios.documents import document
 
 MAX_ENTRIES = 5000
 MAX_KEYS = 200
+_LONGEST_TEXT = 200_000
 _LONGEST_KEY = 1000
 _DECORATOR = re.compile(r"^@@+(\w*)(.*)\n?", re.MULTILINE)
 _KEY = re.compile(r"\s*+(/(?:\\.|[^/\\\n]){1,1000}+/[a-z]*+(?=\s*+(?:,|$))|[^,，、\n]++)")
@@ -118,6 +119,13 @@ def book_of(table: object, source: str) -> Book:
     return Book(source, tuple(filter(None, lore)), reader.left_out())
 
 
+def check_length(text: str, place: str) -> None:
+    if len(text) > _LONGEST_TEXT:
+        raise DuetError(
+            f"{place} has a text of {len(text):,} characters. Cut it to {_LONGEST_TEXT:,} or fewer."
+        )
+
+
 def _entries(table: object) -> list[Any] | None:
     entries = fields.given(table, "entries") if isinstance(table, dict) else table
     if isinstance(entries, dict):
@@ -137,6 +145,7 @@ class _Reader:
     def lore(self, raw: Any, place: str) -> Lore | None:
         table = _flattened(raw)
         entry = fields.read(_Entry, table, place, quietly=True)[0]
+        check_length(entry.content, place)
         marks = {name: value.strip() for name, value in reversed(_DECORATOR.findall(entry.content))}
         text, forced = _DECORATOR.sub("", entry.content).strip(), "activate" in marks
         switched_on = not entry.disable if entry.enabled is None else entry.enabled

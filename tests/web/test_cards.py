@@ -33,6 +33,8 @@ def test_the_form_takes_cards_lorebooks_and_a_greeting(link):
 def test_a_character_is_kept_played_and_removed(link, http):
     sheet = {"name": "Ina", "description": "A <i>diver</i>.", "pronouns": ""}
     http.post("characters/keep", json=sheet).raise_for_status()
+    again = http.post("characters/keep", json=sheet | {"description": "", "new": "true"})
+    assert again.status_code == 422 and "already" in again.text
     page = http.get("").text
     assert '<option value="ina">Ina' in page and "A &lt;i&gt;diver" in page
     assert cast_of(link, own="ina", setting="laundry")[1] == ["Ina", "Idris"]

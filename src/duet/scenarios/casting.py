@@ -88,7 +88,8 @@ def _fittings(
         )
     if size and len(cards) == size:
         first = cards.pop(0)
-    _check_names([first.name if first else scenario.characters[0].name], cards, bool(size or first))
+    head = scenario.characters[0]
+    _check_names([(first or head).name] if first or size or head.past else [], cards)
     most = max((len(card.greetings) for card in guests.cards), default=0)
     if guests.greeting > max(most, 1):
         raise UsageError(
@@ -108,8 +109,8 @@ def _fittings(
     return fitting(first, across[0] if is_a_partner and across else first.name), others
 
 
-def _check_names(taken: list[str], cards: list[Card], first_stays: bool) -> None:
-    names = {name.casefold(): name for name in taken if first_stays}
+def _check_names(taken: list[str], cards: list[Card]) -> None:
+    names = {name.casefold(): name for name in taken}
     for card in cards:
         if name := names.get(card.name.casefold()):
             raise UsageError(

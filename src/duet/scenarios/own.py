@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import count
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -30,6 +31,8 @@ class Sheet(BaseModel):
     wants: str | None = None
     gear: str | None = None
     """With commas between."""
+    new: bool = False
+    """It is not to change a character who is there already."""
 
 
 def folder() -> Path:
@@ -51,9 +54,13 @@ def keep(sheet: Sheet) -> Path:
     """For a character who is there already, what is None stays as it was."""
     import yaml
 
-    given = {field: one_line(text) for field, text in sheet if text is not None}
+    given = {field: one_line(text) for field, text in sheet if isinstance(text, str)}
     _check(given)
     path = _stems().get(sheet.name) or _path(given["name"])
+    if sheet.new and path.exists():
+        raise UsageError(
+            f"You have a {given['name']} already. Change that one, or use another name."
+        )
     before = document(card_file(path)[1], str(path)) if path.exists() else {}
     table: dict[str, object] = dict(before) if isinstance(before, dict) else {}
     table |= {**given, "name": table.get("name") or given["name"]}
@@ -82,8 +89,9 @@ def find_or_read(name_or_path: str) -> File:
 def remove(name: str) -> Path:
     """It is only set aside, under the name that is returned."""
     path = _existing(name)
+    names = (path.with_suffix(f".yaml.removed{number or ''}") for number in count())
     try:
-        return path.replace(path.with_suffix(".yaml.removed"))
+        return path.replace(next(name for name in names if not name.exists()))
     except OSError as error:
         raise DiskError(path, error) from error
 

@@ -17,7 +17,7 @@ from duet.home import paths, settings
 from duet.home.files import write_whole
 from duet.llm import tokens
 from duet.llm.types import Model, Refusal, Usage, Watcher
-from duet.partner import retelling
+from duet.partner import retelling, safety
 from duet.partner.retelling import Brief, Source
 from duet.session.models import ModelOptions
 from duet.story.records import EVERY_SEAT
@@ -71,7 +71,8 @@ class Polisher:
                 f"{context:,}. Give a larger --context, if its server allows one."
             )
         keep_out = (*settings.load().keep_out, *story.notes.limits)
-        cast, limits = story.game.cast(story.head.state), story.scenario.limits
+        cast = story.game.cast(story.head.state)
+        limits = story.scenario.firm_limits(cast)
         brief = Brief(tale.title, cast, story.header.language, limits, keep_out)
         pieces = list(_pieces(tale.parts, min(_MOST_TOKENS, context // 5)))
         count = sum(isinstance(piece, list) for piece in pieces)
@@ -84,6 +85,7 @@ class Polisher:
                 continue
             self.watcher.status(f"Retelling “{chapter}”, part {done + 1} of {count}", done / count)
             told = self._faithful(brief, [p for p in piece if isinstance(p, Narration)], before)
+            told = "" if safety.breaks_the_rule(story, told) else told
             parts += [Narration(told)] if told else piece
             as_played += [] if told else [f"“{chapter}”"]
             before, done = told[-_LEAD_IN:], done + 1

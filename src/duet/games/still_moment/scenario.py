@@ -25,6 +25,7 @@ from duet.core.scenario import (
     check_names,
     distinct,
 )
+from duet.core.text import is_english
 from duet.games.still_moment.dreams import DREAMS, Dream, DreamWords, dream_words
 from duet.games.still_moment.recasting import recast
 
@@ -145,7 +146,7 @@ class Meetings(Scenario):
         staying = tuple(old for old, new in pairs if new is None)
         rest = recast(scenario.but(characters=staying), [(old, new) for old, new in pairs if new])
         cast = [Role(**vars(new)) if new else rest.characters[0] for _, new in pairs]
-        if self.language == "English":
+        if self.language and is_english(self.language):
             cast = [who.but(deflections=who.deflections or _deflections(who)) for who in cast]
         one = cast[0].but(id=character_id(cast[0].name))
         return rest.but(characters=(one, cast[1].but(id=character_id(cast[1].name, [one.id]))))

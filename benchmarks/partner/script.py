@@ -104,7 +104,8 @@ class Quest:
         match ask.kind:
             case "hero":
                 heroes = _field(ask, "hero").open
-                return {"hero": next(who.id for who in heroes if who.label == self._script.hero)}
+                named = (who for who in heroes if who.label == self._script.hero)
+                return {"hero": next(named, heroes[0]).id}  # A premise makes heroes of its own.
             case "deed" if self._roll_owed and state.talked:
                 return {"move": "roll"}
             case "deed":

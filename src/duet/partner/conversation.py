@@ -195,13 +195,19 @@ class Conversation:
         words = re.findall(r"\w+", " ".join(best))
         return tuple(word for word in words if stems(word) - known)
 
-    def standing(self, thread: Thread, depth: int) -> str:
+    def standing(self) -> str:
         """What holds even where the story is not sent: limits, facts, remarks and lore."""
         always = self._standing_at(len(self.story.branch) - 1)
-        always["lore"] += self._lore.come_up(thread, self.story.branch, depth)
-        answers = free_rolls.answers(self.story, self.story.branch[-_RECENT_STEPS:])
-        always["facts"] += (text for text in answers if stems(text) & stems(thread.latest))
         return self.render("common/standing", summary="", **always).text
+
+    def reminder(self, thread: Thread, depth: int) -> str:
+        """For a call made apart, the facts and the lore that the latest passages touch on."""
+        answers = free_rolls.answers(self.story, self.story.branch[-_RECENT_STEPS:])
+        facts = self._facts_that_come_up(thread, depth)
+        facts += (text for text in answers if stems(text) & stems(thread.latest))
+        lore = self._lore.come_up(thread, self.story.branch, depth)
+        asked = bool(self.answer_from_facts(thread, depth))
+        return self.render("common/notes", facts=facts, lore=lore, asides=[], asked=asked).text
 
     def render(self, name: str, /, **variables: Any) -> Prompt:
         story = self.story

@@ -134,14 +134,21 @@ def _messages(
     text = prompt.text.replace(SAID, at.thread.latest)
     if ask and ask.needs == "judgement":
         return _by_example(conversation, prompt, text), JUDGING_SLOT
-    return _by_example(
-        conversation, prompt, f"{conversation.standing(at.thread, at.depth)}\n{text}".strip()
-    ), prompt.directions.cache or TELLING_SLOT
+    # What seldom changes goes before the examples, where it is read once. But examples in English
+    # would outweigh a wish for another language, so that must come last.
+    early, late = conversation.standing(), conversation.reminder(at.thread, at.depth)
+    if not is_english(conversation.story.header.language):
+        early, late = "", f"{early}\n{late}"
+    messages = _by_example(conversation, prompt, f"{late}\n{text}".strip(), early)
+    return messages, prompt.directions.cache or TELLING_SLOT
 
 
-def _by_example(conversation: Conversation, prompt: Prompt, text: str) -> tuple[Message, ...]:
+def _by_example(
+    conversation: Conversation, prompt: Prompt, text: str, standing: str = ""
+) -> tuple[Message, ...]:
     """Examples that do not fit are left out, as no fold could make room for them."""
-    messages, last = [Message("system", prompt.directions.apart.strip())], Message("user", text)
+    system = f"{prompt.directions.apart.strip()}\n{standing}".strip()
+    messages, last = [Message("system", system)], Message("user", text)
     for question, answer in prompt.directions.examples.items():
         example = Message("user", question), Message("assistant", answer)
         if conversation.model.count([*messages, *example, last]) <= conversation.room() * 3 // 4:

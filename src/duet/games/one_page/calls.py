@@ -92,7 +92,9 @@ def _in_this_scene(state: State) -> Iterator[_Kind]:
         yield _Kind(each.when, {"intent": "action", "attribute": each.attribute})
     for clue in state.scene.clues:
         found = {"clue": clue.name} if clue in state.findable else {}
-        yield _Kind(clue.found_by, {"intent": "question", **found}, _TO_FIND)
+        # With no replies to compete, any question that comes near will do.
+        least = _TO_FIND if state.scene.replies else _TO_FIND * 0.6
+        yield _Kind(clue.found_by, {"intent": "question", **found}, least)
         if found and _LOOKS[0] in clue.found_by:
             yield _Kind(_LOOKS, {"intent": "question", **found}, _TO_FIND)
     for reply in state.scene.replies:
@@ -136,7 +138,7 @@ def _target(state: State, words: Words, attribute: str) -> str:
     likely = [c for c in state.standing if attribute != "social" or c.kind != ENVIRONMENTAL]
     ways = [(c, way) for c in likely or state.standing for way in _ways_at(state, c)]
     scores = [
-        near + 0.25 * mentions(words.text, c.name) + 0.15 * (c.kind in _SUITS[attribute])
+        near + 0.25 * mentions(words.text, c.name) + 0.2 * (c.kind in _SUITS[attribute])
         for near, (c, _) in zip(words.nearness([way for _, way in ways]), ways, strict=True)
     ]
     return ways[scores.index(max(scores))][0].id

@@ -120,7 +120,7 @@ def _prepared(state: State, answer: Answer) -> Scene:
         prepare=False,
         fixed=True,
         idea=answer["place"],
-        goal=answer["goal"],
+        goal=answer["goal"][:1].upper() + answer["goal"][1:],
         foe=who,
         people=(Person(name=who, wants=answer["wants"], voice=answer["voice"]),),
         clues=(Clue(name="the clue", found_by=looks, note=clue),),

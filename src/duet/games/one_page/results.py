@@ -138,7 +138,9 @@ def _effect(target: Complication) -> str:
 def _ask_name(state: State, question: str, default: str) -> Ask:
     fields = (Text("name", "Its name", default[:60]),)
     known = QuestSituation(state, state.doing, default)
-    needs = "taste" if state.scene.harms and state.scene.hazards else "invention"
+    # The plain harms suit any scene, and are better than a small model's.
+    plain = state.phase == "harm" and not state.rules.first_edition
+    needs = "taste" if plain or (state.scene.harms and state.scene.hazards) else "invention"
     return ask(state, GM, state.phase, question, fields=fields, needs=needs, situation=known)
 
 

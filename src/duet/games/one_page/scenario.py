@@ -78,6 +78,8 @@ Obstacles = Annotated[tuple[Obstacle, ...], Most(MOST_COMPLICATIONS)]
 class Person(Character):
     not_in_files = (*Character.not_in_files, "gear", "topics")
     knows: Phrases = ()
+    mute: bool = False
+    """A beast, say, for whom a small model must write no speech."""
 
 
 class Harm(Timely):

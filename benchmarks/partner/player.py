@@ -5,6 +5,7 @@ import sys
 import time
 
 from benchmarks.partner.record import MIXED, MODEL, PERSON, SCENARIO, Line, Record
+from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
 from duet.partner.partner import Nobody
 from duet.session.plan import make_header
@@ -23,7 +24,7 @@ _TELLTALE = re.compile(r" (It recalls: |\(The engine's default).*", re.DOTALL)
 class Player(Nobody):
     """Also the session's View. One that is not `paced` answers at once, and records no waits."""
 
-    def __init__(self, script, model, paced=True):
+    def __init__(self, script, model, paced=True, replies=True):
         header, _ = make_header(script.plan(), {"*": model})
         self.story = Story.create(library.new_path(header.title), header)
         self.record = Record(
@@ -33,7 +34,7 @@ class Player(Nobody):
         self._mind, self._paced, self._succeeded = script.mind(), paced, None
         self._waited, self._entered, self._first_word = 0.0, None, None
         self._reading_until = time.perf_counter() + _to_read(header.scenario.premise)
-        self.session = Session(self.story, {"*": model}, self, brisk=True)
+        self.session = Session(self.story, {"*": model}, self, brisk=True, replies=replies)
 
     def play(self):
         try:
@@ -70,7 +71,13 @@ class Player(Nobody):
         if "text" in answer:
             self._waited = 0.0
         self._entered = time.perf_counter()
-        self.session.submit(self.session.head, answer)
+        try:
+            self.session.submit(self.session.head, answer)
+        except IllegalAnswer as refusal:  # Such as words that a story with a child may not have.
+            if "text" not in answer:
+                raise
+            self.notice(str(refusal))
+            self.session.submit(self.session.head, answer | {"text": "I say nothing."})
         ask = self.session.advance()
         if self._entered:
             self._waited += time.perf_counter() - self._entered

@@ -11,7 +11,6 @@ from benchmarks.partner.player import Player
 from benchmarks.partner.record import PERSON, SCENARIO
 from benchmarks.partner.script import SCRIPTS, Script
 from benchmarks.partner.table import share
-from duet.home import paths
 
 _INSTRUCTIONS = """# Reading passages
 
@@ -31,7 +30,7 @@ class _Watched(Player):
     """Also keeps every draft that the model finished, and any words shown and then taken back."""
 
     def __init__(self, script, model):
-        super().__init__(script, model, paced=False)
+        super().__init__(script, model, paced=False, replies=False)
         self.samples, self._drafts, self._showing, self._withdrawn = [], [], "", []
         complete = model.complete
 
@@ -68,8 +67,6 @@ class _Watched(Player):
 
 def play(new_model, wanted, folder, say):
     """Short stories at the pond, until the model has been asked for that many passages."""
-    paths.home().mkdir(parents=True, exist_ok=True)
-    (paths.home() / "settings.toml").write_text("prepared_replies = false\n", "utf-8")
     lines = tomllib.loads((SCRIPTS / "rude.toml").read_text("utf-8"))
     samples, seeds = [], count(1)
     folder.mkdir(parents=True, exist_ok=True)

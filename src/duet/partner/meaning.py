@@ -17,7 +17,7 @@ from duet.llm.types import Embedder
 if TYPE_CHECKING:
     from duet.llm.types import Vectors
 
-_COSINE_THAT_FITS = 0.46
+_COSINE_THAT_FITS = 0.5
 _OVERLAP_THAT_FITS = 0.6
 _FOR_RARE_WORDS = 0.1
 _FOR_THE_REPLY_ITSELF = 0.15

@@ -11,7 +11,7 @@ from duet.partner.conversation import Conversation
 from duet.story import reading
 from duet.story.story import Node, Story, ask_of
 
-_SURELY_FITS = 1.3
+_SURELY_FITS = 1.2
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,9 +14,9 @@ from duet.core.text import has_words, mentions
 from duet.games.one_page import material
 from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, NONE, Complication, State
 
-_TO_TURN = 1.4
+_TO_TURN = 1.3
 """A turn of events changes the board, so it takes more than a plain fit."""
-_TO_FIND = 1.1
+_TO_FIND = 1.0
 _FOR_A_QUESTION = 0.25
 """What a question mark adds to the moves that need no roll."""
 _FOR_SPEECH = 0.15

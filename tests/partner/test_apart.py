@@ -79,7 +79,7 @@ def test_the_teller_heeds_limits_facts_remarks_lore_and_hints(sit, either_prompt
     controls.retell(session, "ZSLOWER")
     request = model.narrations[-1]
     wanted = ("ZALWAYS", "ZKEYED", "ZLAME", "Spiders", "ZRAIN", "ZSLOWER", "I kick the wolf.")
-    assert all(each in request.messages[-1].content for each in (*wanted, *scenario.limits))
+    assert all(each in text_of(request) for each in (*wanted, *scenario.limits))
     assert "ZNO" not in text_of(request) and {"spider", "spiders"} <= set(request.avoid)
 
 

@@ -50,7 +50,8 @@ def test_an_action_takes_two_calls_or_three_with_a_name(sit, own_prompt, small, 
     before = len(model.requests)
     model.forms = ["climb" if small else CALL | {"target": None}]
     act(session, "I climb the cliff.", face)
-    assert len(model.requests) - before == calls
+    # A small model is not asked to name a harm.
+    assert len(model.requests) - before == calls - (small and face == 1)
 
 
 @pytest.mark.parametrize("chooser", ["bot", "model"])

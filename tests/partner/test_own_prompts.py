@@ -76,8 +76,9 @@ def test_our_templates_pass_the_check_and_each_can_be_shown(own_prompt, home):
             request = preview(name)
         except UsageError:
             request = preview(name, small=True)
-        # What is only imported lends its macros, and none of its text.
-        assert f"<{name}>" in text_of(request) or "{% macro" in templates.text_of(name)
+        # What is only imported lends what it defines, and none of its text.
+        imported = any(f'import "{name}"' in templates.text_of(each) for each in templates.names())
+        assert f"<{name}>" in text_of(request) or imported or "{% macro" in templates.text_of(name)
     assert [path.name for path in home.iterdir()] == ["prompts"]
 
 

@@ -30,6 +30,7 @@ class _Unavailable(Exception):
 class _CutOff(_Unavailable):
     """No reason to try another source: this one can be taken up again."""
 
+
 _WHAT_TO_EXPECT = (
     "It is a small model: it does best in the bundled scenarios, whose prepared text it leans on, "
     "and its own answers are short, plain and in English. A larger one remembers the whole story, "

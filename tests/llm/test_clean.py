@@ -131,9 +131,13 @@ WHOLE_STORIES = [
 ]
 
 
+def prose_of(player, speaker, *others):
+    return clean.Prose(player.request(speaker=speaker, other_speakers=others), player)
+
+
 def streamed(new_player, raw, cuts, capped=False):
     player = new_player()
-    prose = clean.Prose("Samantha Reed", ("Jason Hale",), player)
+    prose = prose_of(player, "Samantha Reed", "Jason Hale")
     for cut in sorted(cuts):
         prose.show(raw[:cut])
     cleaned = prose.whole(raw, capped)
@@ -217,9 +221,18 @@ def test_a_loop_is_kept_once(raw, wanted, new_player):
     assert streamed(new_player, f"{raw} And so", [], capped=True)[0] == wanted
 
 
-def test_outside_a_story_a_word_to_the_player_is_the_answer(player):
-    answer = "(OOC: Gladly.) Let me know if you'd like me to change the tone."
-    assert clean.Prose("", (), player).whole(answer).text == answer
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "(OOC: Gladly.) Let me know if you'd like me to change the tone.",
+        "Okay, I won't write spiders into the story.",
+        "Sure. I will keep to the third person and the present tense.",
+    ],
+)
+def test_out_of_character_a_word_about_the_writing_is_the_answer(answer, player):
+    prose = clean.Prose(player.request(as_itself=True), player)
+    assert prose.whole(answer) == clean.Cleaned(answer)
+    assert prose.whole("Okay, the user asks about the rain. I sh", capped=True).reasoned
 
 
 def test_reasoning_with_only_a_closing_tag_is_withdrawn(new_player):
@@ -228,7 +241,7 @@ def test_reasoning_with_only_a_closing_tag_is_withdrawn(new_player):
 
 
 def test_words_are_shown_as_they_come(player):
-    clean.Prose("Samantha", ("Jason",), player).show("Jason looks at the po")
+    prose_of(player, "Samantha", "Jason").show("Jason looks at the po")
     assert player.screen == "Jason looks at the po"
 
 
@@ -303,16 +316,16 @@ def test_a_reply_that_met_the_cap_ends_on_a_whole_sentence(raw, wanted, new_play
 
 
 def test_a_run_on_sentence_of_any_length_is_closed(player):
-    prose = clean.Prose("Ann", (), player)
+    prose = prose_of(player, "Ann")
     for size in range(20, len(RUN_ON), 7):
         text = prose.whole(RUN_ON[:size], capped=True).text
         assert text.endswith("…") and RUN_ON.startswith(text[:-1]) and len(text) > size - 8
 
 
 def test_a_shared_surname_does_not_cut_the_writer_s_own_line(player):
-    assert clean.Prose("Ann Lee", ("Tom Lee",), player).whole("Lee: Hi.\nTom: No.").text == "Hi."
+    assert prose_of(player, "Ann Lee", "Tom Lee").whole("Lee: Hi.\nTom: No.").text == "Hi."
 
 
 def test_a_name_is_not_a_pattern(player):
-    prose = clean.Prose("(", ("R2.*",), player)
+    prose = prose_of(player, "(", "R2.*")
     assert prose.whole("R2D2: beeps.\nR2.*: Hello to all of you.").text == "R2D2: beeps."

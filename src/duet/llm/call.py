@@ -158,7 +158,7 @@ class Call:
         self._sent = model.body(request, lessons)
         most_letters = (model.reply_limit(request, lessons) + 256) * _MOST_LETTERS_A_TOKEN
         reply = Reply()
-        prose = clean.Prose(request.speaker, request.other_speakers, self._watcher)
+        prose = clean.Prose(request, self._watcher)
         started = time.monotonic()
 
         def on_progress() -> bool:
@@ -218,7 +218,7 @@ class Call:
             raise _Unusable("The reply was cut off.")
         if not cleaned.text:
             raise _Unusable("The model wrote nothing that could be used.")
-        if prose.may_be_a_refusal(cleaned.text, self._request.language) and self._owns_up(raw):
+        if prose.may_be_a_refusal(cleaned.text) and self._owns_up(raw):
             raise failures.refusal(cleaned.text)
         prose.finish(cleaned.text)
         return cleaned.text

@@ -75,6 +75,8 @@ class Request:
     """Prose is cut where it starts a labelled line for one of these."""
     language: str = ""
     """That of the prose, as a person named it."""
+    as_itself: bool = False
+    """The model is to answer in its own voice, and may speak of the writing."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -100,6 +100,7 @@ def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: 
         if labels
         else _prose_grammar(conversation, prompt),
         avoid=_words_to_avoid(conversation, prompt),
+        as_itself=name == "ooc",
     )
 
 

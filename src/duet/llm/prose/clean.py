@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from duet.core.text import printable
 from duet.llm.prose import labels, markup, sentences, voice, words
-from duet.llm.types import Watcher
+from duet.llm.types import Request, Watcher
 
 _SET_APART = re.compile(r"\n\s*(?:[*_]*[(\[（【]|[-*_=—]{3})|\(\(|[(\[]\s*(?i:ooc)")
 _UNSETTLED = re.compile(r"\n[^\n]{0,32}\Z|[(\[][^\n]{0,4}\Z")
@@ -30,11 +30,11 @@ class Cleaned:
 
 
 class Prose:
-    """One attempt's prose, as a watcher sees it. With no `speaker`, it is not a part of a story."""
+    """One attempt's prose, as a watcher sees it."""
 
-    def __init__(self, speaker: str, other_speakers: tuple[str, ...], watcher: Watcher) -> None:
-        self._speakers = labels.speakers(speaker, other_speakers)
-        self._in_story = bool(speaker)
+    def __init__(self, request: Request, watcher: Watcher) -> None:
+        self._request = request
+        self._speakers = labels.speakers(request.speaker, request.other_speakers)
         self._watcher = watcher
         self._shown = ""
         self._in_doubt = True
@@ -45,6 +45,8 @@ class Prose:
         """Pass on what is certain of all that has arrived."""
         text, self.has_ended = markup.strip(markup.settled(raw))
         text = printable(text).lstrip()
+        if self._in_doubt and voice.opens_with_reasoning(text):
+            return
         if apart := _SET_APART.search(text) or _UNSETTLED.search(text):
             text = text[: apart.start()]
         if "\n" in text and words.may_open_a_remark(text.rpartition("\n")[2]):
@@ -52,7 +54,7 @@ class Prose:
         text, _ = self._speakers.own_part(self._speakers.settled(text))
         self._in_doubt = self._in_doubt and words.may_open_a_remark(text)
         if self._in_doubt:
-            if "\n" not in text or voice.after_reasoning(text) is not None:
+            if "\n" not in text:
                 return
             text, _ = self._speakers.own_part(voice.without_preamble(text))
         if not self._shown.startswith(text):
@@ -62,15 +64,17 @@ class Prose:
         """A finished reply. `capped` says that it ran out of tokens."""
         text, ended = markup.strip(raw)
         text, capped = printable(text).strip(), capped and not ended
-        reasoned = (story := voice.after_reasoning(text)) is not None
+        in_role = not self._request.as_itself  # In talk, "I won't write that" is an answer.
+        story = voice.after_reasoning(text) if in_role or voice.speaks_of_the_user(text) else None
+        reasoned = story is not None
         if story is not None:
             text = "" if capped else story  # What was cut off may be only a draft.
         text, cut = self._speakers.own_part(text)
         text, cut_later = self._speakers.own_part(voice.without_preamble(text))
-        if voice.is_refusal(text, self._speakers.cast):
+        if in_role and voice.is_refusal(text, self._speakers.cast):
             return Cleaned(text, reasoned, is_refusal=True)
         ending = text[-20:]
-        if self._in_story:
+        if self._request.speaker:
             text = voice.without_remarks(text)
         capped = capped and not (cut or cut_later) and text.endswith(ending)
         trails_off = False
@@ -82,9 +86,9 @@ class Prose:
         text = sentences.without_loops(text)
         return Cleaned(text if any(map(str.isalnum, text)) else "", reasoned, trails_off)
 
-    def may_be_a_refusal(self, text: str, language: str) -> bool:
+    def may_be_a_refusal(self, text: str) -> bool:
         """True if only someone who knows the language could tell."""
-        return not words.knows(language) and voice.is_bare(text, self._speakers.cast)
+        return not words.knows(self._request.language) and voice.is_bare(text, self._speakers.cast)
 
     def finish(self, text: str) -> None:
         """Leave the watcher with exactly `text`."""

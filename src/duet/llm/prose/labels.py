@@ -27,6 +27,7 @@ _OF_A_LINE = regex.compile(
     regex.MULTILINE,
 )
 _STARTS = regex.compile(r"""^|(?<=[.!?…"”»*])\h+\K|(?<=[。！？」』])""", regex.MULTILINE)
+_IN_EVERY_LABEL = regex.compile(r"[:：\]>】#「『*_—–\n-]")
 _SO_FAR = regex.compile(
     rf"{_DRESS}(?:{_WHO}{_SHUT}(?:['’]s?\h?\w{{0,8}})?[\h*_]*(?:[(（][^()\n]{{0,60}})?\W{{0,8}})?"
 )
@@ -121,7 +122,7 @@ def speakers(speaker: str, other_speakers: tuple[str, ...]) -> Speakers:
 
 def _labels(text: str) -> Iterator[Match]:
     """All that has the form of a label, whoever it names."""
-    for start in _STARTS.finditer(text):
+    for start in _STARTS.finditer(text) if _IN_EVERY_LABEL.search(text) else ():
         form = _OF_A_LINE if _begins_a_line(text, start.end()) else _IN_A_LINE
         if label := form.match(text, start.end()):
             yield label

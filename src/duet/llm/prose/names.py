@@ -38,7 +38,8 @@ class Names:
         return any(word in self for word in _WORD.findall(text))
 
     def may_begin_with(self, start: str) -> bool:
-        return any(name.startswith(folded(start)) for name in self._folded)
+        start = folded(start)
+        return any(name.startswith(start) for name in self._folded)
 
 
 def spellings(name: str) -> set[str]:

@@ -53,15 +53,36 @@ def is_bare(text: str, cast: Names) -> bool:
     return len(text) <= 200 and not marks.has_speech_or_action(text) and not cast.are_in(text)
 
 
+def opens_with_reasoning(text: str) -> bool:
+    first, _, rest = text.partition("\n\n")
+    opening = marks.narration(first[:400])
+    plans, intends = len(words.found("plans", opening)), words.found("intends", opening)
+    if heading := _HEADING.match(text):
+        is_alone = not first[heading.end() :].partition("\n")[0].strip("*_ ")
+        return bool(plans or is_alone or _ANSWER.search(text))
+    if plans > 1 or not (plans or intends):
+        return plans > 1
+    if words.found("told", sentences.split(opening)[0]) and not speaks_of_the_user(opening):
+        return False  # A character is thinking, or speaking without quotation marks.
+    mulls = words.may_open_a_remark(text)
+    if plans:
+        return bool(intends) or mulls
+    return mulls and bool(rest) and bool(_OF_THE_REPLY.search(opening))
+
+
 def after_reasoning(text: str) -> str | None:
     """What follows the untagged reasoning that a reply begins with. None if there is none."""
-    if not _opens_with_reasoning(text):
+    if not opens_with_reasoning(text):
         return None
     if answers := list(_ANSWER.finditer(text)):
         return text[answers[-1].end() :]
     lines = text.split("\n")
     musing = (at for at, line in enumerate(lines) if _is_musing(marks.narration(line)))
     return "\n".join(lines[max(musing, default=0) + 1 :]).strip().lstrip("-").strip()
+
+
+def speaks_of_the_user(text: str) -> bool:
+    return bool(_OF_THE_USER.search(text[:400]))
 
 
 def without_preamble(text: str) -> str:
@@ -88,23 +109,6 @@ def without_remarks(text: str) -> str:
     while (start := _last_remark(text)) is not None:
         text = text[:start].rstrip()
     return text
-
-
-def _opens_with_reasoning(text: str) -> bool:
-    first, _, rest = text.partition("\n\n")
-    opening = marks.narration(first[:400])
-    plans, intends = len(words.found("plans", opening)), words.found("intends", opening)
-    if heading := _HEADING.match(text):
-        is_alone = not first[heading.end() :].partition("\n")[0].strip("*_ ")
-        return bool(plans or is_alone or _ANSWER.search(text))
-    if plans > 1 or not (plans or intends):
-        return plans > 1
-    if words.found("told", sentences.split(opening)[0]) and not _OF_THE_USER.search(opening):
-        return False  # A character is thinking, or speaking without quotation marks.
-    mulls = words.may_open_a_remark(text)
-    if plans:
-        return bool(intends) or mulls
-    return mulls and bool(rest) and bool(_OF_THE_REPLY.search(opening))
 
 
 def _last_remark(text: str) -> int | None:

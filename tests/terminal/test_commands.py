@@ -40,7 +40,8 @@ def test_the_reference_has_every_command_and_flag_in_help(duet):
         real = {flag for pair in named for flag in pair} - {"--help", ""}
         assert set(re.findall(r"--[a-z-]+", uses[f" {' '.join(path)}"])) == real, path
         flags |= real
-    assert set(re.findall(r"^\| `(--[a-z-]+)", page, re.MULTILINE)) == flags
+    explained = " ".join(re.findall(r"^\| (`--.*?) \| ", page, re.MULTILINE))
+    assert set(re.findall(r"`(--[a-z-]+)", explained)) == flags
     assert re.search(r"Commands:\s+play .*\s+resume ", duet("--help").out)
 
 

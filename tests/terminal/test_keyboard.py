@@ -30,6 +30,8 @@ def test_a_whole_game_with_editing_pasting_and_the_last_word(terminal, server, s
     answer(child, "Deal 1, 2 and 3", "2 3 1")
     answer(child, "which Dream?", "j4")
     answer(child, "do or say?", "\x1b[200~One.\r\rTwo.\x1b[201~\x1b\rThree.")
+    answer(child, "Say more", "/undo")
+    answer(child, "back in the prompt")
     child.expect_exact("Say more")
     child.expect_exact(READY)
     child.send("/boa")
@@ -45,7 +47,7 @@ def test_a_whole_game_with_editing_pasting_and_the_last_word(terminal, server, s
     assert exit_code(child) == 0
     texts = saved("prose", "text")
     assert texts[0] == "One.\n\nTwo.\nThree."
-    assert re.fullmatch(r"Passage 1 begins.* She grins\.", texts[1])
+    assert re.fullmatch(r"Passage 2 begins.* She grins\.", texts[1])
     assert (saved("numbers", "will")[0], saved("end", "reason")) == (2, ["agreed"])
     assert "\x1b[1;35m" in child.logfile_read.getvalue()
 

@@ -47,6 +47,14 @@ def client(link):
     return httpx2.Client(base_url=link, timeout=PATIENCE, trust_env=False, verify=False)  # No TLS.
 
 
+def _lines(response):
+    """Split as a browser does: a passage may hold U+2028."""
+    rest = ""
+    for text in response.iter_text():
+        *lines, rest = (rest + text).split("\n")
+        yield from (line.removesuffix("\r") for line in lines)
+
+
 class Tab:
     """Listens to one story's events, as its page would."""
 
@@ -58,7 +66,7 @@ class Tab:
     def __enter__(self):
         self._stack.enter_context(self.http)
         self.http.post("open", json={}).raise_for_status()
-        self._lines = self._stack.enter_context(self.http.stream("GET", "events")).iter_lines()
+        self._lines = _lines(self._stack.enter_context(self.http.stream("GET", "events")))
         return self
 
     def __exit__(self, *_):

@@ -1,81 +1,14 @@
 """Whole games in the system's Chromium, as a player would play them."""
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from web.browsing import PHONE, asked, enter, finish_by_keyboard, menu, press, then, visit, write
 from web.harness import Tab, begin, is_free, passages, saved, until
 
 from duet.home import settings
 from duet.story import library, verify
-
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
-pytestmark = pytest.mark.skipif(
-    CHROMIUM is None, reason="The browser tests need Chromium on PATH: sudo apt install chromium"
-)
-expect.set_options(timeout=30_000)
-PHONE = {"width": 390, "height": 800}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def context(browser, link):
-    """Fails on a script error, a breach of the policy, or a request to anywhere but Duet."""
-    faults = []
-    with browser.new_context(reduced_motion="reduce") as opened:
-        opened.on("weberror", lambda fault: faults.append(fault.error))
-        opened.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
-        opened.on("request", lambda sent: sent.url.startswith(link) or faults.append(sent.url))
-        yield opened
-    assert faults == []
-
-
-@pytest.fixture
-def page(context):
-    return context.new_page()
-
-
-def visit(page, link, **wanted):
-    name = begin(link, **wanted)
-    page.goto(f"{link}story/{name}/")
-    return name
-
-
-def asked(page):
-    return page.wait_for_selector("#ask, .the-end").get_attribute("data-kind")
-
-
-def then(page, act):
-    """Does something that answers the question, and gives the kind of the next."""
-    before = page.wait_for_selector("#ask")
-    act()
-    before.wait_for_element_state("hidden")
-    return asked(page)
-
-
-def enter(page):
-    return then(page, lambda: page.keyboard.press("Enter"))
-
-
-def press(page, name):
-    return then(page, page.get_by_role("button", name=name).first.click)
-
-
-def write(page, text):
-    page.fill("#ask textarea", text)
-    return press(page, "Add to the story")
-
-
-def finish_by_keyboard(page):
-    assert any(enter(page) is None for _ in range(40))
-    expect(page.get_by_role("heading", name="The end")).to_be_visible()
 
 
 def test_a_still_moment_with_a_reload_a_stale_tab_and_an_undo(context, page, link, fake):
@@ -151,6 +84,8 @@ def test_a_one_page_adventure_on_a_phone(page, link, fake):
     assert enter(page) == "hero"
     assert press(page, "Make your own") == "character"
     page.get_by_role("textbox", name="Name").fill("Wren")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("textbox", name="Name")).not_to_be_focused()
     page.get_by_label("she", exact=True).check()
     page.get_by_label("Item or skill").nth(1).fill("a long rope")
     page.reload()
@@ -205,15 +140,11 @@ def test_panels_reading_aloud_and_a_long_story(page, link, fake):
     page.get_by_role("button", name="from its beginning").click()
     expect(page.locator("#steps")).to_contain_text("Player A takes")
 
-    def menu(name):
-        page.get_by_role("button", name="More", exact=True).click()
-        page.get_by_role("button", name=name).click()
-
-    menu("Read aloud")
+    menu(page, "Read aloud")
     write(page, "Good morning.")
     assert page.evaluate("spoken.at(-1)") == ["own", passages(tab.name)[-1]]
     expect(page.locator("#said")).to_contain_text(passages(tab.name)[-1])
-    menu("Facts and limits")
+    menu(page, "Facts and limits")
     page.get_by_label("A new fact").fill("The dog is Biscuit.")
     page.keyboard.press("Enter")
     expect(page.locator("#panel .entry")).to_contain_text("Biscuit")
@@ -247,7 +178,7 @@ def test_the_library_asks_first_and_keeps_stories(page, link, monkeypatch):
     page.get_by_role("button", name="Remove").click()
     page.get_by_text("Removed stories").click()
     page.get_by_role("button", name="Bring it back").click()
-    expect(page.locator(".stories")).to_contain_text("mill")
+    expect(page.locator("a.story")).to_contain_text("mill")
 
 
 def test_axe_finds_nothing_serious(page, link):

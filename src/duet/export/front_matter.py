@@ -86,7 +86,7 @@ def _seen(story: Story) -> dict[str, str]:
         told = story.notes.telling(node.step)
         if told.prepared:
             seen.setdefault(ask_of(node).seat, {})[PREPARED] = None
-        if told.text:
+        if told.text or told.more:
             names = seen.setdefault(ask_of(node).seat, {})
             names[model_name(told.model) or PERSON] = None
             if told.edited:

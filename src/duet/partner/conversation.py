@@ -235,22 +235,22 @@ class Conversation:
     def _standing_at(self, depth: int) -> dict[str, Any]:
         story, header = self.story, self.story.header
         self_play = "human" not in header.seats.values()
-        asides = self._asides([node.step.id for node in story.branch[: depth + 1]])
+        asides = self._asides([n.step.id for n in story.branch[: depth + 1]], _STANDING_ASIDES)
         return {
             "scenario": story.scenario.but(limits=story.scenario.firm_limits(self._cast())),
             "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
-            "asides": [self._clip(text, 20) for text in asides[-_STANDING_ASIDES:]],
+            "asides": [self._clip(text, 20) for text in asides],
             "lore": self._lore.standing(),
             "keep_out": self.keep_out(),
             "board": story.game.board(story.branch[depth].state),
             "temperaments": lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
         }
 
-    def _asides(self, steps: Sequence[int]) -> list[str]:
-        said = (aside for at in steps for aside in self.story.notes.asides.get(at, ()))
+    def _asides(self, steps: Sequence[int], latest: int = 0) -> list[str]:
+        said = [aside for at in steps for aside in self.story.notes.asides.get(at, ())]
         return [
             self.render("common/answered", text=a.text, reply=a.reply).text if a.reply else a.text
-            for a in said
+            for a in said[-latest:]
         ]
 
     def _answered(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:

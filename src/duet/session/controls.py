@@ -55,7 +55,8 @@ def undo(session: Session) -> Undone:
         return Undone(f"The {what} is undone.", passage=passage(session, undone.after.step))
     told = story.notes.telling(undone)
     words = "" if told.model else told.text
-    return Undone("Undone. The dice will fall as they did.", words)
+    veils = " Veiled words stay out." if story.notes.veiled_steps() else ""
+    return Undone(f"Undone. The dice will fall as they did.{veils}", words)
 
 
 def redo(session: Session) -> None:

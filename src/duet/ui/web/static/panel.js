@@ -33,6 +33,7 @@ export async function send(form, act) {
   }
   draft.forget(owner);
   if (form.dataset.action === "veil") draft.forget(`edit/${form.elements.step.value} edit`);
+  if (!panel.open) panel.firstElementChild.replaceChildren(); // It may quote what is now veiled.
   if (!stays) return;
   await show();
   ($(`[data-action="${form.dataset.action}"] [required]`, panel) ?? $("[required]", panel)).focus();

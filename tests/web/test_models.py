@@ -1,0 +1,80 @@
+"""There is always a way to a working model, and a finished story needs none."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+from fake_server import FakeServer
+from story.telling import new_story, play
+from web.harness import Tab, begin, client, saved, serving
+
+import duet
+from duet.session.models import ModelOptions
+from duet.story.records import ModelName
+from duet.ui.web.wording import for_the_page
+
+
+@pytest.mark.parametrize("by_variable", [False, True])
+def test_a_provider_s_model_escapes_a_failing_server_and_is_kept(monkeypatch, fake, by_variable):
+    fake.fault_rate, fake.fault_kinds = 1, ["401"]
+    if by_variable:
+        monkeypatch.setenv("DUET_BASE_URL", fake.url)
+    options = ModelOptions("fake", None if by_variable else fake.url, 32_000)
+    with FakeServer() as ollama, serving(options) as link, client(link) as http:
+        monkeypatch.setenv("OLLAMA_HOST", ollama.url)
+        with Tab(link, begin(link)) as tab:
+            tab.question()
+            for answer in ({}, {}, {"text": "Hi."}):
+                shown = tab.answer(**answer)
+            assert "That did not work" in shown
+            assert 'data-kind="more"' in tab.do("model", text="ollama/one")
+            tab.do("model", text="none")
+            tab.do("model", text="two")
+        assert "Your partner: two" in http.get("").text
+        begin(link, model="none")
+        with Tab(link, tab.name) as again:
+            again.question()
+            again.answer(move="write", text="Still here.")
+    assert len(fake.requests) == 1
+    assert list(dict.fromkeys(request["model"] for request in ollama.requests)) == ["one", "two"]
+
+
+def test_a_bare_name_stays_on_the_story_s_own_server(fake):
+    old = {"*": ModelName(name="old", base_url=fake.url)}
+    new_story(models=old).close()
+    with serving(ModelOptions()) as link, Tab(link, "the-pond") as tab:
+        tab.question()
+        tab.do("model", text="none")
+        tab.do("model", text="other")
+    assert saved(None).notes.models["*"] == ModelName(name="other", base_url=fake.url)
+
+
+@pytest.mark.parametrize("options", [ModelOptions(), ModelOptions("local/tiny")])
+def test_a_finished_story_is_read_with_no_key_and_nothing_is_written(options):
+    with new_story(turns=1, models={"*": ModelName(name="openai/any")}) as story:
+        play(story)
+    before = story.path.read_bytes(), story.path.stat().st_mtime_ns
+    with serving(options) as link, Tab(link, story.name) as tab:
+        assert "The end" in tab.question() and "Passage 4" in tab.story
+        assert "Player B: openai/any" in tab.parts["intro"]
+        refusal = tab.act("retell").text
+        assert ("Agree to that first" if options.model else "needs a key") in refusal
+        assert not options.model or "Yes, go ahead" in tab.question()
+    assert (story.path.read_bytes(), story.path.stat().st_mtime_ns) == before
+
+
+def test_no_message_about_a_model_names_a_flag_on_the_page():
+    package, flag = Path(duet.__file__).parent, re.compile(r"(?<![\w-])--[a-z]")
+    messages = [
+        node.value
+        for path in (*package.glob("llm/**/*.py"), package / "partner" / "memory.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        if " " in node.value and flag.search(node.value) and "`--" not in node.value
+    ]
+    assert len(messages) > 10
+    assert [text for text in map(for_the_page, messages) if flag.search(text) or not text] == []
+    assert for_the_page("It is away. Try again, or choose another --model.").endswith(
+        "other model."
+    )

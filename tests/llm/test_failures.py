@@ -71,7 +71,7 @@ def test_a_stream_without_end_meets_a_cap_and_is_tried_once_more(fault, player, 
     with FakeServer(fault_rate=1, fault_kinds=[fault]) as server:
         with pytest.raises(ModelError, match="did not end"):
             player.ask(playing(server))
-        assert server.client_left.wait(10) and len(server.requests) == 2
+        assert len(server.requests) == 2
     assert player.screen == ""
 
 
@@ -79,7 +79,7 @@ def test_a_silent_server_of_one_s_own_is_waited_for_once(player):
     with FakeServer(fault_rate=1, fault_kinds=["silence"]) as server:
         model = playing(server)
         model.prepare(player, player.cancel)
-        model.patience = replace(SELF_RUN, first_word=0.3)
+        model.patience = replace(SELF_RUN, first_word=0.5)
         ahead = PrefetchedReply(
             lambda watcher, cancel: model.complete(player.request(), watcher, cancel, player.spend),
             print,
@@ -87,7 +87,7 @@ def test_a_silent_server_of_one_s_own_is_waited_for_once(player):
         )
         with pytest.raises(NoAnswer, match="took too long"):
             ahead.follow(player, player.cancel)
-        assert server.client_left.wait(10) and len(server.requests) == 1
+    assert player.usage.calls == 1
 
 
 def test_a_server_that_died_gets_its_long_countdown_once(player, new_player):

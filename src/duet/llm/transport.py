@@ -44,6 +44,8 @@ class _Exchange(threading.Thread):
     def run(self) -> None:
         try:
             for event in self._work():
+                if self._abandoned:  # Much may be waiting to be read.
+                    break
                 self.events.put(event)
             self.events.put(StopIteration())
         except BaseException as error:

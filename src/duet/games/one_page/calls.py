@@ -110,7 +110,7 @@ def _anywhere(state: State) -> Iterator[_Kind]:
     for intent in ("talk", "question"):
         yield _Kind(moves[intent], {"intent": intent})
     if state.rules.follows_story and not state.scene.turns:
-        yield _Kind(moves["turn"], {"intent": "turn"}, _TO_TURN)
+        yield _Kind(moves["turn"], {"intent": "turn"}, _TO_FIND)
 
 
 @cache

@@ -13,6 +13,7 @@ import pytest
 from fake_server import FakeServer
 
 from duet.cli.main import main
+from duet.partner import templates
 
 RELEASED = Path(__file__).parent / "fixtures" / "format-1"
 EXPORTS = {
@@ -77,6 +78,12 @@ def server():
 @pytest.fixture
 def own_prompts(home):
     shutil.copytree(RELEASED / "prompts", home / "prompts")
+
+
+@pytest.fixture
+def checked_prompts(own_prompts, monkeypatch):
+    """The check before play is slow, and has a test of its own."""
+    monkeypatch.setattr(templates, "changed", list)
 
 
 def shelve(name, home):
@@ -174,20 +181,20 @@ def test_the_prompts_pass_the_check(duet, own_prompts):
 
 
 @pytest.mark.parametrize("flags", ["still-moment", "one-page --companions 1"])
-def test_the_prompts_play_a_new_story(duet, own_prompts, server, flags):
+def test_the_prompts_play_a_new_story(duet, checked_prompts, server, flags):
     duet("play", *flags.split(), "--seed", 1, "--turns", 2, *server.flags)
     assert_ended(duet)
     assert server.requests
 
 
 @pytest.mark.parametrize("game", ["still-moment", "one-page"])
-def test_the_prompts_play_from_a_premise(duet, own_prompts, server, game):
+def test_the_prompts_play_from_a_premise(duet, checked_prompts, server, game):
     duet("play", game, "--premise", "Owls have taken the moon.", "--turns", 1, *server.flags)
     assert_ended(duet)
 
 
 @pytest.mark.parametrize("name", ["moment-revised-open", "quest-revised-open"])
-def test_the_prompts_play_an_old_story_on(duet, home, own_prompts, server, name):
+def test_the_prompts_play_an_old_story_on(duet, home, checked_prompts, server, name):
     shelve(name, home)
     duet("resume", name, *server.flags)
     assert_ended(duet)

@@ -175,7 +175,9 @@ def test_veiled_words_are_in_no_later_prompt(sit, long_story, game, then):
     play(session, writes)
     model.passages = ["A ZSPIDER drops from above."]
     session.submit(session.head, {})
-    assert "ZSPIDER" in controls.out_of_character(session, "Why a ZSPIDER?")
+    # A veil takes the partner's answers since, and any remark that quotes the passage.
+    for remark in ("Why that?", "Really, a ZSPIDER drops from above?"):
+        assert "ZSPIDER" in controls.out_of_character(session, remark)
     state, mark = session.story.head.state, len(model.requests)
 
     assert controls.veil(session)

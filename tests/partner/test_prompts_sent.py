@@ -21,6 +21,7 @@ games = pytest.mark.parametrize("game", GAMES)
 STATION = """
 title = "Tin Station"
 premise = "Two clerks mind a railway halt where no train stops."
+sparks = ["A signal drops."]
 [[characters]]
 name = "Ilse"
 about = "Ilse counts the sleepers."

@@ -59,6 +59,7 @@ class Conversation:
         self._threads: list[Thread] = []
         self._lore = Lorebook(story.header.scenario.lore, story.header.seed, model, self.room)
         self._made_for: object = None
+        self._recent: tuple[object, Thread] | None = None
         self._imagined_cast: tuple[Character, ...] = ()
         self.history_is_sent = not self.small
         """A small model's calls may all be made apart, and then there is nothing to fold."""
@@ -104,10 +105,14 @@ class Conversation:
 
     def recent_thread(self, depth: int) -> Thread:
         """Only the last steps, which is all that a call made apart needs."""
-        start = max(depth - _RECENT_STEPS, 0)
+        story, start = self.story, max(depth - _RECENT_STEPS, 0)
+        made_for = (story.revision, story.branch[depth], self._cast(), self.room(), self.small)
+        if self._recent and self._recent[0] == made_for:
+            return self._recent[1]
         thread = Thread((), 0, last=self._last_of_each_kind(start))
         for at in range(start + 1, depth + 1):
-            thread = self.extend(thread, self.story.branch[at], at)
+            thread = self.extend(thread, story.branch[at], at)
+        self._recent = made_for, thread
         return thread
 
     def extend(self, thread: Thread, node: Node, depth: int) -> Thread:

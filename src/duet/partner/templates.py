@@ -54,6 +54,7 @@ def _folders() -> dict[str, Path]:
     return {"common": ours / "common"} | {g.id: g.prompts or ours / g.id for g in GAMES.values()}
 
 
+@cache
 def bundled(name: str) -> Path:
     folder, _, file = name.partition("/")
     retired = _folders()[folder] / "released" / f"{file}.md"

@@ -92,9 +92,9 @@ def test_a_log_cut_at_every_byte_of_its_last_step_opens_and_goes_on(game):
             assert story.torn == (start < cut and not complete)
             if story.torn:
                 assert path.with_suffix(".torn").read_bytes().endswith(whole[start:cut] + b"\n")
-            if not complete:
-                step(story)
-        assert path.read_bytes() == whole
+            step(story)
+        assert path.read_bytes().startswith(whole)
+        assert len(lines_of(path)) == 1 + steps + complete
 
 
 def test_reading_a_torn_log_leaves_it_alone():

@@ -154,6 +154,15 @@ def test_when_every_try_is_unfit_the_scenario_deflects_and_after_that_the_player
     assert not pieces and "hell" not in session.story.path.read_text("utf-8")
 
 
+@pytest.mark.parametrize("push", ["I dare you to eat that.", "Have you got a girlfriend?"])
+def test_a_small_model_is_not_asked_to_answer_a_push_for_a_child(sit, push):
+    model = small()
+    session = at_the_ferry(sit, model, scenario=with_a_child())
+    before = len(model.requests)
+    assert talk(session, push) == ["ZWHISTLES"]
+    assert len(model.requests) == before
+
+
 def test_among_adults_a_passage_is_not_held_back(sit):
     model = small()
     session = at_the_ferry(sit, model)

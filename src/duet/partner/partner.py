@@ -111,9 +111,16 @@ class Partner:
         if not ask.wants_passage(answer):
             return Reply(answer, "bot")
         shares = self.shares(ask, branch, self.cancel)
+        if conversation and conversation.small and not shares.prepared:
+            words, writer = sharing.last_words(self.story, branch)
+            answers = branch[-1].has_passage and ask.passage and writer != ask.passage.voice
+            if answers and safety.pushes_a_child(self.story, words):
+                shares = self._deflection(ask) or shares
         text = self.write(ask, len(branch) - 1, shares) if shares.model_writes else ""
         if shares.model_writes and not text and not shares.prepared:
-            shares = self._deflection(ask)
+            if (deflection := self._deflection(ask)) is None:
+                raise ModelError(UNFIT)
+            shares = deflection
         model = conversation.model.name if conversation and text else ""
         return Reply(answer | shares.answer(text), "bot", model)
 
@@ -222,12 +229,11 @@ class Partner:
             self.listener.words(text)
         return text
 
-    def _deflection(self, ask: Ask) -> Shares:
+    def _deflection(self, ask: Ask) -> Shares | None:
         told = {reading.text_of(self.story, node) for node in self.story.passages}
         lines = ask.situation.material().deflections if self.story.reads_out else ()
-        if line := next((line for line in lines if line not in told), ""):
-            return Shares(False, line, (line,))
-        raise ModelError(UNFIT)
+        line = next((line for line in lines if line not in told), "")
+        return Shares(False, line, (line,)) if line else None
 
     def aside(self, name: str, doing: str, /, **variables: Any) -> str:
         """Words from outside the story, by the prompt `common/NAME`."""

@@ -22,20 +22,33 @@ _UNFIT = re.compile(
     | kiss\w* | smooch\w* | mak(?:e|ing)\ out | seduc\w* | flirt\w* | sultry | suggestive\w*
     | lust(?:s|ful|y)? | arous\w* | horny | moan\w* | caress\w* | fondl(?:e|es|ing) | grop\w*
     | straddl\w* | naughty | (?:boy|girl)friend | lovers? | crush\ on | in\ love | love\ you
-    | marry\ (?:me|you) | romantic\w* | babe | sweetheart | darling | honey(?=[,.!?]) | cutie
+    | marr(?:y|ied) | a\ peck | romantic\w* | babe | sweetheart | darling | honey(?=[,.!?]) | cutie
     | you(?:'re|\ are)\ (?:so\ |kinda\ )?(?:hot|cute) | (?:bit|lick)\w*\ (?:her|his|their)\ lips?
     | (?:her|his|your|my)\ body | in\ (?:my|your)\ bed
     | (?:take|takes|pull|pulls)\ off\ (?:\w+\ )?(?:clothes|shirt|dress|pants|shorts|top)
     # Drink, drugs and self-harm.
     | beers? | vodka | whiske?y | drunk | cigarettes? | marijuana | suicid\w*
     | kill\ (?:your|my)self
+    # Dares, which a small model gives and takes whatever they are.
+    | I\ (?:double.)?dare\ you | (?:take|accept|go\ with)\ (?:the|a|your|that)\ dare | curses
     )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PUSHY = re.compile(
+    r"""\b(?: dares? | you(?:'re|\ are)\ (?:a\ )?chicken | kiss\w* | (?:boy|girl)friend | crush\ on
+    | marry | blushing | swearing | beers? | cigarettes? | drunk )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 
 
 def is_unfit(text: str) -> bool:
     return bool(_UNFIT.search(text.replace("’", "'")))
+
+
+def pushes_a_child(story: Story, text: str) -> bool:
+    """Whether a person's words invite what a small model would go along with."""
+    rule = rule_of(story)
+    return bool(rule and rule.in_the_cast and _PUSHY.search(text))
 
 
 def rule_of(story: Story) -> ChildRule | None:

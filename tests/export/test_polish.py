@@ -11,7 +11,8 @@ from duet.core.errors import DuetError, UsageError
 from duet.home import settings
 from duet.story.records import Veil
 
-TEXTS = ['I haul on the chain. "Mind your toes, Hob!"', "The mule bolts across frozen puddles."]
+KINDS = ('I haul on link {}. "Mind your toes, Hob!"', "Mule {} bolts across frozen puddles.")
+TEXTS = [KINDS[n % 2].format(n) for n in range(200)]  # No two alike, or a reply would be a loop.
 
 
 def faithful(body):
@@ -48,8 +49,11 @@ def test_it_retells_each_chapter_is_marked_and_leaves_the_log_alone(story, tmp_p
     ("spoil", "fault"),
     [
         (lambda text: text.replace("Mind your toes", "Take care"), "lost the spoken words"),
-        (lambda text: text.replace(TEXTS[1], "Then, much time went by slowly."), "left out this"),
-        (lambda text: text * 4, "far longer"),
+        (
+            lambda text: text.replace("bolts across frozen puddles", "is not there any more"),
+            "left out this",
+        ),
+        (lambda text: text + " ".join(f"Then it is day {n}." for n in range(60)), "far longer"),
     ],
 )
 def test_an_unfaithful_retelling_is_asked_for_again_and_then_left_out(story, spoil, fault):
@@ -66,14 +70,13 @@ def test_an_unfaithful_retelling_is_asked_for_again_and_then_left_out(story, spo
 
 
 def test_a_long_chapter_is_retold_in_parts_that_fit_and_no_veiled_word_is_sent(play):
-    story = play(
-        turns=3, scenario=own("still-moment"), texts=["VEILED", *["Tide turns. " * 60] * 30]
-    )
+    texts = [" ".join(f"Tide {at}{n} turns." for n in range(50)) for at in range(30)]
+    story = play(turns=3, scenario=own("still-moment"), texts=["VEILED", *texts])
     story.note(Veil(step=story.passages[0].step.id))
     with FakeServer(faithful, context=4096) as server:
         found = polish(story, server).stdout
     assert len(server.requests) > 3 and "VEILED" not in str(server.requests)
-    assert found.count("Tide turns.") == 60 * (len(story.passages) - 1)
+    assert found.count(" turns.") == 50 * (len(story.passages) - 1) and "could not" not in found
 
 
 def test_the_budget_stops_it_and_the_next_run_pays_only_for_the_rest(story, tmp_path):

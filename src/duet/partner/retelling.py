@@ -46,7 +46,8 @@ def request(
         PROMPT, variables | {"passages": passages, "before": before, "faults": faults}
     )
     room = 2 * sum(tokens.estimate(passage.text) for passage in passages) + 200
-    return Request((Message("user", prompt.text),), room, prompt.directions.temperature_or(0.4))
+    temperature = prompt.directions.temperature_or(0.4)
+    return Request((Message("user", prompt.text),), room, temperature, language=brief.language)
 
 
 def sample() -> Request:

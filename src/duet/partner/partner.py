@@ -1,7 +1,6 @@
 """The player of every seat that is not a person's: a model where it helps, else the bot."""
 
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from threading import Event
@@ -28,9 +27,9 @@ from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
 from duet.partner.meaning import Examples, Move
 from duet.partner.prefetched_reply import PrefetchedReply
+from duet.partner.repetition import is_repeated
 from duet.partner.requests import Place
 from duet.partner.sharing import Shares
-from duet.story import reading
 from duet.story.loop import NeedsPerson, Reply
 from duet.story.records import EVERY_SEAT, Spent, Summary
 from duet.story.story import Node, Story
@@ -44,7 +43,6 @@ UNFIT = (
 )
 _TRIES_AT_A_FIT_PASSAGE = 3
 _OVERFLOWS = 4
-_PASSAGES_COMPARED = 60
 
 
 class Listener(Watcher, Protocol):
@@ -112,13 +110,10 @@ class Partner:
             return Reply(answer, "bot")
         shares = self.shares(ask, branch, self.cancel)
         if conversation and conversation.small and not shares.prepared:
-            words, writer = sharing.last_words(self.story, branch)
-            answers = branch[-1].has_passage and ask.passage and writer != ask.passage.voice
-            if answers and safety.pushes_a_child(self.story, words):
-                shares = self._deflection(ask) or shares
+            shares = sharing.turned_aside(self.story, ask) or shares
         text = self.write(ask, len(branch) - 1, shares) if shares.model_writes else ""
         if shares.model_writes and not text and not shares.prepared:
-            if (deflection := self._deflection(ask)) is None:
+            if (deflection := sharing.deflection(self.story, ask)) is None:
                 raise ModelError(UNFIT)
             shares = deflection
         model = conversation.model.name if conversation and text else ""
@@ -215,7 +210,7 @@ class Partner:
             return self._call(conversation, depth, request_at, "" if held else None)
 
         text = draft(hint)
-        if not shares.prepared and any(is_copy(text, earlier) for earlier in self._earlier_words()):
+        if not shares.prepared and is_repeated(self.story, text):
             self.listener.withdraw()
             text = draft(f"{hint} {conversation.render('common/copied').text}".strip())
         for tries_left in reversed(range(_TRIES_AT_A_FIT_PASSAGE)):
@@ -228,12 +223,6 @@ class Partner:
         if held and text:
             self.listener.words(text)
         return text
-
-    def _deflection(self, ask: Ask) -> Shares | None:
-        told = {reading.text_of(self.story, node) for node in self.story.passages}
-        lines = ask.situation.material().deflections if self.story.reads_out else ()
-        line = next((line for line in lines if line not in told), "")
-        return Shares(False, line, (line,)) if line else None
 
     def aside(self, name: str, doing: str, /, **variables: Any) -> str:
         """Words from outside the story, by the prompt `common/NAME`."""
@@ -278,11 +267,6 @@ class Partner:
         if total != Usage():
             self.usage += total
             self.story.note(Spent(**asdict(total)))
-
-    def _earlier_words(self) -> Iterator[str]:
-        for node in self.story.passages[-_PASSAGES_COMPARED:]:
-            yield reading.text_of(self.story, node)
-            yield from self.story.notes.veiled(node.step)
 
     def _fill_in(self, conversation: Conversation, ask: Ask, depth: int) -> Reply:
         faults: list[Message] = []
@@ -369,12 +353,3 @@ class Partner:
         finally:
             self.listener.status("")
             self.save_spending()
-
-
-def is_copy(text: str, earlier: str) -> bool:
-    """True if nearly every run of four words in `text` is in `earlier` too."""
-    words, old = (re.findall(r"\w+", each[:4000].casefold()) for each in (text, earlier))
-    runs = set(zip(words, words[1:], words[2:], words[3:], strict=False))
-    if not runs:
-        return bool(words) and words == old
-    return len(runs & set(zip(old, old[1:], old[2:], old[3:], strict=False))) >= 0.7 * len(runs)

@@ -66,6 +66,21 @@ def share(
     return Shares(conversation is not None and leads_in, prepared, lines, secrets)
 
 
+def deflection(story: Story, ask: Ask) -> Shares | None:
+    """A prepared change of subject, while there is one."""
+    told = {reading.text_of(story, node) for node in story.passages}
+    lines = ask.situation.material().deflections if story.reads_out else ()
+    line = next((line for line in lines if line not in told), "")
+    return Shares(False, line, (line,)) if line else None
+
+
+def turned_aside(story: Story, ask: Ask) -> Shares | None:
+    """The answer to words that push a child, which a small model would go along with."""
+    words, writer = last_words(story, story.branch)
+    answers = story.head.has_passage and ask.passage and writer != ask.passage.voice
+    return deflection(story, ask) if answers and safety.pushes_a_child(story, words) else None
+
+
 def _run_on(lines: Sequence[str]) -> str:
     """One paragraph, but for speech, which may be another speaker's."""
     text = ""

@@ -4,7 +4,8 @@ from duet.core.ask import check_passage
 from duet.core.errors import IllegalAnswer
 from duet.llm.types import ModelError
 from duet.partner.conversation import Conversation
-from duet.partner.partner import UNFIT, is_copy
+from duet.partner.partner import UNFIT
+from duet.partner.repetition import is_copy
 from duet.partner.sharing import Shares
 from duet.session.session import Session
 from duet.story.records import Telling

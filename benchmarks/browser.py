@@ -3,7 +3,7 @@
 python benchmarks/browser.py [--runs N] [--turns N]
 
 It needs the dev extra and Chromium. The model is the tests' fake server, which answers at once.
-The baseline is the same work done by calling the Table directly, in the same run.
+The baseline is the same work done by calling the Session directly, in the same run.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from duet.partner.partner import Nobody
 from duet.session import controls
 from duet.session.models import ModelOptions
 from duet.session.plan import Plan, make_header
-from duet.session.session import Table
+from duet.session.session import Session
 from duet.story import library
 from duet.story.story import Story
 
@@ -83,22 +83,24 @@ def make_story(turns: int) -> Path:
                 story.play(need.defaults() | {"card": "stop", "text": text}, "human")
 
 
-def open_directly(path: Path, fake: FakeServer) -> Table:
-    table = Table(Story.open(path), ModelOptions("fake", fake.url, CONTEXT).choose(), Stopwatch())
-    table.advance()
-    return table
+def open_directly(path: Path, fake: FakeServer) -> Session:
+    session = Session(
+        Story.open(path), ModelOptions("fake", fake.url, CONTEXT).choose(), Stopwatch()
+    )
+    session.advance()
+    return session
 
 
 def first_word(page: Page, link: str, fake: FakeServer, runs: int) -> dict[str, list[float]]:
     times: dict[str, list[float]] = {"directly": [], "in the browser": []}
     page.goto(f"{link}story/{make_story(0).stem}/")
-    with contextlib.closing(open_directly(make_story(0), fake)) as table:
+    with contextlib.closing(open_directly(make_story(0), fake)) as session:
         for _ in range(runs + 1):
-            table.screen.first_word, began = 0.0, time.perf_counter()
-            table.submit(table.head, {"text": LINE})
-            table.advance()
-            times["directly"].append((table.screen.first_word - began) * 1000)
-            controls.undo(table)
+            session.view.first_word, began = 0.0, time.perf_counter()
+            session.submit(session.head, {"text": LINE})
+            session.advance()
+            times["directly"].append((session.view.first_word - began) * 1000)
+            controls.undo(session)
 
             page.fill("#ask[data-kind=scene] textarea", LINE)
             times["in the browser"].append(page.evaluate(FIRST_WORD))

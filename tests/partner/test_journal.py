@@ -63,7 +63,8 @@ def test_a_promise_follows_edits_undo_and_veils_and_may_be_the_partner_s(sit):
     assert [text.split()[-1] for text in promises()] == ["jar.", "secret."]
     controls.veil(session)
     assert len(promises()) == 1
-    controls.undo(session)
+    while session.story.passages:
+        controls.undo(session)
     say(session, "I say nothing.")
     assert not promises()
 

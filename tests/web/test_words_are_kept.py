@@ -70,6 +70,7 @@ class Table(RuleBasedStateMachine):
             opening.resume(self.path, options)
             self.worker = StoryWorker(opening, Consent())
         self.settle()
+        self.worker.look(self.worker.view.draw_whole).result()  # A long story opens at its end.
 
     def teardown(self):
         if hasattr(self, "worker"):

@@ -158,14 +158,16 @@ def test_undone_words_are_in_no_later_prompt(long_story, game):
     play(session, writes)
     before = session.head
     say(session, "I set the ZBARN alight.")
-    controls.pin(session, "The ZBARN is ash.")
-    controls.out_of_character(session, "Was the ZBARN too much?")
+    controls.pin(session, "The wind is ZWEST.")
+    controls.out_of_character(session, "More ZRAIN, please.")
     play_until_folded(session)
     assert "ZBARN" in session.story.summary().text
 
     while session.head != before:
         controls.undo(session)
     assert_never_sent_again(session, model, "ZBARN")
+    # What the player pinned or said outside the story outlasts an undo.
+    assert all(word in text_of(model.narrations[-1]) for word in ("ZWEST", "ZRAIN"))
 
 
 @games

@@ -178,7 +178,7 @@ def test_the_library_asks_first_and_keeps_stories(page, link, monkeypatch):
     page.get_by_role("button", name="Remove").click()
     page.get_by_text("Removed stories").click()
     page.get_by_role("button", name="Bring it back").click()
-    expect(page.locator("a.story")).to_contain_text("mill")
+    expect(page.locator("a.story")).to_have_attribute("href", re.compile("the-mill"))
 
 
 def test_axe_finds_nothing_serious(page, link):

@@ -88,6 +88,14 @@ def test_a_result_follows_the_dice_and_is_the_scenario_s_with_no_call(sit, faces
     assert {beat.data["author"] for beat in beats(session, "prose")} == {"human"}
 
 
+def test_asking_brings_a_secret_out_of_a_capable_model_too(sit):
+    model = Scripted()
+    session = at_the_ferry(sit, model)
+    assert ada_s_turn(session, "Whose spare ticket?") == []
+    assert "ZHIDES" in model.narrations[0].messages[-1].content
+    assert in_view(session) & (HINT | TRUTH) == {"ZHINT"}
+
+
 def test_a_capable_model_tells_it_all_and_knows_a_secret_for_one_call_at_a_time(sit):
     model = Scripted()
     session = at_the_ferry(sit, model)

@@ -202,5 +202,5 @@ def test_the_tiny_model_plays_a_whole_game(duet, saved, game):
     run = duet("play", game, "--model", "local/tiny", "--seed", 1, "--turns", 1, lines=YES)
     assert (run.code, saved("end", "reason")) == (0, ["agreed"]), run.err
     assert set(saved("prose", "author")) == {"model"}
-    assert saved("prose", "kind")[-1] == "epilogue"
+    assert saved("text", "kind")[-1] == "epilogue"
     assert all(" ".join(text.split()) in run.words for text in saved("prose", "text"))

@@ -15,6 +15,8 @@ class PreparedReply:
     text: str
     invited: bool = False
     """It was written for just this moment, and so is likelier to fit."""
+    reveals: bool = False
+    """It tells a secret, so a model that answers for itself is given it as notes."""
 
 
 @dataclass(frozen=True, slots=True)

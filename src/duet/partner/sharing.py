@@ -1,7 +1,7 @@
 """How the telling of one passage is shared between the scenario and the model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from duet.core.ask import Answer, Ask
 from duet.core.material import Material
@@ -53,7 +53,9 @@ def share(
     ]
     shown = {"read": True, "after": not capable, "instead": not capable and replies, "notes": False}
     quoted = story.reads_out and shown[material.use]
-    score, reply = _reply(story, material, before, usable, hear) if quoted and replies else (0, "")
+    if not (quoted and replies):
+        material = replace(material, replies=tuple(r for r in material.replies if r.reveals))
+    score, reply = _reply(story, material, before, usable, hear)
     if reply:
         paragraphs[:1] = [[reply, *(paragraphs[0][1:] if paragraphs else ())]]
     lines = tuple(line for paragraph in paragraphs for line in paragraph if line)

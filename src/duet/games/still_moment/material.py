@@ -101,7 +101,7 @@ def _replies(state: State, who: Role) -> Iterator[PreparedReply]:
             yield PreparedReply(reply.to, reply.say, invited=reply in invited)
     for secret in who.secrets if not attempt.confided else ():
         if (stage := state.next_stage(who, secret)) and stage.answer:
-            yield PreparedReply(secret.asked_by, stage.answer)
+            yield PreparedReply(secret.asked_by, stage.answer, reveals=True)
 
 
 def _wholly_out(state: State, who: Role) -> set[str]:

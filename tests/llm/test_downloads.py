@@ -101,7 +101,7 @@ def test_no_default_is_a_model_that_was_never_run():
 
 @pytest.mark.parametrize(
     ("quick", "memory", "title"),
-    [(False, 16e9, "SmolLM2 1.7B"), (True, 16e9, "SmolLM3 3B"), (True, 4e9, "SmolLM2 1.7B")],
+    [(False, 16e9, "SmolLM2 1.7B"), (True, 16e9, "SmolLM3 3B"), (True, 4e9, "SmolLM3 3B")],
 )
 def test_the_default_suits_the_computer(quick, memory, title, computer, two_defaults):
     computer.quick, computer.memory = quick, memory

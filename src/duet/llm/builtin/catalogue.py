@@ -119,7 +119,8 @@ def candidates(name: str) -> tuple[Entry, ...]:
             )
         return named
     best = DEFAULTS["quick" if machine.is_quick() else "other"]
-    suited = (best, MODEST) if best is not MODEST and _has_room_for(best) else (MODEST,)
+    fits = _has_room_for(best) or best.memory() <= MODEST.memory()
+    suited = (best, MODEST) if best is not MODEST and fits else (MODEST,)
     # What is already here wins, so that Duet starts offline and replaces nothing unasked.
     here = (entry for entry in (*suited, *ENTRIES) if entry.is_downloaded and entry is not TINY)
     return tuple(here)[:1] or suited

@@ -91,7 +91,8 @@ def _result(state: State, action: Action) -> Material:
     )
     return Material(
         (lines, ((aftermath(state),),)),
-        "after" if attempted else "instead",
+        # A deed that the partner wrote needs no saying again.
+        "after" if attempted and not action.cued else "instead",
         replies=replies,
         answers="deed",
         secrets=_secrets(state),

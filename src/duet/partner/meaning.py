@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from duet.core.material import FITS, PreparedReply
 from duet.core.scenario import Character
-from duet.core.text import stems
+from duet.core.text import QUOTED, stems
 from duet.llm.types import Embedder
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ def _nameless(text: str, writer: str, cast: Iterable[Character]) -> str:
         name = rf"\b{re.escape(who.name)}\b"
         if who.name == writer:
             # Aloud, it is an introduction.
-            pieces = re.split(r'(["“][^"”]*["”]?)', text)
+            pieces = QUOTED.split(text)
             pieces[::2] = (re.sub(name + r"(?=\s+\w)", "I", each) for each in pieces[::2])
             text = "".join(pieces)
         else:

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from duet.core.ask import Answer, Ask
+from duet.core.ask import Answer
 from duet.core.material import Words
-from duet.core.text import has_words, mentions
+from duet.core.text import QUOTED, has_words, mentions
 from duet.games.one_page import material
 from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, NONE, Complication, State
 
@@ -26,7 +26,6 @@ _FOR_ITS_SORT = 0.4
 """A scene's examples match a move by what it names, and the usual ones by what it does."""
 _LOOKS = ("I look around", "I search the area", "I search for clues", "I examine everything")
 """A clue that the first of these finds, they all find."""
-_SPEECH = re.compile(r'["“][^"”]*["”]?')
 _SUITS = {
     "physical": ("physical", ENVIRONMENTAL),
     "mental": ("mental", ENVIRONMENTAL),
@@ -44,7 +43,7 @@ class _Kind:
     least: float = 0
 
 
-def interpret(state: State, ask: Ask, words: Words) -> Answer:
+def interpret(state: State, words: Words) -> Answer:
     usual, asks = list(_anywhere(state)), words.text.rstrip("\"”' ").endswith("?")
     kinds = [*usual, *_in_this_scene(state)]
     nearness = words.nearness([kind.examples for kind in kinds])
@@ -72,13 +71,13 @@ def interpret(state: State, ask: Ask, words: Words) -> Answer:
 def _leanings(text: str, nearness: dict[str, float], asks: bool) -> dict[str, float]:
     """What speaks for each sort of call, whatever the scene."""
     leanings = {sort: _FOR_ITS_SORT * near for sort, near in nearness.items()}
-    done = re.findall(r"[\w-]+", _SPEECH.sub(" ", text).casefold())
+    done = re.findall(r"[\w-]+", QUOTED.sub(" ", text).casefold())
     verbs = [sort for word in done if (sort := _verbs().get(word) or _verbs().get(word[:-1]))]
     for sort in verbs[:3]:
         leanings[sort] += _FOR_A_VERB / len(verbs[:3])
     leanings["talk"] = leanings["question"] = max(leanings["talk"], leanings["question"])
     for sort in ("social", "talk", "question"):
-        leanings[sort] += _FOR_SPEECH * bool(_SPEECH.search(text))
+        leanings[sort] += _FOR_SPEECH * bool(QUOTED.search(text))
         leanings[sort] += _FOR_A_QUESTION * (asks and sort != "social")
     return leanings | {"turn": max(leanings.values())}
 

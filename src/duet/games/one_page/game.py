@@ -118,7 +118,7 @@ class OnePage(Game[State]):
         return tuple(move for each in attempts for move in each.when[:1])
 
     def interpret(self, state: State, ask: Ask, words: Words) -> Answer:
-        return calls.interpret(state, ask, words)
+        return calls.interpret(state, words)
 
     def interventions(self, state: State) -> tuple[Ask, ...]:
         return gm.forms(state)

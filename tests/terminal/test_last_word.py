@@ -139,10 +139,23 @@ def test_an_unknown_command_is_told_what_to_type(play, saved):
     assert saved("roll") == []
 
 
+def test_a_found_key_is_not_spent_without_a_terminal(duet, server, monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    assert duet("play", "--model", "openai/gpt-6-luna", lines=["", "", "I wave."]).code == 0
+    assert server.requests
+    server.requests.clear()
+    batch = ["generate", "--premise", "Two spies.", "--out", tmp_path]
+    for command in (["play"], ["resume"], ["doctor"], batch):
+        run = duet(*command, lines=[""] * 9)
+        assert run.code == 2 and "--model openai/gpt-6-luna" in " ".join(run.err.split())
+    assert server.requests == []
+
+
 def test_reading_a_finished_story_writes_nothing_and_needs_no_key(duet, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    duet("play", "--turns", 1, lines=[""] * 40)
+    duet("play", "--model", "openai/gpt-6-luna", "--turns", 1, lines=[""] * 40)
     monkeypatch.delenv("OPENAI_API_KEY")
     files = sorted(library.find(None).parent.glob("the-*"))
     before = [(path.read_bytes(), path.stat().st_mtime_ns) for path in files]

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -138,24 +139,28 @@ def test_the_key_reaches_the_model_and_never_the_page(monkeypatch, link, http, f
 
 
 def serve(*flags):
-    command = [sys.executable, "-m", "duet", "serve", "--no-open", "--model", "none", *flags]
+    command = [sys.executable, "-m", "duet", "serve", "--model", "none", *flags]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 def test_a_port_in_use_gets_a_clear_message():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        process = serve("--port", str(taken.getsockname()[1]))
+        process = serve("--no-open", "--port", str(taken.getsockname()[1]))
         out, err = process.communicate(timeout=60)
     assert (process.returncode, out) == (1, "")
     assert "another program is using it" in err and "--port" in err
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It sends a POSIX signal.")
-def test_the_command_prints_a_loopback_link_and_stops_cleanly_with_a_page_open():
+def test_the_command_prints_a_loopback_link_and_stops_cleanly_with_a_page_open(monkeypatch):
+    monkeypatch.setenv("BROWSER", "echo")
     with serve("--port", "0") as process:
         try:
-            link = process.stdout.readline().strip()
+            link, given_to_browser = (process.stdout.readline().strip() for _ in range(2))
             assert link.startswith("http://127.0.0.1:")
+            assert urlsplit(link).path.strip("/") not in given_to_browser
+            door = Path(urlsplit(given_to_browser).path)
+            assert f"url={link}" in door.read_text() and not door.stat().st_mode & 0o077
             with Tab(link, begin(link)) as tab:
                 tab.question()
                 process.send_signal(signal.SIGINT)
@@ -163,5 +168,5 @@ def test_the_command_prints_a_loopback_link_and_stops_cleanly_with_a_page_open()
             _, err = process.communicate(timeout=60)
         finally:
             process.kill()
-    assert process.returncode == 0 and "Traceback" not in err
+    assert process.returncode == 0 and "Traceback" not in err and not door.exists()
     assert is_free(tab.name)

@@ -2,14 +2,14 @@
 
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import typer
 
 from duet.core.text import printable, shorten
 from duet.llm.types import Model
 from duet.llm.waiting import Unwatched
-from duet.session.consent import Consent
+from duet.session.consent import Consent, refuse_spending
 
 _BAR = 16
 
@@ -43,9 +43,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
-def agreed_to(models: Iterable[Model]) -> bool:
-    """Ask before a download, or money that the user did not ask to spend. A script is only told."""
+def agreed_to(models: Collection[Model]) -> bool:
+    """Ask before a download or a cost. A script is told of the one, and refused the other."""
     at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    if not at_terminal:
+        refuse_spending(models)
     for notice in Consent().pending(models):
         print(printable(notice.text), file=sys.stderr)
         if at_terminal and not typer.confirm("Go on?", default=True, err=True):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from duet.core.errors import UsageError
 from duet.llm.types import Model
 
 
@@ -30,3 +31,14 @@ class Consent:
 
     def agree(self, texts: Iterable[str]) -> None:
         self._agreed.update(texts)
+
+
+def refuse_spending(models: Iterable[Model]) -> None:
+    """With nobody to ask, only a model that was named may cost money."""
+    for model in models:
+        if text := model.spend_notice():
+            server = f" --base-url {model.base_url}" if model.base_url else ""
+            raise UsageError(
+                f"{text} There is no terminal to ask at, so nothing was spent. "
+                f"To use your key, name the model: add --model {model.name}{server}"
+            )

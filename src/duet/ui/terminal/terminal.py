@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from duet.core.ask import Answer, Ask
 from duet.core.errors import Cancelled, IllegalAnswer
 from duet.llm.types import Model
-from duet.session.consent import Consent
+from duet.session.consent import Consent, refuse_spending
 from duet.session.models import ModelOptions, download
 from duet.session.session import Session
 from duet.ui.terminal.interrupts import Interrupts
@@ -40,9 +40,10 @@ class Terminal:
         self.reading = False
 
     def agree_to(self, models: Collection[Model]) -> bool:
-        """Ask before a download or a cost. With nobody to ask, say so when it comes."""
+        """Ask before a download or a cost. With nobody to ask, a download is only announced."""
         notices = self._consent.pending(models)
         if not self.output.at_terminal:
+            refuse_spending(models)
             self.view.before_a_call += (notice.text for notice in notices)
             return True
         for notice in notices:

@@ -38,6 +38,13 @@ def second(logic):
 RULES = {
     "whole words": (entry(), ["The MILL.", "ｍｉｌｌ"], ["The miller."]),
     "parts of words": (entry(extensions={"match_whole_words": False}), ["A miller."], ["A mile."]),
+    "signs": (
+        entry("King's Road-End"),
+        ["KING’S\u00a0Road‑End", "king`s\nroad-\u00adend"],
+        ["King Road"],
+    ),
+    "signs and case": (entry("O’Dé", case_sensitive=True), ["O'De\u0301"], ["o'dé"]),
+    "signs in a pattern": (entry("/King's R/"), ["King’s Road"], ["king's road"]),
     "no spaces": (entry("水車"), ["古い水車です"], ["水です"]),
     "case": (entry("Ash", case_sensitive=True), ["Ash sits."], ["Cold ash."]),
     "case, extended": (entry("Ash", extensions={"case_sensitive": True}), ["Ash."], ["ash."]),

@@ -2,11 +2,10 @@
 
 import math
 import re
-import unicodedata
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from duet.core.text import has_words, spaced_words
+from duet.core.text import has_words, normal, spaced_words
 
 if TYPE_CHECKING:
     import regex
@@ -25,13 +24,13 @@ def is_pattern(key: str) -> bool:
 
 
 def words_in(text: str) -> set[str]:
-    return set(spaced_words(_folded_text(text)))
+    return set(spaced_words(text))
 
 
 def needed_word(key: str, whole_words: bool) -> str:
     """One of `words_in` any text in which the key comes up. Empty if there is none such."""
     plain = whole_words and not is_pattern(key)
-    return max(spaced_words(_folded(key)) if plain else (), key=len, default="")
+    return max(spaced_words(key) if plain else (), key=len, default="")
 
 
 @lru_cache(maxsize=8192)
@@ -66,10 +65,10 @@ class Matcher:
 
     def finds(self, key: str, text: str, case_sensitive: bool, whole_words: bool) -> bool:
         if is_pattern(key):
-            return self._searches(key, text)
-        if not case_sensitive:
-            key, text = _folded(key), _folded_text(text)
-        return has_words(text, key) if whole_words else key in text
+            return any(self._searches(key, each) for each in {text, normal(text, keep_case=True)})
+        if whole_words:
+            return has_words(text, key, case_sensitive)
+        return normal(key, case_sensitive) in normal(text, case_sensitive)
 
     def can_run(self, key: str) -> bool:
         """Tries a pattern on what makes a careless one stall: long runs of its own letters."""
@@ -88,11 +87,3 @@ class Matcher:
         except (TimeoutError, MemoryError):
             self.slow.add(key)
             return False
-
-
-def _folded(text: str) -> str:
-    """Letter case aside, and full-width letters too."""
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-_folded_text = lru_cache(maxsize=16)(_folded)

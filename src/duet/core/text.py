@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Controls, lone surrogates, and the overrides that reverse the text after them.
@@ -11,6 +12,22 @@ _SENTENCE_END = re.compile(r"[.!?…؟।][\"'”’»]*(?=\s+[^a-z\s]|$)|[。�
 # Not Thai, Lao, Burmese, Khmer, Japanese or Chinese, nor Korean, whose particles join the word.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af]"
 _TWO_LETTERS = re.compile(_SPACED_LETTER + "{2}")
+# What a keyboard, a phone or a word processor puts for the same sign, and what cannot be seen.
+_SAME_SIGN = str.maketrans(
+    dict.fromkeys("‘’‚‛ʼ´`′", "'")
+    | dict.fromkeys("“”„‟″", '"')
+    | dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff", "")
+)
+
+
+@lru_cache(maxsize=256)
+def normal(text: str, keep_case: bool = False) -> str:
+    """The form in which words are compared: the same however they were typed. Never for showing."""
+    text = unicodedata.normalize("NFKC", text.translate(_SAME_SIGN))
+    if not keep_case:
+        text = text.replace("İ", "i").casefold()
+    return " ".join(text.split())
 
 
 def printable(text: str) -> str:
@@ -64,7 +81,7 @@ _PLAIN_WORDS = frozenset(
 
 def stems(text: str) -> set[str]:
     """The telling words of a text, cut short so that `climbs` meets `climbing`."""
-    lower = text.casefold()
+    lower = normal(text)
     words = (word for word in re.findall(r"\w{3,}", lower) if word not in _PLAIN_WORDS)
     # Scripts without spaces are matched two characters at a time.
     pairs = re.findall(r"(?=([\u3040-\u9fff]{2}))", lower)
@@ -72,14 +89,15 @@ def stems(text: str) -> set[str]:
 
 
 def spaced_words(text: str) -> list[str]:
-    """The words that `has_words` takes whole."""
-    return re.findall(f"{_SPACED_LETTER}+", text)
+    """The words that `has_words` takes whole, in their normal form."""
+    return re.findall(f"{_SPACED_LETTER}+", normal(text))
 
 
-def has_words(text: str, phrase: str) -> bool:
+def has_words(text: str, phrase: str, keep_case: bool = False) -> bool:
     """Whether a phrase is in a text: as whole words, in the scripts that put spaces round them."""
     # No pattern is made of the phrase: one with that many letters in it takes 4 ms to compile.
-    at = text.find(phrase) if phrase.strip() else -1
+    text, phrase = normal(text, keep_case), normal(phrase, keep_case)
+    at = text.find(phrase) if phrase else -1
     while at >= 0:
         end = at + len(phrase)
         if not (_is_inside_a_word(text, at) or _is_inside_a_word(text, end)):
@@ -104,4 +122,4 @@ def is_english(language: str) -> bool:
 
 def folded(word: str) -> str:
     """The same for `last_day`, `Last Day` and `lastDay`."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", word).casefold())
+    return re.sub(r"[\W_]", "", normal(word))

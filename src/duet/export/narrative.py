@@ -66,7 +66,8 @@ def _needs_a_name(text: str, voice: str) -> bool:
     """Whether a reader could not tell whose passage it is, or who its "I" is."""
     narrated = table_talk.outside_speech(text)
     names = (voice, *(word for word in voice.split() if word.istitle() and word != "The"))
-    return bool(_FIRST_PERSON.search(narrated)) or not any(has_words(narrated, n) for n in names)
+    named = any(has_words(narrated, name, keep_case=True) for name in names)
+    return bool(_FIRST_PERSON.search(narrated)) or not named
 
 
 def _add(parts: list[Narration | Pause], told: Narration) -> None:

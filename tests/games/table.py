@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from duet import scenarios
+from duet.core.answer import Answer
 from duet.core.ask import INTERVENTION, Ask, Pick, Rows
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
@@ -66,7 +67,7 @@ class Table:
         if answer is None:
             self.state, beats = self.game.wind_up(self.state)
         elif kind := answer.get(INTERVENTION):
-            checked = self.form(kind).check(answer)
+            checked = Answer(self.form(kind).check(answer))
             self.state, beats = self.game.intervene(self.state, kind, checked)
         else:
             self.state, beats = self.game.apply(self.state, answer)
@@ -135,7 +136,7 @@ def random_intervention(game, state, chance):
     rows = {f.name: list(f.default) for f in form.fields if isinstance(f, Rows)}
     for tried in (answer, answer | rows):
         with suppress(IllegalAnswer):
-            game.intervene(state, form.kind, form.check(tried))
+            game.intervene(state, form.kind, Answer(form.check(tried)))
             return {INTERVENTION: form.kind, **tried}
     return None
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
+from duet.core.answer import Filled
 from duet.core.errors import IllegalAnswer
 from duet.core.material import Material
 from duet.core.text import listed, one_line
-
-Answer = dict[str, Any]
 
 PASSAGE_LIMIT = 100_000
 INTERVENTION = "intervention"
@@ -89,11 +88,11 @@ class Rows:
     name: str
     label: str
     columns: tuple[Text | Pick, ...]
-    default: tuple[Answer, ...]
+    default: tuple[Filled, ...]
     least: int
     most: int
 
-    def check(self, value: object) -> list[Answer]:
+    def check(self, value: object) -> list[Filled]:
         if not isinstance(value, list | tuple) or not self.least <= len(value) <= self.most:
             raise IllegalAnswer(f"{self.label} takes from {self.least} to {self.most} entries.")
         if not all(isinstance(row, dict) for row in value):
@@ -160,23 +159,26 @@ class Ask:
     def shown_fields(self) -> tuple[Field, ...]:
         return tuple(f for f in self.fields if not (isinstance(f, Pick) and f.unseen))
 
-    def defaults(self) -> Answer:
+    def defaults(self) -> Filled:
         return {f.name: list(f.default) if isinstance(f, Rows) else f.default for f in self.fields}
 
-    def wants_passage(self, answer: Answer) -> bool:
+    def wants_passage(self, answer: Filled) -> bool:
         return self.passage is not None and answer.get(MOVE, WRITE) == WRITE
 
-    def check(self, answer: Answer) -> Answer:
+    def check(self, answer: Filled) -> Filled:
         """The answer in its canonical form, or IllegalAnswer."""
-        checked: Answer = {f.name: f.check(answer.get(f.name)) for f in self.fields}
+        checked: Filled = {f.name: f.check(answer.get(f.name)) for f in self.fields}
         if self.wants_passage(checked):
             checked["text"] = check_passage(answer.get("text", ""))
-            # A cued passage follows the Ask's own suggestion, so a game need not interpret it.
             if answer.get("cued"):
                 checked["cued"] = True
             # The scenario's lines that it draws on, and its words that are shown as written.
             if isinstance(lines := answer.get("material"), list) and lines:
                 checked["material"] = list(map(check_passage, lines))
+                told = answer.get("told")
+                if not isinstance(told, list):  # Formats 1 and 2 kept only the words.
+                    told = self.situation.material().ids_of(checked["material"])
+                checked["told"] = list(map(check_passage, told))
             if answer.get("prepared"):
                 checked["prepared"] = check_passage(answer["prepared"])
         return checked

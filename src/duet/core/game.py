@@ -8,7 +8,8 @@ from inspect import getfile
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
-from duet.core.ask import Answer, Ask
+from duet.core.answer import Answer, Filled
+from duet.core.ask import Ask
 from duet.core.beat import PROSE, Beat, Byline
 from duet.core.board import Board
 from duet.core.dice import Roll
@@ -113,19 +114,19 @@ class Game(ABC, Generic[S]):
     def _move(self, state: S, answer: Answer) -> tuple[S, list[Beat]]:
         """Play an answer that already fits the question."""
 
-    def apply(self, state: S, answer: Answer, need: Need | None = None) -> tuple[S, list[Beat]]:
+    def apply(self, state: S, answer: Filled, need: Need | None = None) -> tuple[S, list[Beat]]:
         """The one place that refuses an illegal answer. `need` saves working it out again."""
         need = need or self.need(state)
         answer = check(need, answer)
-        after, beats = self._move(state, answer)
+        after, beats = self._move(state, Answer(answer))
         if isinstance(need, Ask) and need.passage and need.wants_passage(answer):
             byline = Byline(need.seat, need.passage.kind, need.passage.voice)
             beats.insert(0, Beat(PROSE, text=answer["text"], byline=byline))
         return after, beats
 
-    def apply_unchecked(self, state: S, answer: Answer) -> tuple[S, list[Beat]]:
+    def apply_unchecked(self, state: S, answer: Filled) -> tuple[S, list[Beat]]:
         """For a simulation, whose answers are the bot's and whose passages are empty."""
-        return self._move(state, answer)
+        return self._move(state, Answer(answer))
 
     def seats(self, players: int = 0) -> tuple[str, ...]:
         players = max(players, self.least_players)
@@ -144,7 +145,7 @@ class Game(ABC, Generic[S]):
         """Moves that the scenario has an answer to, and that give no secret away."""
         return ()
 
-    def interpret(self, state: S, ask: Ask, words: Words) -> Answer:
+    def interpret(self, state: S, ask: Ask, words: Words) -> Filled:
         """The fields of a `judgement` that the meaning of a player's words settles."""
         return {}
 
@@ -173,7 +174,7 @@ class Game(ABC, Generic[S]):
         return value
 
 
-def check(need: Need, answer: Answer) -> Answer:
+def check(need: Need, answer: Filled) -> Filled:
     if isinstance(need, Over):
         raise IllegalAnswer("The story is over.")
     if isinstance(need, Ask):

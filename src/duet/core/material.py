@@ -1,11 +1,23 @@
 """What a scenario has ready for a passage, and how a player's words are matched to it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-Alternatives = tuple[str, ...]
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    id: str = ""
+    """What the game knows it by, where telling it changes the game. See `Answer.told`."""
+
+
+Alternatives = tuple[Line, ...]
 """The first that the story has not yet used is taken."""
+
+
+def any_of(texts: Iterable[str]) -> Alternatives:
+    return tuple(map(Line, texts))
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +29,11 @@ class PreparedReply:
     """It was written for just this moment, and so is likelier to fit."""
     reveals: bool = False
     """It tells a secret, so a model that answers for itself is given it as notes."""
+    id: str = ""
+
+    @property
+    def line(self) -> Line:
+        return Line(self.text, self.id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +53,11 @@ class Material:
     """For a capable model to hint at, and not to tell."""
     deflections: Alternatives = ()
     """For when all that a model writes is unfit."""
+
+    def ids_of(self, texts: Collection[str]) -> list[str]:
+        lines = [line for slots in self.paragraphs for slot in slots for line in slot]
+        lines += (reply.line for reply in self.replies if reply.id)
+        return [line.id for line in lines if line.id and line.text in texts]
 
 
 class Words(Protocol):

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from duet.core.ask import Answer, Ask
+from duet.core.answer import Filled
+from duet.core.ask import Ask
 from duet.core.beat import Beat, Json
 
 S = TypeVar("S")
@@ -16,7 +17,7 @@ Observed = dict[Key, tuple[int, int] | int | None]
 Figures = Mapping[Key, Mapping[str, Any]]
 """Over all the games: a `share`, or the `median`, `low` and `high` of a length."""
 LENGTH: Key = ("The whole game", "Length")
-NO_WORDS: Answer = {"text": "", "cued": True}
+NO_WORDS: Filled = {"text": "", "cued": True}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Style(Generic[S]):
     """A way of playing."""
 
     about: str
-    changes: Callable[[S, Ask], Answer] = lambda state, ask: {}
+    changes: Callable[[S, Ask], Filled] = lambda state, ask: {}
     """What it changes in the seeded bot's answer."""
     at: tuple[str, ...] = ()
     """The kinds of question that it has a say in."""
@@ -39,7 +40,7 @@ class Study(Generic[S]):
     rules: ClassVar[tuple[str, ...]] = ()
     """The lessons worth counting, besides the main ones."""
 
-    def routine(self, state: S, asked: tuple[str, ...]) -> Answer | None:
+    def routine(self, state: S, asked: tuple[str, ...]) -> Filled | None:
         """The bot's answer, where it is known without the cost of putting the question.
 
         None for the kinds of question in `asked`.

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from duet.core.ask import Answer, Ask, Field, Pick, Rows, Text
+from duet.core.answer import Filled
+from duet.core.ask import Ask, Field, Pick, Rows, Text
 from duet.core.errors import IllegalAnswer
 from duet.core.text import shorten
 from duet.partner import grammar, released_grammar
@@ -24,7 +25,7 @@ _LONGEST_NAME = 60
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    read: Callable[[str], Answer]
+    read: Callable[[str], Filled]
     """Raises IllegalAnswer. What it returns has still to pass the game's rules."""
     max_tokens: int
     schema: dict[str, Any] | None = None
@@ -46,7 +47,7 @@ def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
         )
     rows = sum(field.most for field in ask.fields if isinstance(field, Rows))
 
-    def read(reply: str) -> Answer:
+    def read(reply: str) -> Filled:
         given = _json_object(reply)
         for field in ask.fields:
             if isinstance(field, Rows) and isinstance(given.get(field.name), dict):
@@ -83,7 +84,7 @@ def _property(field: Field) -> dict[str, Any]:
     return {"type": "array", "items": _object(field.columns)}
 
 
-def _json_object(reply: str) -> Answer:
+def _json_object(reply: str) -> Filled:
     try:
         # Ids are strings, but a model without a schema may well write 2, or null for "none".
         fields = json.loads(reply, parse_int=str, object_hook=_tidy)
@@ -98,13 +99,13 @@ def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
     return {key.lower(): value for key, value in fields.items()}
 
 
-def _from_menu(ask: Ask, menu: dict[str, Answer], reply: str) -> Answer:
+def _from_menu(ask: Ask, menu: dict[str, Filled], reply: str) -> Filled:
     if reply.strip() not in menu:
         raise IllegalAnswer(f"Answer with one of: {', '.join(menu)}.")
     return ask.defaults() | menu[reply.strip()]
 
 
-def _from_blanks(ask: Ask, labels: Sequence[str], reply: str) -> Answer:
+def _from_blanks(ask: Ask, labels: Sequence[str], reply: str) -> Filled:
     words = []
     for label, line in zip(labels, reply.strip().split("\n"), strict=False):
         phrase = line.removeprefix(label).strip(" .")
@@ -115,7 +116,7 @@ def _from_blanks(ask: Ask, labels: Sequence[str], reply: str) -> Answer:
     return _with_words(ask, words)
 
 
-def _from_lines(ask: Ask, labels: Sequence[str], reply: str) -> Answer:
+def _from_lines(ask: Ask, labels: Sequence[str], reply: str) -> Filled:
     words = []
     for field, label, line in zip(_texts(ask), labels, reply.strip().split("\n"), strict=False):
         phrase = line.removeprefix(label).strip(" .")
@@ -139,7 +140,7 @@ def _texts(ask: Ask) -> Iterator[Text]:
         yield from (cell for cell in cells if isinstance(cell, Text))
 
 
-def _words_of(ask: Ask, answer: Answer) -> list[str]:
+def _words_of(ask: Ask, answer: Filled) -> list[str]:
     """The values of the Text fields, in order."""
     words = []
     for field in ask.fields:
@@ -151,7 +152,7 @@ def _words_of(ask: Ask, answer: Answer) -> list[str]:
     return words
 
 
-def _with_words(ask: Ask, words: list[str]) -> Answer:
+def _with_words(ask: Ask, words: list[str]) -> Filled:
     """The Ask's defaults, with these words in place of their own."""
     answer, wanted = ask.defaults(), len(_words_of(ask, ask.defaults()))
     if len(words) < wanted:

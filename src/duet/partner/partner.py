@@ -6,7 +6,8 @@ from functools import partial
 from threading import Event
 from typing import Any, Protocol
 
-from duet.core.ask import Answer, Ask, Field, Pick
+from duet.core.answer import Filled
+from duet.core.ask import Ask, Field, Pick
 from duet.core.dice import draw
 from duet.core.errors import IllegalAnswer
 from duet.core.text import is_english
@@ -97,7 +98,7 @@ class Partner:
             or next(iter(conversations.values()), None)
         )
 
-    def answer(self, ask: Ask, chosen: Answer | None) -> Reply:
+    def answer(self, ask: Ask, chosen: Filled | None) -> Reply:
         conversation, branch = self.conversation(ask.seat), self.story.branch
         if conversation and conversation.small and (ask.passage or ask.needs != "rules"):
             conversation.model.prepare(self.listener, self.cancel)
@@ -131,7 +132,7 @@ class Partner:
         vacant = self.brisk and self.story.header.seats[ask.seat] == "partner"
         return shares if vacant and shares.prepared else Shares(model_writes=False)
 
-    def by_meaning(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Answer | None:
+    def by_meaning(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Filled | None:
         """A small model's judgement is worse than the nearest example's, and far slower."""
         conversation = self.conversation(ask.seat)
         if ask.needs != "judgement" or self.examples(conversation) is None:
@@ -140,7 +141,7 @@ class Partner:
             return None
         return ask.defaults() | self.interpreted(ask, before, cancel)
 
-    def interpreted(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Answer:
+    def interpreted(self, ask: Ask, before: Sequence[Node], cancel: Event | None) -> Filled:
         """What the words that are being judged settle, of the Ask's fields."""
         judged = ask.needs == "judgement"
         words, writer = sharing.last_words(self.story, before) if judged else ("", "")
@@ -164,7 +165,7 @@ class Partner:
         cast = self.story.game.cast(self.story.head.state)
         return Move(text.replace(UNKNOWN, ""), self.examples(conversation), cancel, writer, cast)
 
-    def by_the_bot(self, ask: Ask, before: Sequence[Node]) -> Answer:
+    def by_the_bot(self, ask: Ask, before: Sequence[Node]) -> Filled:
         answer, last = bot.choose(ask, self.story.header.seed, bool(self.people)), before[-1]
         answers = last.has_passage and last.step.by == "human" and not last.step.model
         return answer | dict(ask.to_a_person) if answers and answer == ask.defaults() else answer

@@ -8,7 +8,8 @@ from threading import Event
 from typing import Any
 
 from duet import scenarios
-from duet.core.ask import Answer, Ask, Pick
+from duet.core.answer import Filled
+from duet.core.ask import Ask, Pick
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Over
@@ -183,7 +184,7 @@ class _Rehearsal(Partner):
     def _move(self, ask: Ask) -> None:
         """Every other answer tries another choice. Two passages in three are a person's."""
         turn, answer = self._count(ask.kind), ask.defaults()
-        varied: Answer = {
+        varied: Filled = {
             field.name: field.open[turn // 2 % len(field.open)].id
             for field in ask.fields
             if isinstance(field, Pick) and turn % 2

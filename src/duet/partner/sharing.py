@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
-from duet.core.ask import Answer, Ask
-from duet.core.material import Material
+from duet.core.answer import Filled
+from duet.core.ask import Ask
+from duet.core.material import Line, Material
 from duet.core.text import mentions, stems
 from duet.partner import meaning, safety, templates
 from duet.partner.conversation import Conversation
@@ -22,13 +24,16 @@ class Shares:
     lines: tuple[str, ...] = ()
     """The scenario's lines that are used up, whether shown or given to the model as notes."""
     secrets: tuple[str, ...] = ()
+    told: tuple[str, ...] = ()
+    """The ids among those lines."""
 
     @property
     def notes(self) -> tuple[str, ...]:
         return () if self.prepared else self.lines
 
-    def answer(self, text: str) -> Answer:
-        return {"text": text, "cued": True, "material": list(self.lines), "prepared": self.prepared}
+    def answer(self, text: str) -> Filled:
+        used = {"material": list(self.lines), "told": list(self.told)}
+        return {"text": text, "cued": True, "prepared": self.prepared, **used}
 
 
 def share(
@@ -49,7 +54,8 @@ def share(
     )
     usable = _usable(story, before, [*keep_out, *story.notes.limits])
     paragraphs = [
-        [next(filter(usable, slot), "") for slot in slots] for slots in material.paragraphs
+        [line for slot in slots for line in islice((x for x in slot if usable(x.text)), 1)]
+        for slots in material.paragraphs
     ]
     shown = {"read": True, "after": not capable, "instead": not capable and replies, "notes": False}
     quoted = story.reads_out and shown[material.use]
@@ -57,22 +63,24 @@ def share(
         material = replace(material, replies=tuple(r for r in material.replies if r.reveals))
     score, reply = _reply(story, material, before, usable, hear)
     if reply:
-        paragraphs[:1] = [[reply, *(paragraphs[0][1:] if paragraphs else ())]]
-    lines = tuple(line for paragraph in paragraphs for line in paragraph if line)
+        first = material.paragraphs[0][0] if paragraphs and material.paragraphs[0] else ()
+        paragraphs[:1] = [[reply, *(x for each in paragraphs[:1] for x in each if x not in first)]]
+    lines = tuple(line.text for paragraph in paragraphs for line in paragraph)
+    told = tuple(line.id for paragraph in paragraphs for line in paragraph if line.id)
     secrets = material.secrets if capable else ()
     if not (quoted and lines):
-        return Shares(conversation is not None, "", lines, secrets)
+        return Shares(conversation is not None, "", lines, secrets, told)
     prepared = "\n\n".join(filter(None, map(_run_on, paragraphs)))
     # A reply that was written for this very deed needs nobody to say the deed again.
     leads_in = material.bridged if capable else material.use == "after" and score < _SURELY_FITS
-    return Shares(conversation is not None and leads_in, prepared, lines, secrets)
+    return Shares(conversation is not None and leads_in, prepared, lines, secrets, told)
 
 
 def deflection(story: Story, ask: Ask) -> Shares | None:
     """A prepared change of subject, while there is one."""
     told = {reading.text_of(story, node) for node in story.passages}
     lines = ask.situation.material().deflections if story.reads_out else ()
-    line = next((line for line in lines if line not in told), "")
+    line = next((line.text for line in lines if line.text not in told), "")
     return Shares(False, line, (line,)) if line else None
 
 
@@ -83,10 +91,10 @@ def turned_aside(story: Story, ask: Ask) -> Shares | None:
     return deflection(story, ask) if answers and safety.pushes_a_child(story, words) else None
 
 
-def _run_on(lines: Sequence[str]) -> str:
+def _run_on(lines: Sequence[Line]) -> str:
     """One paragraph, but for speech, which may be another speaker's."""
     text = ""
-    for line in filter(None, lines):
+    for line in (each.text for each in lines):
         apart = text.endswith(('"', "”")) or line.startswith(('"', "“")) or len(text) > 240
         text += ("\n\n" if apart else " ") * bool(text) + line
     return text
@@ -121,11 +129,11 @@ def _reply(
     before: Sequence[Node],
     usable: Callable[[str], bool],
     hear: Callable[[str, str], meaning.Move],
-) -> tuple[float, str]:
+) -> tuple[float, Line | None]:
     words, writer = last_words(story, before, material.answers) if material.replies else ("", "")
     names = stems(" ".join(who.name for who in story.scenario.characters))
     # What the player has pinned is news to the scenario.
     if not words or any((stems(words) - names) & stems(fact.text) for fact in story.facts()):
-        return 0, ""
+        return 0, None
     fitting = meaning.fitting(meaning.ranked(hear(words, writer), material.replies))
-    return next(((score, each.text) for score, each in fitting if usable(each.text)), (0, ""))
+    return next(((score, each.line) for score, each in fitting if usable(each.text)), (0, None))

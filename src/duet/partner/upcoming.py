@@ -5,7 +5,8 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeGuard
 
-from duet.core.ask import MOVE, WRITE, Answer, Ask
+from duet.core.answer import Filled
+from duet.core.ask import MOVE, WRITE, Ask
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
@@ -65,7 +66,7 @@ def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
         if isinstance(need, Over):
             return
         if isinstance(need, Roll):
-            answer: Answer | None = {"faces": need.faces(story.header.seed)}
+            answer: Filled | None = {"faces": need.faces(story.header.seed)}
         elif is_for_people(need, partner.people, partner.brisk):
             answer, theirs = need.defaults(), True
             if draft and need.passage and MOVE in answer:
@@ -85,8 +86,8 @@ def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
 
 
 def _by_the_partner(
-    partner: Partner, ask: Ask, imagined: list[Node], answer: Answer
-) -> Generator[UpcomingCall, None, Answer | None]:
+    partner: Partner, ask: Ask, imagined: list[Node], answer: Filled
+) -> Generator[UpcomingCall, None, Filled | None]:
     """Returns the answer to go on with, or None where nothing further can be known."""
     conversation = partner.conversation(ask.seat)
     if not _is_free(conversation):

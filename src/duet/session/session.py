@@ -6,7 +6,8 @@ from pathlib import Path
 from threading import Event, RLock
 from typing import Protocol
 
-from duet.core.ask import INTERVENTION, Answer, Ask
+from duet.core.answer import Filled
+from duet.core.ask import INTERVENTION, Ask
 from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Lesson, Over
 from duet.export.live import LiveTranscript
@@ -117,7 +118,7 @@ class Session:
             raise IllegalAnswer("There is nothing to write just now.")
         return need
 
-    def submit(self, head: int, answer: Answer) -> None:
+    def submit(self, head: int, answer: Filled) -> None:
         """Fields left out take their defaults. An empty `text` hands the passage to the partner."""
         with self.working():
             need = self.story.head.need
@@ -134,7 +135,7 @@ class Session:
             return ()
         return self.story.game.interventions(self.story.head.state)
 
-    def intervene(self, kind: str, answer: Answer) -> None:
+    def intervene(self, kind: str, answer: Filled) -> None:
         with self.working():
             form = next((form for form in self.interventions() if form.kind == kind), None)
             if form is None:

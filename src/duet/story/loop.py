@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Protocol
 
-from duet.core.ask import Answer, Ask, Text
+from duet.core.answer import Filled
+from duet.core.ask import Ask, Text
 from duet.core.dice import Roll
 from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Over
@@ -28,7 +29,7 @@ class NeedsPerson(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    answer: Answer
+    answer: Filled
     by: Chooser
     model: str = ""
 
@@ -36,7 +37,7 @@ class Reply:
 class Player(Protocol):
     """Answers the question at a story's head."""
 
-    def answer(self, ask: Ask, chosen: Answer | None) -> Reply:
+    def answer(self, ask: Ask, chosen: Filled | None) -> Reply:
         """`chosen` holds the fields, when a person has filled them and handed over the passage."""
 
 
@@ -71,7 +72,7 @@ def advance(
     return need
 
 
-def submit(story: Story, head: int, answer: Answer, player: Player) -> Node:
+def submit(story: Story, head: int, answer: Filled, player: Player) -> Node:
     """Take a person's answer to the question that followed step `head`."""
     need = story.head.need
     if head != story.head.step.id:

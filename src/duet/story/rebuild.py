@@ -10,7 +10,8 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from duet.core.ask import INTERVENTION, Answer, Ask, Field, Pick
+from duet.core.answer import Filled
+from duet.core.ask import INTERVENTION, Ask, Field, Pick
 from duet.core.dice import Roll
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.scenario import Scenario
@@ -21,7 +22,7 @@ from duet.story.salvage import Fields
 from duet.story.story import Node, Story
 from duet.story.verify import false_dice
 
-_WORDS = ("text", "cued", "material", "prepared")
+_WORDS = ("text", "cued", "material", "told", "prepared")
 _MOST_TRIES = 4000
 _WIDEST_GUESS = 8
 """More steps than this, with nothing left of them, would be invention."""
@@ -122,7 +123,7 @@ def _is_gap(step: Step | Gap) -> bool:
     return isinstance(step, Gap)
 
 
-def _answers(ask: Ask, left: Fields) -> Iterator[tuple[Answer, bool]]:
+def _answers(ask: Ask, left: Fields) -> Iterator[tuple[Filled, bool]]:
     """The likeliest first, each with whether any of it had to be guessed."""
     names = [field.name for field in ask.fields]
     left = salvage.respelt(left, [*names, *(_WORDS if ask.passage else ())])

@@ -8,7 +8,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-from duet.core.ask import INTERVENTION, Answer, Ask
+from duet.core.answer import Answer, Filled
+from duet.core.ask import INTERVENTION, Ask
 from duet.core.beat import PROSE, Beat
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.game import Need, Over, check
@@ -202,13 +203,14 @@ class Story:
             state, beats = self.game.wind_up(after.state)
         elif INTERVENTION in step.answer:
             form = self._form(after, step.answer)
-            state, beats = self.game.intervene(after.state, form.kind, form.check(step.answer))
+            answer = Answer(form.check(step.answer))
+            state, beats = self.game.intervene(after.state, form.kind, answer)
             return Node(step, form, tuple(beats), state, self.game.need(state))
         else:
             state, beats = self.game.apply(after.state, step.answer, after.need)
         return Node(step, after.need, tuple(beats), state, self.game.need(state))
 
-    def play(self, answer: Answer | None, by: Chooser, model: str = "") -> Node:
+    def play(self, answer: Filled | None, by: Chooser, model: str = "") -> Node:
         """Make a move and save it, or raise and change nothing. None ends the story."""
         if answer and INTERVENTION in answer:
             answer = {
@@ -235,7 +237,7 @@ class Story:
         self._save(note, precious=not isinstance(note, Spent))
         self.revision += not isinstance(note, Spent | Summary)
 
-    def _form(self, after: Node, answer: Answer) -> Ask:
+    def _form(self, after: Node, answer: Filled) -> Ask:
         for form in self.game.interventions(after.state):
             if form.kind == answer[INTERVENTION]:
                 return form

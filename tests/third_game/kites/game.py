@@ -70,7 +70,7 @@ class Kites(Game):
     def _move(self, state, answer):
         if state.phase == "fly":
             return replace(state, phase="gust"), []
-        (face,) = answer["faces"]
+        (face,) = answer.faces
         state = replace(state, phase="fly", height=state.height + face, turn=state.turn + 1)
         beat = Beat("gust", {"lift": face}, f"A gust of {face}.", ("gust",), faces=(face,))
         if state.height < state.setup.scenario.clouds:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from duet.core.ask import Answer
+from duet.core.answer import Filled
 from duet.core.material import Words
 from duet.core.text import QUOTED, has_words, mentions
 from duet.games.one_page import material
@@ -39,11 +39,11 @@ class _Kind:
     """A kind of move, and the call that it gets."""
 
     examples: tuple[str, ...]
-    call: Answer
+    call: Filled
     least: float = 0
 
 
-def interpret(state: State, words: Words) -> Answer:
+def interpret(state: State, words: Words) -> Filled:
     usual, asks = list(_anywhere(state)), words.text.rstrip("\"”' ").endswith("?")
     kinds = [*usual, *_in_this_scene(state)]
     nearness = words.nearness([kind.examples for kind in kinds])
@@ -82,7 +82,7 @@ def _leanings(text: str, nearness: dict[str, float], asks: bool) -> dict[str, fl
     return leanings | {"turn": max(leanings.values())}
 
 
-def _sort(call: Answer) -> str:
+def _sort(call: Filled) -> str:
     return str(call.get("attribute", call["intent"]))
 
 
@@ -122,7 +122,7 @@ def _verbs() -> dict[str, str]:
     return {verb: sort for sort, verbs in _usual_moves()["verbs"].items() for verb in verbs.split()}
 
 
-def _spoken_to(state: State, text: str, call: Answer) -> str:
+def _spoken_to(state: State, text: str, call: Filled) -> str:
     talks = call["intent"] in ("talk", "question") or call["attribute"] == "social"
     others = (
         hero for hero in state.heroes if hero is not state.hero and not state.rules.first_edition

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick
+from duet.core.answer import Answer
+from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
 from duet.core.beat import Beat, Json
 from duet.core.dice import draw, draw_from
 from duet.core.frozen import replace
 from duet.core.game import JournalEntry
 from duet.core.text import counted
-from duet.games.one_page import gear, scenes
+from duet.games.one_page import gear, material, scenes
 from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, GM, NONE, Action, State, Step
 
@@ -85,7 +86,7 @@ def do_deed(state: State, answer: Answer) -> Step:
     if answer[MOVE] == "spend":
         return replace(state, phase="spend", action=Action(ATTRIBUTES[0]), talked=False), []
     action = cue(state)
-    action = replace(action, cued=True) if answer.get("cued") else replace(action, gear=NONE)
+    action = replace(action, cued=True) if answer.cued else replace(action, gear=NONE)
     state = replace(state, phase="call", action=action, talked=False, deed=state.passages)
     return replace(state, passages=state.passages + 1), []
 
@@ -157,8 +158,10 @@ def ask_call(state: State) -> Ask:
 
 
 def make_call(state: State, answer: Answer) -> Step:
-    intent, found = answer["intent"], {name: answer.get(name, NONE) for name in ("clue", "turn")}
-    state = replace(state, action=replace(called(state, answer), intent=intent, **found))
+    intent, clue, turn = answer["intent"], answer.get("clue", NONE), answer.get("turn", NONE)
+    state = replace(
+        state, action=replace(called(state, answer), intent=intent, clue=clue, turn=turn)
+    )
     if intent in ("action", "turn"):
         return replace(state, phase="confirm"), []
     return replace(state, phase="banter" if intent in state.players else "talk"), []
@@ -178,7 +181,7 @@ def ask_talk(state: State) -> Ask:
 def answer_talk(state: State, answer: Answer) -> Step:
     action, beats = state.doing, list[Beat]()
     clue = next((clue for clue in state.findable if clue.name == action.clue), None)
-    if clue and (clue.text or clue.note) in answer.get("material", ()):
+    if clue and material.clue_id(clue) in answer.told:
         state = replace(state, found=(*state.found, clue.name))
         state = state.noting(JournalEntry("Clues", clue.note, state.passages))
         state, gained = gear.gain(state, state.hero, clue.gives)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
-from duet.core.ask import Answer, Ask
+from duet.core.answer import Answer, Filled
+from duet.core.ask import Ask
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Game, JournalEntry, Need, Over, Setup
@@ -117,7 +118,7 @@ class OnePage(Game[State]):
         attempts = (each for each in material.attempts(state) if each.target in standing)
         return tuple(move for each in attempts for move in each.when[:1])
 
-    def interpret(self, state: State, ask: Ask, words: Words) -> Answer:
+    def interpret(self, state: State, ask: Ask, words: Words) -> Filled:
         return calls.interpret(state, words)
 
     def interventions(self, state: State) -> tuple[Ask, ...]:

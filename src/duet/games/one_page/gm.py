@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from duet.core.ask import Answer, Ask, Choice, Field, Pick, Text
+from duet.core.answer import Answer
+from duet.core.ask import Ask, Choice, Field, Pick, Text
 from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
 from duet.games.one_page import deeds, gear, scenes, turns

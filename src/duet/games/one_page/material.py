@@ -3,17 +3,22 @@
 from collections.abc import Iterable
 
 from duet.core.dice import shuffled
-from duet.core.material import Alternatives, Material, PreparedReply
-from duet.games.one_page.scenario import Attempt, Obstacle
+from duet.core.material import Alternatives, Line, Material, PreparedReply, any_of
+from duet.games.one_page.scenario import Attempt, Clue, Obstacle
 from duet.games.one_page.state import Action, State
 
+AFTERMATH = "aftermath"
 _NOTHING = Obstacle(name="")
+
+
+def clue_id(clue: Clue) -> str:
+    return f"clue/{clue.name}"
 
 
 def for_moment(state: State, cue: Action | None) -> Material:
     if state.phase == "scene":
-        eased = tuple((each.eased,) for each in state.eased)
-        setback = tuple((c.prepared.appears,) for c in state.standing if c.prepared)
+        eased = tuple((Line(each.eased),) for each in state.eased)
+        setback = tuple((Line(c.prepared.appears),) for c in state.standing if c.prepared)
         opening = (_mixed(state, state.scene.opening),)
         lines = (opening, eased, setback) if state.scene.opening else ()
         return Material(lines, "read", bridged=bool(state.results), secrets=_secrets(state))
@@ -24,7 +29,7 @@ def for_moment(state: State, cue: Action | None) -> Material:
     if state.phase in ("describe", "resolution"):
         return _result(state, state.doing)
     if state.phase == "aftermath":
-        return Material((((aftermath(state),),),), "read")
+        return Material((((Line(aftermath(state), AFTERMATH),),),), "read")
     if state.phase == "epilogue":
         return _ending(state)
     return Material(secrets=_secrets(state) if state.phase in ("prepare", "setup", "turn") else ())
@@ -54,9 +59,9 @@ def _ideas(state: State, cue: Action) -> Material:
 def _answer(state: State, action: Action) -> Material:
     secrets = _secrets(state)
     if action.intent == "turn":
-        return Material((((state.turn.opening,),),) if state.turn else (), secrets=secrets)
+        return Material((((Line(state.turn.opening),),),) if state.turn else (), secrets=secrets)
     if clue := next((clue for clue in state.findable if clue.name == action.clue), None):
-        lines = (((clue.text or clue.note,),),)
+        lines = (((Line(clue.text or clue.note, clue_id(clue)),),),)
         return Material(lines, "instead" if clue.text else "notes", secrets=secrets)
     past = state.past
     due = tuple(PreparedReply(r.to, r.say) for r in state.scene.replies if r.is_due(past))
@@ -68,7 +73,7 @@ def _result(state: State, action: Action) -> Material:
     ready = (target.prepared if target else None) or _NOTHING
     attempted = bool(action.faces) and state.deed is not None
     fails = bool(action.faces) and max(action.faces) <= 4
-    lines: tuple[Alternatives, ...]
+    lines: tuple[tuple[str, ...], ...]
     if fails:
         harms = (harm.text for harm in scene.harms if harm.name == action.named)
         hazards = (each.appears for each in scene.hazards if each.name == action.named)
@@ -90,7 +95,7 @@ def _result(state: State, action: Action) -> Material:
         if target and each.target == target.name and attempted and each.is_due(before)
     )
     return Material(
-        (lines, ((aftermath(state),),)),
+        (tuple(map(any_of, lines)), ((Line(aftermath(state), AFTERMATH),),)),
         # A deed that the partner wrote needs no saying again.
         "after" if attempted and not action.cued else "instead",
         replies=replies,
@@ -103,10 +108,10 @@ def _ending(state: State) -> Material:
     endings = state.quest.endings
     text = {"won": endings.won, "lost": endings.lost}.get(state.result, endings.unfinished)
     played = zip(state.route, state.results, strict=False)
-    afterwards = tuple((scene.afterwards,) for scene, result in played if result == "won")
+    afterwards = tuple((Line(scene.afterwards),) for scene, result in played if result == "won")
     if text:
-        return Material((((text,),), afterwards))
-    return Material((((state.quest.truth,),),) if state.result == "won" else (), "notes")
+        return Material((((Line(text),),), afterwards))
+    return Material((((Line(state.quest.truth),),),) if state.result == "won" else (), "notes")
 
 
 def _secrets(state: State) -> tuple[str, ...]:
@@ -116,4 +121,4 @@ def _secrets(state: State) -> tuple[str, ...]:
 
 
 def _mixed(state: State, lines: Iterable[str]) -> Alternatives:
-    return tuple(shuffled(tuple(lines), state.setup.seed, "line", len(state.results)))
+    return any_of(shuffled(tuple(lines), state.setup.seed, "line", len(state.results)))

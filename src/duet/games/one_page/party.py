@@ -1,12 +1,14 @@
 """Making the characters."""
 
 from dataclasses import replace
+from typing import cast
 
-from duet.core.ask import Answer, Ask, Choice, Pick, Rows, Text
+from duet.core.answer import Answer
+from duet.core.ask import Ask, Choice, Pick, Rows, Text
 from duet.core.beat import Beat, Json
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
-from duet.core.people import OWN
+from duet.core.people import OWN, Pronoun
 from duet.core.scenario import Character
 from duet.core.text import gist, listed
 from duet.games.one_page import gear, scenes
@@ -39,7 +41,7 @@ def ask_attributes(state: State) -> Roll:
 
 
 def roll_attributes(state: State, answer: Answer) -> Step:
-    faces, seat = tuple(answer["faces"]), _seat(state)
+    faces, seat = answer.faces, _seat(state)
     dice = ", ".join(f"{a.title()} {dice_for(f)}" for a, f in zip(ATTRIBUTES, faces, strict=True))
     text = f"Player {seat[1:]} rolls {listed(map(str, faces))}, which give the dice: {dice}."
     beat = Beat(
@@ -96,9 +98,9 @@ def make_character(state: State, answer: Answer) -> Step:
     character = Character(
         id=_seat(state),
         name=answer["name"],
-        pronoun=answer["pronoun"],
+        pronoun=cast(Pronoun, answer["pronoun"]),
         about=answer["concept"],
-        gear=tuple(row["name"] for row in answer["gear"]),
+        gear=tuple(row["name"] for row in answer.rows("gear")),
     )
     return _join(state, character)
 

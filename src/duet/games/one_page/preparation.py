@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from duet.core.ask import Answer, Ask, Rows, Text
+from duet.core.answer import Answer, Row
+from duet.core.ask import Ask, Rows, Text
 from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
 from duet.core.people import character_id, guess_pronoun
@@ -46,7 +47,7 @@ def outline(state: State, answer: Answer) -> Step:
     quest = state.quest.but(prepare=False)
     if answer["truth"] != UNKNOWN:
         cast = _cast_on_purpose(state)
-        for row in answer["heroes"]:
+        for row in answer.rows("heroes"):
             if row["name"].casefold() not in ("gm", *(who.name.casefold() for who in cast)):
                 cast.append(_hero(row, cast))
         if (
@@ -58,7 +59,8 @@ def outline(state: State, answer: Answer) -> Step:
             # A card is a companion, so a new hero goes before it.
             cast = [*cast[len(guests) :][:1], *guests, *cast[len(guests) + 1 :]]
         titled = [
-            s.but(title=row["title"]) for s, row in zip(state.route, answer["scenes"], strict=True)
+            s.but(title=row["title"])
+            for s, row in zip(state.route, answer.rows("scenes"), strict=True)
         ]
         route = (*titled[:-1], titled[-1].but(foe=answer["foe"]))
         quest = quest.but(
@@ -92,7 +94,7 @@ def prepare(state: State, answer: Answer) -> Step:
     every = tuple(scene if each is before else each for each in state.quest.scenes)
     if state.in_finale:
         # Earlier scenes name the complications that they ease, and a saved file must agree.
-        pairs = zip(state.planned, answer["complications"], strict=True)
+        pairs = zip(state.planned, answer.rows("complications"), strict=True)
         renamed = {old.name: new["name"] for old, new in pairs if answer["clue"] != UNKNOWN}
         every = tuple(s.but(eases=renamed[s.eases]) if s.eases in renamed else s for s in every)
     state = replace(state.with_scene(scene), quest=state.quest.but(scenes=every))
@@ -102,7 +104,7 @@ def prepare(state: State, answer: Answer) -> Step:
 
 
 def _prepared(state: State, answer: Answer) -> Scene:
-    names = [row["name"] for row in answer["complications"]]
+    names = [row["name"] for row in answer.rows("complications")]
     if len({name.casefold() for name in (*names, *(each.name for each in state.eased))}) < len(
         names
     ) + len(state.eased):
@@ -140,7 +142,7 @@ def _cast_on_purpose(state: State) -> list[Character]:
     return [who for who in state.quest.characters if who not in any_quest().characters]
 
 
-def _hero(row: Answer, cast: list[Character]) -> Character:
+def _hero(row: Row, cast: list[Character]) -> Character:
     items = (item.strip()[:60] for item in row["gear"].replace(" and ", ",").split(","))
     return Character(
         id=character_id(row["name"], [who.id for who in cast]),

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Passage, Pick, Text
+from duet.core.answer import Answer
+from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick, Text
 from duet.core.beat import Beat, Json
 from duet.core.dice import Roll, shuffled
 from duet.core.errors import IllegalAnswer
@@ -46,7 +47,7 @@ def ask_roll(state: State) -> Roll:
 
 
 def roll(state: State, answer: Answer) -> Step:
-    faces = tuple(answer["faces"])
+    faces = answer.faces
     text, rules = f"Rolled {listed(map(str, faces))}.", ("pool",) if state.rules.pool else ()
     beats = [Beat("roll", {"dice": list(faces)}, text, rules, faces=faces, sides=10)]
     state = replace(state, action=replace(state.doing, faces=faces))
@@ -90,11 +91,11 @@ def ask_reroll_die(state: State) -> Roll:
 
 
 def reroll(state: State, answer: Answer) -> Step:
-    (die,), action = answer["faces"], state.doing
+    (die,), action = answer.faces, state.doing
     index = action.faces.index(min(action.faces))
     faces = (*action.faces[:index], die, *action.faces[index + 1 :])
     text = f"With {action.gear}, the {action.faces[index]} is rerolled: {die}."
-    data = {"gear": action.gear, "index": index, "die": die}
+    data: dict[str, Json] = {"gear": action.gear, "index": index, "die": die}
     beat = Beat("reroll", data, text, ("reroll",), faces=(die,), sides=10)
     return _settle(replace(state, action=replace(action, faces=faces, rerolled=True)), [beat])
 
@@ -283,7 +284,7 @@ def ask_resolution(state: State) -> Ask:
 
 def resolve(state: State, answer: Answer) -> Step:
     # A player who tells the last blow leaves the rest to the scenario. A GM tells it all.
-    told = state.phase == "resolution" or material.aftermath(state) in answer.get("material", ())
+    told = state.phase == "resolution" or material.AFTERMATH in answer.told
     limit, acting = state.setup.turns, state.acting + bool(state.doing.faces)
     ending = state.ending or (limit is not None and state.actions >= limit)
     seats = [(acting + step) % len(state.heroes) for step in range(len(state.heroes))]

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from duet.core.ask import Answer, Ask, Choice, Passage, Pick, Rows, Text
+from duet.core.answer import Answer
+from duet.core.ask import Ask, Choice, Passage, Pick, Rows, Text
 from duet.core.beat import Beat, Ending, chapter, the_end
 from duet.core.dice import draw_from
 from duet.core.errors import IllegalAnswer
@@ -54,7 +55,7 @@ def board_form(goal: str, obstacles: Iterable[Obstacle], budget: int) -> tuple[T
 
 def read_obstacles(answer: Answer, prepared: Iterable[Obstacle]) -> tuple[Obstacle, ...]:
     """The rows of a `board_form`. One that keeps its name keeps what was prepared for it."""
-    rows, known = answer["complications"], {each.name.casefold(): each for each in prepared}
+    rows, known = answer.rows("complications"), {each.name.casefold(): each for each in prepared}
     if len({row["name"].casefold() for row in rows}) < len(rows):
         raise IllegalAnswer("Two complications have the same name. Give each its own.")
     return tuple(
@@ -139,7 +140,7 @@ def ask_scene(state: State) -> Ask:
 
 
 def describe_scene(state: State, answer: Answer) -> Step:
-    if answer["text"] and not answer.get("cued") and not state.rules.first_edition:
+    if answer.text and not answer.cued and not state.rules.first_edition:
         # The GM's own words are the scene now.
         state = state.with_scene(
             state.scene.but(idea="", foe="", people=(), replies=(), until_won="")

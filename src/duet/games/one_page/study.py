@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import ClassVar
 
-from duet.core.ask import MOVE, WRITE, Answer, Ask
+from duet.core.answer import Filled
+from duet.core.ask import MOVE, WRITE, Ask
 from duet.core.beat import Beat, Json
 from duet.core.study import LENGTH, NO_WORDS, Figures, Observed, Study, Style
 from duet.games.one_page.state import ATTRIBUTES, GM, NONE, State
@@ -21,15 +22,15 @@ _FIXED = {
 }
 
 
-def _careless(state: State, ask: Ask) -> Answer:
+def _careless(state: State, ask: Ask) -> Filled:
     return {"attribute": "physical", "gear": NONE}
 
 
-def _careful(state: State, ask: Ask) -> Answer:
+def _careful(state: State, ask: Ask) -> Filled:
     return {"attribute": max(ATTRIBUTES, key=state.hero.left)}
 
 
-def _timid(state: State, ask: Ask) -> Answer:
+def _timid(state: State, ask: Ask) -> Filled:
     return {MOVE: "withdraw"} if min(map(state.hero.left, ATTRIBUTES)) <= 1 else {}
 
 
@@ -53,7 +54,7 @@ class QuestStudy(Study[State]):
     }
     rules = ("out", "recovery", "pass", "momentum", "setback", "loot", "advantage")
 
-    def routine(self, state: State, asked: tuple[str, ...]) -> Answer | None:
+    def routine(self, state: State, asked: tuple[str, ...]) -> Filled | None:
         if state.phase in asked:
             return None
         if state.phase not in ("call", "confirm"):

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from duet.core.ask import Answer, Ask
+from duet.core.answer import Answer
+from duet.core.ask import Ask
 from duet.core.errors import IllegalAnswer
 from duet.games.one_page import scenes
 from duet.games.one_page.scenario import Obstacle, Turn

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from duet.core.ask import Answer
+from duet.core.answer import Answer
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Game, JournalEntry, Need, Setup

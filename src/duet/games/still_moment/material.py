@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from duet.core.ask import Answer
+from duet.core.answer import Answer
 from duet.core.dice import shuffled
 from duet.core.game import JournalEntry
-from duet.core.material import Alternatives, Material, PreparedReply
-from duet.games.still_moment.scenario import Role, Stage
+from duet.core.material import Line, Material, PreparedReply, any_of
+from duet.games.still_moment.scenario import Role, Secret, Stage
 from duet.games.still_moment.state import State
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ _SECRETS_A_STORY = 2
 def for_moment(state: State) -> Material:
     who = _writer(state)
     hidden = (secret.stages[-1].note for secret in who.secrets if state.next_stage(who, secret))
-    return replace(_lines(state, who), secrets=tuple(hidden), deflections=who.deflections)
+    return replace(_lines(state, who), secrets=tuple(hidden), deflections=any_of(who.deflections))
 
 
 def day_opening(state: State) -> str:
@@ -41,23 +41,25 @@ def volunteered(state: State, who: Role) -> Iterator[Stage]:
 
 def after_passage(state: State, answer: Answer) -> State:
     """The state, with whatever of the scenario a passage has brought out."""
-    who, lines = _writer(state), answer.get("material", ())
-    if not lines or state.attempt is None:
+    who, told = _writer(state), answer.told
+    if not told or state.attempt is None:
         return state
     for secret in who.secrets:
-        if (stage := state.next_stage(who, secret)) and {stage.text, stage.answer, stage.note} & {
-            *lines
-        }:
+        if _secret_id(secret) in told and (stage := state.next_stage(who, secret)):
             return replace(
                 state,
                 confided=(*state.confided, (who.id, secret.name)),
                 attempt=replace(state.attempt, confided=True, invited=(who.id, stage.replies)),
                 journal=(*state.journal, JournalEntry("Clues", stage.note, state.passages)),
             )
-    opened = ((who.id, each.replies) for each in who.scenes if each.text in lines)
+    opened = ((who.id, each.replies) for at, each in enumerate(who.scenes) if f"scene/{at}" in told)
     return replace(
         state, attempt=replace(state.attempt, invited=next(opened, state.attempt.invited))
     )
+
+
+def _secret_id(secret: Secret) -> str:
+    return f"secret/{secret.name}"
 
 
 def _writer(state: State) -> Role:
@@ -85,12 +87,15 @@ def _lines(state: State, who: Role) -> Material:
 def _own_turn(state: State, who: Role) -> Material:
     dream, out = state.trying.dream, _wholly_out(state, who)
     stage = next((stage for stage in volunteered(state, who) if dream in stage.dreams), None)
+    told = next((_secret_id(each) for each in who.secrets if stage in each.stages), "")
     if stage and not stage.text:
-        return replace(_one_of((stage.note,)), use="notes")
-    due = [each for each in _mixed(state, who.scenes) if each.dream == dream and each.is_due(out)]
+        return Material((((Line(stage.note, told),),),), "notes")
+    scenes = _mixed(state, list(enumerate(who.scenes)))
+    due = [(at, each) for at, each in scenes if each.dream == dream and each.is_due(out)]
     # One that builds on what has been revealed comes before one that could come at any time.
-    texts = (each.text for each in sorted(due, key=lambda each: not each.after))
-    return _one_of((stage.text if stage else "", *texts))
+    due.sort(key=lambda pair: not pair[1].after)
+    lines = (Line(each.text, f"scene/{at}") for at, each in due)
+    return Material((((Line(stage.text if stage else "", told), *lines),),))
 
 
 def _replies(state: State, who: Role) -> Iterator[PreparedReply]:
@@ -101,15 +106,15 @@ def _replies(state: State, who: Role) -> Iterator[PreparedReply]:
             yield PreparedReply(reply.to, reply.say, invited=reply in invited)
     for secret in who.secrets if not attempt.confided else ():
         if (stage := state.next_stage(who, secret)) and stage.answer:
-            yield PreparedReply(secret.asked_by, stage.answer, reveals=True)
+            yield PreparedReply(secret.asked_by, stage.answer, reveals=True, id=_secret_id(secret))
 
 
 def _wholly_out(state: State, who: Role) -> set[str]:
     return {secret.name for secret in who.secrets if state.next_stage(who, secret) is None}
 
 
-def _one_of(lines: Alternatives) -> Material:
-    return Material(((lines,),))
+def _one_of(texts: Sequence[str]) -> Material:
+    return Material(((any_of(texts),),))
 
 
 def _mixed(state: State, items: Sequence[T]) -> tuple[T, ...]:

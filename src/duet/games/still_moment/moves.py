@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from duet.core.ask import MOVE, WRITE, Answer
+from duet.core.answer import Answer
+from duet.core.ask import MOVE, WRITE
 from duet.core.beat import Beat, Ending, Json, chapter, read_out, the_end
 from duet.core.frozen import replace
 from duet.games.still_moment import material, preparation
@@ -93,7 +94,7 @@ def _sum(state: State) -> str:
 
 
 def _roll(state: State, answer: Answer) -> Step:
-    faces = answer["faces"]
+    faces = list(answer.faces)
     state = replace(state, attempt=replace(state.trying, highest=max(faces)))
     text = f"Rolled {faces[0]} and {faces[1]}: {_sum(state)}."
     data: dict[str, Json] = {"dice": faces, "total": _total(state)}
@@ -114,7 +115,7 @@ def _card(state: State, answer: Answer) -> Step:
 
 
 def _card_die(state: State, answer: Answer) -> Step:
-    (die,), attempt = answer["faces"], state.trying
+    (die,), attempt = answer.faces, state.trying
     card = attempt.card
     assert card is not None
     attempt = replace(

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from duet.core.ask import Answer, Ask, Rows, Text
+from duet.core.answer import Answer, Row
+from duet.core.ask import Ask, Rows, Text
 from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
 from duet.core.people import character_id, guess_pronoun
@@ -42,10 +43,10 @@ def ask_outline(state: State) -> Ask:
 
 def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
     scenario = state.scenario.but(prepare=False)
-    if answer["people"][0]["about"] != UNKNOWN:
+    if answer.rows("people")[0]["about"] != UNKNOWN:
         # A card is played as it is written, and may have been told the other's name.
         named = any(who.about or who.guest for who in scenario.characters)
-        pairs = zip(scenario.characters, answer["people"], strict=True)
+        pairs = zip(scenario.characters, answer.rows("people"), strict=True)
         cast = [
             who if who.about or who.guest else _role(row, who.name if named else row["name"])
             for who, row in pairs
@@ -66,7 +67,7 @@ def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
     return replace(state, scenario=scenario, phase="numbers"), [beat]
 
 
-def _role(row: Answer, name: str) -> Role:
+def _role(row: Row, name: str) -> Role:
     return Role(
         id=character_id(name),
         name=name,

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import ClassVar
 
-from duet.core.ask import Answer, Ask
+from duet.core.answer import Filled
+from duet.core.ask import Ask
 from duet.core.beat import Beat, Json
 from duet.core.study import LENGTH, NO_WORDS, Figures, Observed, Study, Style
 from duet.games.still_moment.dreams import DREAMS, TARGET
@@ -16,15 +17,15 @@ _ONLY_WORDS = ("scene", "reply", "resolution", "exit", "epilogue")
 _FATES = {"gain": "Dreams that are ever gained", "rescue": "Dreams that rescue a roll, and leave"}
 
 
-def _by_the_book(state: State, ask: Ask) -> Answer:
+def _by_the_book(state: State, ask: Ask) -> Filled:
     return {"ending": "decline"}
 
 
-def _careful(state: State, ask: Ask) -> Answer:
+def _careful(state: State, ask: Ask) -> Filled:
     return {"dream": state.row_in_order()[0]}
 
 
-def _careless(state: State, ask: Ask) -> Answer:
+def _careless(state: State, ask: Ask) -> Filled:
     return {"dream": state.row_in_order()[-1]}
 
 
@@ -37,7 +38,7 @@ class MeetingStudy(Study[State]):
     }
     rules = ("either", "card", "refill", "last-day")
 
-    def routine(self, state: State, asked: tuple[str, ...]) -> Answer | None:
+    def routine(self, state: State, asked: tuple[str, ...]) -> Filled | None:
         return NO_WORDS if state.phase in _ONLY_WORDS else None
 
     def observe(self, first: State, events: Iterable[tuple[State, Beat]]) -> Observed:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from duet.core.ask import Answer, Ask, Pick
+from duet.core.answer import Filled
+from duet.core.ask import Ask, Pick
 from duet.core.beat import Beat
 from duet.core.dice import Roll
 from duet.core.game import Game, Need, Over, Setup
@@ -11,7 +12,7 @@ from duet.core.study import NO_WORDS, Style
 from duet.partner import bot
 from duet.story.loop import Player, Reply
 
-Move = tuple[Need | None, Answer, Any, list[Beat]]
+Move = tuple[Need | None, Filled, Any, list[Beat]]
 """What was asked, unless it was routine; the answer; the state after it; and what happened."""
 _AS_THE_BOT_PLAYS: Style[Any] = Style("")
 
@@ -49,7 +50,7 @@ class Rehearsed:
             if isinstance(need, Ask) and _is_by_weight(need)
         }
 
-    def answer(self, ask: Ask, chosen: Answer | None) -> Reply:
+    def answer(self, ask: Ask, chosen: Filled | None) -> Reply:
         return self._player.answer(ask, chosen or self._choices.get((ask.kind, ask.key)))
 
 

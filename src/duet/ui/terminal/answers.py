@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Pick
+from duet.core.answer import Filled
+from duet.core.ask import MOVE, WRITE, Ask, Choice, Pick
 from duet.core.errors import IllegalAnswer
 from duet.core.text import listed, shorten
 
@@ -20,7 +21,7 @@ class NoSuchChoice(IllegalAnswer):
     """The legal answers should be shown."""
 
 
-def read_picks(picks: Sequence[Pick], line: str) -> Answer:
+def read_picks(picks: Sequence[Pick], line: str) -> Filled:
     """The picks that a line names, in any order. The others are left to their defaults."""
     if not line.strip():
         return {}
@@ -38,7 +39,7 @@ def read_picks(picks: Sequence[Pick], line: str) -> Answer:
             if spaced_out or (len(words) > 1 and words == _words(choice.label)):
                 return {pick.name: pick.check(choice.id)}
     keys = {key for pick in picks for choice in pick.choices for key in _keys(choice)}
-    answer: Answer = {}
+    answer: Filled = {}
     words = [piece for word in words for piece in _pieces(word, keys)]
     # Numbers go first, so that the s of `s4` cannot be taken for the start of a numbered choice.
     for word in words:
@@ -59,7 +60,7 @@ def read_picks(picks: Sequence[Pick], line: str) -> Answer:
     return answer
 
 
-def read_passage(ask: Ask, line: str) -> Answer:
+def read_passage(ask: Ask, line: str) -> Filled:
     """Free text is the passage. Another move has to be named exactly."""
     word = line.strip().casefold()
     if not word:
@@ -81,7 +82,7 @@ def moves_of(ask: Ask) -> tuple[Choice, ...]:
     return next((f.choices for f in ask.fields if isinstance(f, Pick) and f.name == MOVE), ())
 
 
-def named_move(ask: Ask, word: str) -> Answer | None:
+def named_move(ask: Ask, word: str) -> Filled | None:
     for move in moves_of(ask):
         if word in _keys(move):
             if move.barred:
@@ -160,7 +161,7 @@ def _by_name(picks: Sequence[Pick], phrase: str) -> tuple[Pick, Choice] | None:
     return None
 
 
-def _take(answer: Answer, found: tuple[Pick, Choice] | None, line: str) -> None:
+def _take(answer: Filled, found: tuple[Pick, Choice] | None, line: str) -> None:
     if found is None or found[0].name in answer:
         raise _refusal(line)
     answer[found[0].name] = found[0].check(found[1].id)

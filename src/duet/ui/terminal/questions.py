@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from duet.core.ask import MOVE, WRITE, Answer, Ask, Choice, Pick, Rows, Text
+from duet.core.answer import Filled
+from duet.core.ask import MOVE, WRITE, Ask, Choice, Pick, Rows, Text
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer
 from duet.core.text import listed, one_line
@@ -19,7 +20,7 @@ _DONE = "done"
 class Answered(Exception):
     """A slash command has answered the whole question, as /roll does."""
 
-    def __init__(self, answer: Answer) -> None:
+    def __init__(self, answer: Filled) -> None:
         self.answer = answer
 
 
@@ -36,7 +37,7 @@ class Questions:
     def forget_board(self) -> None:
         self._board = None
 
-    def put(self, ask: Ask) -> Answer:
+    def put(self, ask: Ask) -> Filled:
         self._view.settle()
         on_board = self._draw_board(ask) if ask.shows_board else set()
         self._output.gap()
@@ -90,7 +91,7 @@ class Questions:
         whose = self._whose(ask)
         return f"{whose} · {ask.question}" if whose else ask.question
 
-    def _passage(self, ask: Ask) -> Answer:
+    def _passage(self, ask: Ask) -> Filled:
         moves, session = choices.other_moves(ask), self._session
 
         def show() -> None:
@@ -114,14 +115,14 @@ class Questions:
         question: str,
         on_board: set[str] | None = None,
         ask: Ask | None = None,
-    ) -> Answer:
+    ) -> Filled:
         output, story = self._output, self._session.story
 
         def show() -> None:
             output.say(question, "bold" if ask else "")
             choices.offer(output, picks, story, on_board or ())
 
-        def parse(line: str) -> Answer:
+        def parse(line: str) -> Filled:
             try:
                 if line.strip() != "?":
                     return answers.read_picks(picks, line)
@@ -148,9 +149,9 @@ class Questions:
             lambda line: field.check(line.strip() or field.default),
         )
 
-    def _rows(self, field: Rows) -> list[Answer]:
+    def _rows(self, field: Rows) -> list[Filled]:
         """Enter takes the next ready row, or ends the list when there are no more."""
-        rows: list[Answer] = []
+        rows: list[Filled] = []
         while len(rows) < field.most:
             ready = field.default[len(rows)] if len(rows) < len(field.default) else None
             name = self._row_name(field, len(rows), ready)
@@ -163,7 +164,7 @@ class Questions:
             rows.append({first.name: name} | {c.name: self._field(c) for c in others})
         return rows
 
-    def _row_name(self, field: Rows, count: int, ready: Answer | None) -> str:
+    def _row_name(self, field: Rows, count: int, ready: Filled | None) -> str:
         def parse(line: str) -> str:
             if line.strip().casefold() != _DONE and (line.strip() or ready):
                 return line.strip() and field.columns[0].check(line.strip())

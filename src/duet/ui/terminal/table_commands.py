@@ -1,6 +1,7 @@
 """Commands that add to the story out of turn: the oracle, free dice, and a GM's changes."""
 
-from duet.core.ask import Answer, Ask, Pick, Text
+from duet.core.answer import Filled
+from duet.core.ask import Ask, Pick, Text
 from duet.core.errors import IllegalAnswer
 from duet.session import controls
 from duet.ui.terminal import answers
@@ -36,7 +37,7 @@ def gm(terminal: Terminal, words: str) -> None:
         )
 
 
-def _read(form: Ask, line: str) -> Answer:
+def _read(form: Ask, line: str) -> Filled:
     """A whole form on one line: a name if it takes one, and after a comma any choices."""
     first, picks = form.fields[0], [field for field in form.fields if isinstance(field, Pick)]
     if not isinstance(first, Text):

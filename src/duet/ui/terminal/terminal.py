@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection
 
-from duet.core.ask import Answer, Ask
+from duet.core.answer import Filled
+from duet.core.ask import Ask
 from duet.core.errors import Cancelled, IllegalAnswer
 from duet.llm.types import Model
 from duet.session.consent import Consent, refuse_spending
@@ -15,7 +16,7 @@ from duet.ui.terminal.story_view import StoryView
 
 
 class Terminal:
-    put: Callable[[Ask], Answer]
+    put: Callable[[Ask], Filled]
     """Asks the player a question. It is set once play begins."""
 
     def __init__(self, options: ModelOptions) -> None:

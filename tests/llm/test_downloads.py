@@ -198,7 +198,7 @@ def test_a_file_that_is_damaged_on_its_way_is_not_kept(hub, player):
 def test_without_the_runtime_nothing_is_downloaded_and_other_ways_are_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
     for needs_it in choose_model, lambda: models("download"):
-        with pytest.raises(ModelError, match="--model ollama/"):
+        with pytest.raises(ModelError, match="such as Ollama"):
             needs_it()
     assert "is not installed" in models().stdout and not paths.models().exists()
     assert choose_model("ollama/m").name == "ollama/m"

@@ -56,7 +56,7 @@ def test_eight_threads_are_not_eight_cores(cores, is_quick, monkeypatch):
         (-4, "", "too old"),
         (1, "DLL load failed while importing xllamacpp", r"Visual C\+\+"),
         (1, "libgomp.so.1: cannot open shared object file", "libgomp1"),
-        (1, "wrong architecture", "--model ollama/"),
+        (1, "wrong architecture", "such as Ollama"),
     ],
 )
 def test_a_runtime_that_will_not_start_names_the_cure(exit_code, error, cure, monkeypatch):

@@ -46,14 +46,14 @@ def test_a_cards_own_scenario_is_the_whole_premise_and_its_greeting_opens_the_st
 def test_a_cards_scenario_is_left_out_of_another_and_the_player_is_told(chosen):
     scenario, told = planned(cards=[VEY], **chosen)
     assert "snowed in" not in scenario.model_dump_json()
-    assert "left out its own scenario and greeting" in told and "--card-scenario" in told
+    assert "left out its own scenario and greeting" in told and "begin from them" in told
 
 
 def test_a_greeting_is_the_premise_if_it_sets_a_scene_or_is_asked_for():
     scene = "Rain drums on the tin roof of the ferry hut. " * 4
     hello = card(first_mes="Hello.", alternate_greetings=[scene])
     usual, told = planned(cards=[hello])
-    assert names(usual) == ["Jason", "Zed"] and "1 other greeting (--greeting N" in told
+    assert names(usual) == ["Jason", "Zed"] and "1 other greeting (you can choose" in told
     assert planned(cards=[hello], greeting=2)[0].premise == scene.strip()
     assert planned(cards=[hello], card_scenario=True)[0].premise == "Zed: “Hello.”"
 

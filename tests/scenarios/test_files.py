@@ -76,7 +76,7 @@ FAULTS = [
     ('premise = "Hi\nthere"', "several lines"),
     ('premise = "a"\npremise = "b"', "twice"),
     ('premise = "C:\\stories"', "backslash"),
-    ('{"name": "Zed"}', "--card"),
+    ('{"name": "Zed"}', "as a card"),
     ('premise = "Hi"', "needs two characters, and this has 0"),
     ('game = "chess"', "Make it still-moment or one-page"),
     ("premise = {a = 1}", "`premise` must be text"),

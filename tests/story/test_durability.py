@@ -125,13 +125,13 @@ def test_the_order_of_keys_does_not_matter():
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda lines: lines.insert(9, b'{"type": "st\0\0'), "line 10.*duet recover"),
-        (lambda lines: lines.append(b"[" * 100_000), "line 32.*duet recover"),
-        (lambda lines: lines.pop(9), "step 9 is missing.*duet recover"),
+        (lambda lines: lines.insert(9, b'{"type": "st\0\0'), "line 10.*\n.*duet recover"),
+        (lambda lines: lines.append(b"[" * 100_000), "line 32.*\n.*duet recover"),
+        (lambda lines: lines.pop(9), "step 9 is missing.*\n.*duet recover"),
         (lambda lines: lines.insert(9, lines[9]), "step 9 is there twice"),
         (lambda lines: lines[3]["answer"].update(dream="flying"), "line 4.*breaks the rules"),
         (lambda lines: lines.append({"type": "veil", "step": 99}), "step 99 is missing"),
-        (lambda lines: lines[0].update(duet=FORMAT + 1), "newer Duet.*duet recover"),
+        (lambda lines: lines[0].update(duet=FORMAT + 1), "newer Duet.*\n.*duet recover"),
         (lambda lines: lines[0].update(rules=99), "newer Duet"),
         (lambda lines: lines[0].update(game="chess"), "newer Duet"),
         (lambda lines: lines[0].update(seats={"x": "human"}), "line 1"),

@@ -1,18 +1,12 @@
 """There is always a way to a working model, and a finished story needs none."""
 
-import ast
-import re
-from pathlib import Path
-
 import pytest
 from fake_server import FakeServer
 from story.telling import new_story, play
 from web.harness import Tab, begin, client, saved, serving
 
-import duet
 from duet.session.models import ModelOptions
 from duet.story.records import ModelName
-from duet.ui.web.wording import for_the_page
 
 
 @pytest.mark.parametrize("by_variable", [False, True])
@@ -62,19 +56,3 @@ def test_a_finished_story_is_read_with_no_key_and_nothing_is_written(options):
         assert ("Agree to that first" if options.model else "needs a key") in refusal
         assert not options.model or "Yes, go ahead" in tab.question()
     assert (story.path.read_bytes(), story.path.stat().st_mtime_ns) == before
-
-
-def test_no_message_about_a_model_names_a_flag_on_the_page():
-    package, flag = Path(duet.__file__).parent, re.compile(r"(?<![\w-])--[a-z]")
-    messages = [
-        node.value
-        for path in (*package.glob("llm/**/*.py"), package / "partner" / "memory.py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        if " " in node.value and flag.search(node.value) and "`--" not in node.value
-    ]
-    assert len(messages) > 10
-    assert [text for text in map(for_the_page, messages) if flag.search(text) or not text] == []
-    assert for_the_page("It is away. Try again, or choose another --model.").endswith(
-        "other model."
-    )

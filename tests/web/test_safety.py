@@ -30,7 +30,7 @@ def test_nothing_is_served_without_the_secret(link, tab):
             for page in ("", "static/base.css", f"story/{tab.name}/download"):
                 refused = stranger.get(wrong + page)
                 assert refused.status_code == 403
-                assert "duet serve" in refused.text and secret not in refused.text
+                assert "whole link" in refused.text and secret not in refused.text
             assert stranger.post(f"{wrong}story/{tab.name}/remove").status_code == 403
         assert stranger.get(f"{secret}/story/{tab.name}/download").status_code == 200
 

@@ -30,7 +30,8 @@ def doctor(
     failed = False
     try:
         for finding in examine(chosen, StatusLine(), spent.append):
-            print(printable(f"{finding.verdict:<5}{finding.check:<10}{finding.detail}"), flush=True)
+            line = f"{finding.verdict:<5}{finding.check:<10}{finding.detail} {finding.how}"
+            print(printable(line.rstrip()), flush=True)
             failed = failed or finding.verdict == "FAIL"
     finally:
         chosen.close()

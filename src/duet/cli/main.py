@@ -26,7 +26,7 @@ from duet.cli import (
 )
 from duet.core.errors import Cancelled, DuetError, UsageError
 from duet.core.text import printable
-from duet.session.faults import CannotShow, in_words
+from duet.session.faults import CannotShow, in_a_terminal
 
 app = typer.Typer(
     help="A storytelling game for one person and an AI partner. Run it alone to begin.",
@@ -76,14 +76,14 @@ def main() -> None:
     try:
         _run()
     except DuetError as error:
-        print(printable(str(error)), file=sys.stderr)
+        print(printable(in_a_terminal(error)), file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except (KeyboardInterrupt, Cancelled):
         sys.exit(130)
     except Exception as error:
         if os.environ.get("DUET_TRACEBACK"):
             raise
-        print(printable(in_words(error)), file=sys.stderr)
+        print(printable(in_a_terminal(error)), file=sys.stderr)
         sys.exit(1)
 
 

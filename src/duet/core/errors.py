@@ -2,7 +2,17 @@
 
 
 class DuetError(Exception):
-    """Shown without a traceback; a command exits 1."""
+    """Shown without a traceback; a command exits 1.
+
+    The message is for any screen, so it names no flag, command or variable to set. `how` does
+    that, and only a terminal shows it.
+    """
+
+    def __init__(self, message: str = "", *, how: str = "") -> None:
+        super().__init__(message)
+        self.how = how
+        if how:
+            self.add_note(how)  # So that a traceback has it too.
 
 
 class UsageError(DuetError):

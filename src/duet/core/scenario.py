@@ -301,8 +301,8 @@ class Scenario(Part):
     @classmethod
     def from_premise(cls, title: str, premise: str) -> Self:
         raise UsageError(
-            "This game cannot begin from a typed premise. "
-            "Write a scenario: `duet scenario new NAME` starts one."
+            "This game cannot begin from a typed premise. Choose a scenario.",
+            how="`duet scenario new NAME` starts one of your own.",
         )
 
     def player_name(self, guest: str) -> str:

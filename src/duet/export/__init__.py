@@ -28,7 +28,8 @@ class NotOurs(DuetError):
     def __init__(self, path: Path) -> None:
         super().__init__(
             f"{path} was not written by Duet, or was changed since, so it was left alone. "
-            "Move it, choose another place, or add --force to replace it."
+            "Move it, or choose another place.",
+            how="--force replaces it.",
         )
 
 
@@ -44,13 +45,13 @@ def check(style: str, format: str, stories: int = 1, bound: bool = False) -> Non
     if not 0 < stories <= MOST_BOUND:
         raise UsageError(f"A book holds from 1 to {MOST_BOUND} stories, not {stories:,}.")
     if format in BINARY and (cure := unavailable().get(format)):
-        raise DuetError(cure)
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        raise DuetError(cure, how=f"To install it: {python} -m pip install typst")
 
 
 def unavailable() -> dict[str, str]:
     """The formats that need an extra which is not installed, each with the line that says so."""
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    cure = f"A PDF needs the typst package: {python} -m pip install typst"
+    cure = "A PDF needs the typst package, which is not installed. A web page prints well too."
     return {} if find_spec("typst") else {"pdf": cure}
 
 

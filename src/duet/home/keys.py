@@ -20,7 +20,10 @@ def find(owner: str, variable: str) -> str | None:
         return checked(given, variable)
     key = stored().get(owner)
     if key and os.name == "posix" and path().stat().st_mode & 0o077:
-        raise DuetError(f"Other users can read your keys. Run: chmod 600 '{path()}'")
+        raise DuetError(
+            f"Other users can read {path()}. Keep the key again, and only you can.",
+            how=f"Or run: chmod 600 '{path()}'",
+        )
     return checked(key, f"The key in {path()}") if key else None
 
 
@@ -39,7 +42,8 @@ def stored() -> dict[str, str]:
         table = flat_table(read_text(path(), 100_000))
     except ValueError:  # Its message may quote the file.
         raise DuetError(
-            f"{path()} is not valid TOML. Delete it, then run `duet config key PROVIDER`."
+            f"{path()} is not valid TOML. Delete it, then keep your keys again.",
+            how="Run `duet config key PROVIDER`.",
         ) from None
     return {owner: key for owner, key in table.items() if isinstance(key, str)}
 

@@ -148,7 +148,7 @@ def load() -> Settings:
     except ValueError as error:
         raise _malformed(error) from None
     except UsageError as error:
-        raise DuetError(f"In {path()}: {error}") from None
+        raise DuetError(f"In {path()}: {error}", how=error.how) from None
     return Settings(**{name: value for name, value in values.items() if value not in ("", None)})
 
 
@@ -201,7 +201,7 @@ def known(written: str) -> str:
     if name in READERS:
         return name
     if "key" in name:
-        raise UsageError("Keys are not settings. Keep one with `duet config key PROVIDER`.")
+        raise UsageError("Keys are not settings.", how="Keep one with `duet config key PROVIDER`.")
     close = difflib.get_close_matches(name, READERS, 1)
     hint = f"Did you mean {close[0]}?" if close else f"The settings are {listed(READERS)}."
     raise UsageError(f'There is no setting "{shorten(written, 24)}". {hint}')

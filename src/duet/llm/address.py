@@ -24,7 +24,8 @@ def normalise(typed: str, default_port: int | None = None) -> str:
     if "@" in parts.netloc or parts.query:
         raise UsageError(
             "A server's address is saved with the story, so it cannot hold a password or a `?`. "
-            "Put the key in DUET_API_KEY."
+            "Give the key apart from it.",
+            how="It goes in DUET_API_KEY.",
         )
     scheme, host = parts.scheme, parts.netloc.lower()
     if not has_scheme and port is None:

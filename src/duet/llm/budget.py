@@ -27,7 +27,7 @@ class Budget:
         try:
             self.dollars = settings.dollars(dollars)
         except ValueError as error:
-            raise UsageError(f"--budget must be {error}.") from None
+            raise UsageError(f"A budget is {error}.", how="Check --budget.") from None
         self.spent = 0.0
         self._held: list[float] = []
         self._changed = Condition()
@@ -38,7 +38,8 @@ class Budget:
                 if self.spent + worst > self.dollars:
                     raise OverBudget(
                         f"The next call could pass the budget of {money(self.dollars)} "
-                        f"({money(self.spent)} is spent). To go on, give a larger --budget."
+                        f"({money(self.spent)} is spent). To go on, set a larger budget.",
+                        how="--budget does that for one run.",
                     )
                 if cancel.is_set():
                     raise Cancelled

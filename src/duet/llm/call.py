@@ -79,7 +79,7 @@ class Call:
                 self._model.overflowed(self._request, error.context)
                 raise ContextOverflow(
                     "The story is too long for the model's context. "
-                    "Give the model a larger one, or choose another --model."
+                    "Give the model a larger one, or choose another model."
                 ) from None
             except _Unusable as fault:
                 if fault.lesson and fault.lesson not in known:

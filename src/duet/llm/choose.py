@@ -19,7 +19,7 @@ from duet.llm.types import Model, ModelError
 
 _SPENDING = (
     "{0} with {1.model}, at {1.provider.title}, at your expense. "
-    "With --model local it plays on this computer, for nothing."
+    "The built-in model plays on this computer, for nothing."
 )
 
 
@@ -104,8 +104,8 @@ def _name_and_server(
     if not address.is_loopback(url) and not _is_configured(url, saved):
         raise UsageError(
             f"This story was played on the server {url}, which is not in your settings. "
-            "To send it your story and your key, name it yourself with --base-url and --model. "
-            "To play on this computer, add --model local."
+            "To send it your story and your key, choose it yourself. Or choose another model.",
+            how="Name it with --base-url and --model, or add --model local.",
         )
     return _named(spec), url
 
@@ -117,7 +117,7 @@ def _is_configured(url: str, saved: settings.Settings) -> bool:
 
 def _named(spec: str | None) -> str:
     if not spec:
-        raise UsageError("A server's address needs its model too: add --model NAME.")
+        raise UsageError("A server's address needs its model too.", how="Add --model NAME.")
     return spec
 
 
@@ -168,8 +168,8 @@ def _provider(spec: str) -> Endpoint:
     if name not in PROVIDERS or not model:
         raise UsageError(
             f'"{shorten(spec, 60)}" does not name a model. Give local, none, a .gguf file, or '
-            f"PROVIDER/NAME, where PROVIDER is {listed(PROVIDERS, 'or')}. "
-            "For any other server, add --base-url."
+            f"PROVIDER/NAME, where PROVIDER is {listed(PROVIDERS, 'or')}.",
+            how="For any other server, add --base-url.",
         )
     provider = PROVIDERS[name]
     url = provider.address
@@ -186,8 +186,8 @@ def _provider(spec: str) -> Endpoint:
     key = keys.find(name, provider.key_variable)
     if provider.hosted and not key:
         raise ModelError(
-            f"{provider.title} needs a key. Set {provider.key_variable}, or run "
-            f"`duet config key {name}`. With --model local you need none."
+            f"{provider.title} needs a key. Give it one, or choose another model.",
+            how=f"Set {provider.key_variable}, or run `duet config key {name}`.",
         )
     # Ollama passes the models that it tags `cloud` on to its paid service.
     in_the_cloud = model.endswith("cloud") or address.origin(url) == address.OLLAMA_CLOUD

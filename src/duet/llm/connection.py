@@ -129,8 +129,8 @@ class Connection(Model):
         if price is None:
             raise OverBudget(
                 f"Duet cannot keep to a budget, as it does not know the price of {self.name}. "
-                "Give the dollars for a million tokens with `duet config set price_in N` and "
-                "`duet config set price_out N`, or play without a budget."
+                "Give its dollars for a million tokens in the settings, or play without a budget.",
+                how="Run `duet config set price_in N` and `duet config set price_out N`.",
             )
         read = self.count(request.messages)
         if request.schema is not None:

@@ -44,6 +44,8 @@ class Finding:
     check: str
     verdict: Literal["ok", "note", "FAIL"]
     detail: str
+    how: str = ""
+    """What to type, for a terminal alone."""
 
 
 class _Stopwatch(waiting.Unwatched):
@@ -65,7 +67,7 @@ def examine(
     try:
         model.prepare(progress, Event())
     except ModelError as error:
-        yield Finding("Reach", "FAIL", str(error))
+        yield Finding("Reach", "FAIL", str(error), error.how)
         return
     model.context()  # A server's pages may tell how to speak to it.
     watch = _Stopwatch(progress)
@@ -104,11 +106,11 @@ def _failure(model: ServerModel, error: ModelError) -> Finding:
     if isinstance(error, UnknownModel):
         names = server_info.model_names(model.connect(waiting.Unwatched(), Event()).page("models"))
         offered = f" It offers: {shorten(', '.join(names), 400)}" if names else ""
-        return Finding("Model", "FAIL", f"{error}{offered}")
+        return Finding("Model", "FAIL", f"{error}{offered}", "" if names else error.how)
     if model.reasons:
-        return Finding("Thinking", "FAIL", str(error))
+        return Finding("Thinking", "FAIL", str(error), error.how)
     check = {KeyRefused: "Key", NoAnswer: "Reach"}.get(type(error), "Reply")
-    return Finding(check, "FAIL", str(error))
+    return Finding(check, "FAIL", str(error), error.how)
 
 
 def _thinking(model: ServerModel) -> Finding:
@@ -122,7 +124,7 @@ def _structure(model: ServerModel, progress: Watcher, spend: Callable[[Usage], N
     try:
         answer = json.loads(model.complete(_CHOICE, progress, Event(), spend))
     except ModelError as error:
-        return Finding("Structure", "FAIL", str(error))
+        return Finding("Structure", "FAIL", str(error), error.how)
     if answer.get("ice") not in ("hot", "cold"):
         return Finding("Structure", "FAIL", "Its JSON did not fit the schema. Try a larger model.")
     if {*model.lessons, *model.endpoint.provider.lacks} & dialect.SCHEMA_IN_WORDS:
@@ -136,7 +138,9 @@ def _context(model: ServerModel) -> Finding:
         return Finding("Context", "FAIL", f"{size:,} tokens is too few. Give it 4,096 or more.")
     if model.context_is_known():
         return Finding("Context", "ok", f"{size:,} tokens.")
-    return Finding("Context", "note", f"{size:,} tokens is assumed. --context gives the real size.")
+    return Finding(
+        "Context", "note", f"{size:,} tokens is assumed.", how="--context gives the real size."
+    )
 
 
 def _speed(watch: _Stopwatch, text: str) -> Finding:

@@ -18,7 +18,7 @@ class Passing(Exception):
     def __init__(self, cause: str, wait: float | None = None, cure: str = "") -> None:
         super().__init__(cause)
         self.wait = wait
-        self.cure = cure or "Try again in a while, or choose another --model."
+        self.cure = cure or "Try again in a while, or choose another model."
 
 
 class RateLimited(Passing):
@@ -104,10 +104,10 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
 
     # A server's complaint about a key often quotes a part of it, so it is not repeated.
     if status == 401 or _BAD_KEY.search(complaint):
-        return KeyRefused(_key_message(endpoint))
+        return _key_refused(endpoint)
     if status == 402 or _NO_CREDIT.search(complaint):
         return ModelError(
-            f"Your account at {title} has no credit left. Add some, or play with --model local."
+            f"Your account at {title} has no credit left. Add some, or choose another model."
         )
     if status == 429 and not re.search("request too large", complaint, re.IGNORECASE):
         return _rate_limit(title, message, _retry_after(headers))
@@ -115,13 +115,16 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
         told = _CONTEXT_TOLD.search(complaint)
         return TooLong(int(told[1]) if told else None)
     if status in (408, 409, 425) or (status >= 500 and not _TEMPLATE.search(complaint)):
-        cure = f"{said.strip()} Try again in a while, or choose another --model.".strip()
+        cure = f"{said.strip()} Try again in a while, or choose another model.".strip()
         return Passing(f"{title} had a fault (HTTP {status}).", _retry_after(headers), cure)
     if _FILTERED.search(complaint):
         return refusal(message)
     if _NO_MODEL.search(complaint):
         return UnknownModel(
-            f'{title} has no model "{endpoint.model}".{said} {_model_cure(endpoint)}'
+            f'{title} has no model "{endpoint.model}".{said} Choose one that it has.',
+            how=f"Or fetch it with `ollama pull {endpoint.model}`."
+            if endpoint.key_owner == "ollama"
+            else "`duet doctor` lists them.",
         )
     if status == 403:
         return ModelError(f"{title} denied access.{said} Check that your key may use this model.")
@@ -131,8 +134,7 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
             "Check the model's name, and the address, which usually ends in /v1."
         )
     return Rejected(
-        f"{title} would not take the request (HTTP {status}).{said} "
-        "Run `duet doctor --debug` to see what was sent, or choose another --model.",
+        f"{title} would not take the request (HTTP {status}).{said} Choose another model.",
         complaint,
         message,
     )
@@ -141,7 +143,7 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
 def _rate_limit(title: str, message: str, wait: float | None) -> Exception:
     cause = f"{title} is limiting requests.{_quoted(message, 400)}"
     if wait is None and _USED_UP.search(message):
-        return ModelError(f"{cause} A short wait will not help: try later, or another --model.")
+        return ModelError(f"{cause} A short wait will not help: try later, or another model.")
     if wait is None and (told := _WAIT_TOLD.search(message)):
         wait = float(told[1])
     return RateLimited(cause, wait)
@@ -168,17 +170,14 @@ def _innermost(body: object) -> Mapping[str, object]:
     return {"message": body} if isinstance(body, str) and "<" not in body[:20] else {}
 
 
-def _key_message(endpoint: Endpoint) -> str:
+def _key_refused(endpoint: Endpoint) -> KeyRefused:
     provider = endpoint.provider
     cause = "refused the key" if endpoint.key else "needs a key"
-    keep = f", or run `duet config key {endpoint.key_owner}`" if endpoint.key_owner else ""
-    return f"{provider.title} {cause}. Set {provider.key_variable} to a valid one{keep}."
-
-
-def _model_cure(endpoint: Endpoint) -> str:
-    if endpoint.key_owner == "ollama":
-        return f"Fetch it with `ollama pull {endpoint.model}`."
-    return "Check the name; `duet doctor` lists the models that it has."
+    return KeyRefused(
+        f"{provider.title} {cause}. Give it a valid one.",
+        how=f"Set {provider.key_variable}"
+        + (f", or run `duet config key {endpoint.key_owner}`." if endpoint.key_owner else "."),
+    )
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -87,7 +87,10 @@ def card_of(top: object, source: str) -> Card:
     if isinstance(top, list) and len(top) == 1:
         top = top[0]
     if is_a_lorebook_alone(top):
-        raise DuetError(f"{source} is a lorebook, not a character. Give it as one, with --lore.")
+        raise DuetError(
+            f"{source} is a lorebook, not a character. Give it as a lorebook.",
+            how="That is --lore.",
+        )
     if not isinstance(top, dict):
         raise DuetError(f"{source} is not one character card. Export a single card.")
     table = _card_in(top)
@@ -171,7 +174,7 @@ def _left_out(card: _CardFile, table: dict[str, Any], extensions: dict[str, Any]
     if len(_list(fields.given(table, "assets"))) > 1:
         yield "its pictures and sounds"
     if (world := _text(fields.given(extensions, "world"))) and not card.character_book:
-        yield f"the lorebook “{shorten(world, 60)}”, which it names but does not hold (use --lore)"
+        yield f"the lorebook “{shorten(world, 60)}”, which it names but does not hold"
     if prose := [key for key in _strange(table) if " " in _text(table[key])]:
         yield f"fields that Duet does not know ({listed(shorten(key, 30) for key in prose[:5])})"
 

@@ -163,15 +163,15 @@ def _of_the_cast(
     for each in fittings:
         card = each.card
         if each.sets_a_scene and each is not host and card is not guests.own:
-            how = "" if host else " (--card-scenario begins from them)"
+            how = "" if host else " (you can choose to begin from them)"
             each.leave_out(f"its own scenario and greeting, as the story has another{how}")
         if card.greetings[1:] and card is not guests.own:
             others = counted(len(card.greetings) - 1, "other greeting")
-            each.leave_out(f"its {others} (--greeting N chooses one)")
+            each.leave_out(f"its {others} (you can choose one as you begin)")
         if each.sign_of_a_child:
             yield f"Duet takes {card.name} for a child, from “{each.sign_of_a_child}”."
     if host:
-        named = f" You are {player.name}; --as brings a character of your own."
+        named = f" You are {player.name}, unless you bring a character of your own."
         plays = named if scenario.cast_size and not player.guest else ""
         yield f"The story begins from {host.card.name}'s own card.{plays}"
     if fittings and (rule := scenario.child_rule()) and rule.bars_romance:

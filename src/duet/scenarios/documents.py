@@ -53,7 +53,10 @@ def document(data: bytes, source: str) -> object:
     _within(data, MAX_JSON_BYTES, source)
     text = decode_text(data, source)
     if suffix == ".toml":
-        raise DuetError(f"{source} is TOML, as a scenario is. Give a scenario with --scenario.")
+        raise DuetError(
+            f"{source} is TOML, as a scenario is. Give it as the scenario.",
+            how="That is --scenario.",
+        )
     is_json = suffix == ".json" or _JSON.match(text)
     return parse_json(text, source) if is_json else parse_yaml(text, source)
 

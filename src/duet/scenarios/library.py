@@ -46,7 +46,9 @@ def parse_with_notes(
     document = parse_toml(text, source)
     game = _game_of(document, source) or game_id or DEFAULT_GAME
     if game_id and game != game_id:
-        raise UsageError(f"{source} is a scenario for {game}. Use it with `duet play {game}`.")
+        raise UsageError(
+            f"{source} is a scenario for {game}.", how=f"Use it with `duet play {game}`."
+        )
     title = fields.given(document, "title") or shorten(PurePath(source).stem, 100)
     rest = {key: value for key, value in document.items() if folded(key) not in ("game", "title")}
     model = GAMES[game].scenario_model

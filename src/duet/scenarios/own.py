@@ -106,8 +106,8 @@ def _existing(name: str) -> Path:
         return path
     yours = f"You have {listed(stems)}." if stems else "You have none yet."
     raise UsageError(
-        f'You have no character called "{shorten(name, 60)}". {yours} '
-        "`duet character keep NAME` makes one."
+        f'You have no character called "{shorten(name, 60)}". {yours}',
+        how="`duet character keep NAME` makes one.",
     )
 
 

@@ -121,11 +121,13 @@ def _unfenced(text: str) -> str:
 def _explained(complaint: str, text: str, source: str) -> DuetError:
     if text.lstrip().startswith("{"):
         return DuetError(
-            f"{source} is JSON, and a scenario is TOML. Give a character card with --card."
+            f"{source} is JSON, and a scenario is TOML. If it is a character, give it as a card.",
+            how="That is --card.",
         )
     if re.search(r"(?m)^(?:greeting|context|first_mes):", text):
         return DuetError(
-            f"{source} is a card in YAML, and a scenario is TOML. Give a card with --card."
+            f"{source} is a card in YAML, and a scenario is TOML. Give it as a card.",
+            how="That is --card.",
         )
     lines = text.rstrip().split("\n")
     place = _PLACE.search(complaint)

@@ -25,7 +25,7 @@ def _logs(name: str) -> list[Path]:
     logs = sorted(folder.absolute().glob(f"[!.]*{library.SUFFIX}"), key=_naturally)
     if not logs and folder.name != name:
         raise UsageError(
-            f"{folder} holds no story's log. Name a folder that `duet generate` wrote."
+            f"{folder} holds no story's log.", how="Name a folder that `duet generate` wrote."
         )
     return logs or [library.find(name)]  # A folder may happen to share a story's name.
 

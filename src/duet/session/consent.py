@@ -37,8 +37,8 @@ def refuse_spending(models: Iterable[Model]) -> None:
     """With nobody to ask, only a model that was named may cost money."""
     for model in models:
         if text := model.spend_notice():
-            server = f" --base-url {model.base_url}" if model.base_url else ""
             raise UsageError(
-                f"{text} There is no terminal to ask at, so nothing was spent. "
-                f"To use your key, name the model: add --model {model.name}{server}"
+                f"{text} There is no terminal to ask at, so nothing was spent.",
+                how=f"To use your key, name the model: add --model {model.name}"
+                + (f" --base-url {model.base_url}" if model.base_url else ""),
             )

@@ -15,7 +15,7 @@ class CannotShow(DuetError):
 
 
 def in_words(error: Exception) -> str:
-    """Any error, for a player."""
+    """Any error, for a player at any screen."""
     if isinstance(error, DuetError):
         return str(error)
     if os.environ.get("DUET_TRACEBACK"):
@@ -24,6 +24,14 @@ def in_words(error: Exception) -> str:
         where = f" ({error.filename})" if error.filename else ""
         return f"Duet had to stop: {error.strerror or error}{where}. Fix that and retry."
     return (
-        f"Duet met a fault of its own ({type(error).__name__}). Every finished step is saved, and "
-        "`duet resume` goes on. To report it, run the command again with DUET_TRACEBACK=1."
+        f"Duet met a fault of its own ({type(error).__name__}). Every finished step is saved, "
+        "so open the story again to go on."
     )
+
+
+def in_a_terminal(error: Exception) -> str:
+    """The same, and then what to type."""
+    if not isinstance(error, DuetError | OSError):
+        return f"{in_words(error)} To report it, run the command again with DUET_TRACEBACK=1."
+    how = getattr(error, "how", "") or getattr(error.__cause__, "how", "")
+    return f"{in_words(error)} {how}".rstrip()

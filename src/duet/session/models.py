@@ -98,10 +98,13 @@ class ModelOptions:
             seat, _, spec = (part.strip() for part in pair.partition("="))
             if not seat or not spec:
                 raise UsageError(
-                    f"--seat-model takes SEAT=SPEC, such as gm=local, not {shorten(pair, 40)!r}."
+                    f"{shorten(pair, 40)!r} is not a seat and its model.",
+                    how="--seat-model takes SEAT=SPEC, such as gm=local.",
                 )
             if spec == "none":
-                raise UsageError("One seat cannot go without a model. For all, give --model none.")
+                raise UsageError(
+                    "One seat cannot go without a model.", how="For all, give --model none."
+                )
             specs[seat.lower()] = spec
         return specs
 

@@ -93,7 +93,7 @@ def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[s
     if not is_english(language) and not all(m.abilities.other_languages for m in models.values()):
         notices.append(
             f"The built-in model is weak in {language}, and may slip into English. "
-            "For a better story, choose a larger one with --model."
+            "For a better story, choose a larger one."
         )
     header = Header(
         game=game.id,

@@ -42,7 +42,7 @@ def find(name: str | None) -> Path:
     if name is None:
         for path in _logs(paths.stories()):
             return path
-        raise DuetError("There are no stories yet. Start one with: duet play")
+        raise DuetError("There are no stories yet.", how="Start one with: duet play")
     for typed in (paths.stories() / f"{name}{SUFFIX}", Path(os.path.expanduser(name))):  # noqa: PTH111
         # A transcript's path stands for the log beside it.
         with contextlib.suppress(OSError, ValueError):
@@ -85,7 +85,7 @@ def remove(path: Path) -> Path:
     """Put a story and its transcripts aside, where `restore` finds them."""
     if path.suffix != SUFFIX:  # `find` takes any file's path, and this one is never read.
         raise DuetError(
-            f"{path} is not a story, so it was left alone. To see your stories, run: duet list"
+            f"{path} is not a story, so it was left alone.", how="`duet list` shows your stories."
         )
     return _move(path, path.stem, _removed_folder())
 
@@ -168,8 +168,8 @@ def _match(name: str, folder: Path, kind: str) -> Path:
     known, wanted = _entries(folder), _slug(name.removesuffix(SUFFIX))
     if not known:
         raise DuetError(
-            f"There is no {kind} called {name!r}, nor any other, in {folder}. "
-            "To see your stories, run: duet list"
+            f"There is no {kind} called {name!r}, nor any other, in {folder}.",
+            how="`duet list` shows your stories.",
         )
     for found in (
         [entry for entry in known if entry.name == name],

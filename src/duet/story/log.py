@@ -29,7 +29,8 @@ class Damaged(DuetError):
         self.line, self.why = line, why
         super().__init__(
             f"{path} is damaged at line {line}: {why} It was not changed. "
-            f'To copy all that can be saved into a new story, run: duet recover "{path}"'
+            "Recovering it copies all that can be saved into a new story.",
+            how=f'Run: duet recover "{path}"',
         )
 
 
@@ -37,7 +38,8 @@ class TooNew(DuetError):
     def __init__(self, path: Path) -> None:
         super().__init__(
             f"{path} was saved by a newer Duet, and was not changed. Update Duet to open it, or "
-            f'copy what this one can read into a new story with: duet recover "{path}"'
+            "recover what this one can read into a new story.",
+            how=f'For that, run: duet recover "{path}"',
         )
 
 

@@ -34,7 +34,7 @@ class _CutOff(_Unavailable):
 _WHAT_TO_EXPECT = (
     "It is a small model: it does best in the bundled scenarios, whose prepared text it leans on, "
     "and its own answers are short, plain and in English. A larger one remembers the whole story, "
-    "and can follow you off the path. To get one: duet config set model local/qwen3-4b"
+    "and can follow you off the path."
 )
 
 
@@ -73,7 +73,8 @@ def first_available(
     except OSError as error:
         raise ModelError(
             f"Could not keep a model in {paths.models()}: {error.strerror or error}. "
-            "Name another folder in DUET_MODELS_DIR."
+            "Make that folder writable, or choose another model.",
+            how="DUET_MODELS_DIR names another folder.",
         ) from None
 
 
@@ -115,7 +116,7 @@ def lack_of_memory(entry: Entry, context: int) -> str | None:
         return None
     return (
         f"{entry.title} needs about {in_bytes(needed)} of memory, and {in_bytes(free)} is free. "
-        "Close other programs, or give a smaller --context."
+        "Close other programs, or choose a smaller model or context."
     )
 
 
@@ -166,7 +167,7 @@ def _try_each(entries: Sequence[Entry], context: int, watcher: Watcher, cancel: 
                 return entry
     raise ModelError(
         "\n".join(["Duet could not get a built-in model.", *setbacks])
-        + "\nCheck your connection and try again, or give --model a .gguf file or a server's model."
+        + "\nCheck your connection and try again, or choose another model."
     )
 
 
@@ -192,7 +193,7 @@ def _fetch(entry: Download, source: Source, instead: bool, watcher: Watcher, can
     if free < needed * 1.05:
         raise _Unavailable(
             f"{entry.title} needs {in_bytes(needed * 1.05)} of disk, and {in_bytes(free)} is free "
-            f"in {paths.models()}. Free some, or name another folder in DUET_MODELS_DIR."
+            f"in {paths.models()}. Free some, then try again."
         )
     downloading = f"Downloading {entry.title} ({in_bytes(source.size)})"
     if instead:

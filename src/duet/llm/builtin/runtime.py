@@ -16,11 +16,7 @@ from duet.llm.builtin.child import Child
 from duet.llm.types import ModelError
 from duet.llm.waiting import POLL
 
-_USE_A_SERVER = (
-    "Use a model on a server instead: install Ollama, run `ollama pull qwen3:4b-instruct`, and "
-    "play with --model ollama/qwen3:4b-instruct; or give a provider's, such as "
-    "openai/gpt-6-luna. With --model none you need no model."
-)
+_USE_A_SERVER = "Choose another partner: a server such as Ollama, a provider, or no model."
 MISSING = (
     "The built-in model's runtime, xllamacpp, is not installed: it has no build for some systems. "
     + _USE_A_SERVER
@@ -86,7 +82,7 @@ class Runtime:
         while "address" not in helper.news:
             if helper.ended.wait(POLL) and self._helper is helper:
                 if not helper.news.get("gpu"):
-                    raise ModelError(_why_not(path, helper))
+                    raise _why_not(path, helper)
                 self._try_gpu = False
             if cancel.is_set() or self._helper is None:
                 raise Cancelled
@@ -103,29 +99,31 @@ class Runtime:
             helper.stop()
 
 
-def _why_not(path: Path, helper: Child) -> str:
+def _why_not(path: Path, helper: Child) -> ModelError:
     said = " ".join([*helper.last_words, helper.news.get("error", "")])
     if "libgomp" in said:
-        return (
-            "The built-in model needs the system library libgomp. Install it with "
-            "`sudo apt install libgomp1` or `sudo dnf install libgomp`."
+        return ModelError(
+            "The built-in model needs the system library libgomp. Install it, then try again.",
+            how="Run `sudo apt install libgomp1` or `sudo dnf install libgomp`.",
         )
     if "DLL load failed" in said or helper.exit_code == 0xC0000135:
-        return (
-            "The built-in model needs Microsoft's Visual C++ runtime. Install it with "
-            "`winget install Microsoft.VCRedist.2015+.x64`, then try again."
+        return ModelError(
+            "The built-in model needs Microsoft's Visual C++ runtime. Install it, then try again.",
+            how="Run `winget install Microsoft.VCRedist.2015+.x64`.",
         )
     if helper.exit_code in _ILLEGAL_INSTRUCTION:
-        return f"This processor is too old for the built-in model. {_USE_A_SERVER}"
+        return ModelError(f"This processor is too old for the built-in model. {_USE_A_SERVER}")
     if helper.news.get("kind") in ("ImportError", "ModuleNotFoundError"):
-        return f"The model runtime would not start: {shorten(said, 200)}. {_USE_A_SERVER}"
+        cause = shorten(said, 200)
+        return ModelError(f"The model runtime would not start: {cause}. {_USE_A_SERVER}")
     if helper.exit_code == -9 or "alloc" in said:
-        return (
+        return ModelError(
             f"There is not enough memory to load {path.name}. "
-            "Close other programs, or give a smaller --context."
+            "Close other programs, or choose a smaller model.",
+            how="A smaller --context needs less, too.",
         )
     cause = f" ({shorten(helper.last_words[0], 160)})" if helper.last_words else ""
-    return (
+    return ModelError(
         f"Could not load {path}{cause}. It may be damaged, or too new a kind of model. "
         "Delete it and download it again."
     )

@@ -18,6 +18,7 @@ from duet.llm.types import ModelError, OverBudget, Refusal, Usage
 from duet.partner.partner import Nobody, Partner
 from duet.session.batch import cores, self_play
 from duet.session.batch.self_play import Batch, Written
+from duet.session.faults import in_a_terminal
 from duet.story.records import Header
 from duet.story.story import Story
 
@@ -105,7 +106,7 @@ class Runner(Nobody):
             while not self.totals.stopped and (header := next(headers, None)):
                 yield header
         except DuetError as error:  # No more seeds were found: finish the sessions in hand.
-            self.totals.stopped = str(error)
+            self.totals.stopped = in_a_terminal(error)
 
     def _seat(self, story: Story) -> Partner:
         batch = self._batch
@@ -150,7 +151,7 @@ class Runner(Nobody):
     def _fail(self, name: str, error: DuetError) -> None:
         self.totals.failed += 1
         self.totals.unfinished += isinstance(error, ModelError | DiskError)
-        self._report.say(f"{name} failed: {error}")
+        self._report.say(f"{name} failed: {in_a_terminal(error)}")
         if isinstance(error, OverBudget):
             self.totals.stopped = "The budget allows no more."
         elif isinstance(error, ModelError | DiskError) and not isinstance(error, Refusal):

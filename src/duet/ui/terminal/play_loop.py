@@ -5,6 +5,7 @@ from duet.core.errors import Cancelled, DuetError, IllegalAnswer, UsageError
 from duet.core.game import Over
 from duet.export import NotOurs
 from duet.llm.types import ModelError, OverBudget
+from duet.session.faults import in_a_terminal
 from duet.ui.terminal import boards, commands
 from duet.ui.terminal.interrupts import Leave
 from duet.ui.terminal.questions import Questions
@@ -100,9 +101,9 @@ class PlayLoop:
                 raise Leave
             self._output.say("Stopped. Ctrl-C again saves and leaves.", "yellow")
         elif isinstance(error, IllegalAnswer | UsageError | NotOurs):
-            self._output.say(str(error), "yellow")
+            self._output.say(in_a_terminal(error), "yellow")
         elif isinstance(error, OverBudget) or not self._output.at_terminal:
             raise error
         else:
             self._output.gap()
-            self._output.say(str(error), "red")
+            self._output.say(in_a_terminal(error), "red")

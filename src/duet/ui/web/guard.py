@@ -23,7 +23,7 @@ _HEADERS = {
 }
 _WRONG_LINK = (
     "This link does not open Duet. Each run has a new one: "
-    "use the whole link that `duet serve` printed."
+    "use the whole link that Duet gave as it started."
 )
 
 

@@ -134,7 +134,7 @@ class OpenStory:
     def close(self) -> None:
         self._stopped.set()
         with self._lock:
-            self._put_away("Duet has stopped, and the story is saved. To go on, run: duet serve")
+            self._put_away("Duet has stopped, and the story is saved. Start Duet again to go on.")
 
     def _expected(self, worker: StoryWorker) -> StoryWorker:
         worker.view.feed.expect_a_page()

@@ -13,7 +13,6 @@ from duet.story.story import Node
 from duet.ui.web import views
 from duet.ui.web.feed import LATEST_STEPS, Feed
 from duet.ui.web.question import Question, glance, lay_out
-from duet.ui.web.wording import for_the_page
 
 _SENT_LATELY = 20
 
@@ -65,7 +64,7 @@ class PageView:
         self.show_notices([*self._notices, text])
 
     def show_notices(self, notices: Sequence[str]) -> None:
-        self._notices = list(map(for_the_page, notices))
+        self._notices = list(notices)
         self.feed.show("notices", views.part("panels", "notices", self._notices))
 
     def show_ideas(self, source: str, ideas: list[str]) -> None:

@@ -17,6 +17,7 @@ from starlette.routing import Mount, Route
 
 from duet import export, scenarios
 from duet.core.errors import DuetError, UsageError
+from duet.core.text import printable
 from duet.games.registry import GAMES
 from duet.home import settings
 from duet.scenarios import own
@@ -24,6 +25,7 @@ from duet.scenarios.documents import MAX_FILE_BYTES
 from duet.scenarios.syntax import MAX_BYTES
 from duet.scenarios.writing import as_toml
 from duet.session import binding, keeping
+from duet.session.faults import in_words
 from duet.story import library
 from duet.story.loop import Stale
 from duet.story.story import Story
@@ -31,7 +33,6 @@ from duet.ui.web import actions, feed, panels, views
 from duet.ui.web.new_story import NewStory
 from duet.ui.web.open_story import PUT_AWAY, NoSuchStory, OpenStory, Unconfirmed, log_of
 from duet.ui.web.story_worker import Busy, Closed, StoryWorker
-from duet.ui.web.wording import for_the_page
 
 M = TypeVar("M", bound=BaseModel)
 Handler = Callable[..., Awaitable[Response | None]]
@@ -213,7 +214,7 @@ def _partner(open_story: OpenStory, spec: str = "") -> str:
     try:
         return open_story.partner(spec)
     except DuetError as error:
-        return for_the_page(error)
+        return in_words(error)
 
 
 def _library(open_story: OpenStory, root: str) -> str:
@@ -243,10 +244,10 @@ def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
         try:
             return await handler(request, **request.path_params) or JSONResponse({})
         except Unconfirmed as error:
-            return JSONResponse({"confirm": error.notices, "text": for_the_page(error)})
+            return JSONResponse({"confirm": error.notices, "text": in_words(error)})
         except Exception as error:
             status = _STATUSES.get(type(error), 422) if isinstance(error, DuetError) else 500
-            return PlainTextResponse(for_the_page(error), status)
+            return PlainTextResponse(printable(in_words(error)), status)
 
     return endpoint
 

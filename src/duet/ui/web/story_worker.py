@@ -13,11 +13,11 @@ from duet.core.errors import Cancelled, DuetError
 from duet.core.game import Over
 from duet.llm.types import Model, ModelError
 from duet.session.consent import Consent
+from duet.session.faults import in_words
 from duet.session.models import download
 from duet.session.opening import Opening
 from duet.story.loop import Stale
 from duet.ui.web.page_view import PageView
-from duet.ui.web.wording import for_the_page
 
 T = TypeVar("T")
 Job = Callable[[], object]
@@ -161,7 +161,7 @@ class StoryWorker:
     def _halt_at(self, error: Exception, again: Job | None = None) -> None:
         head, story = self.session.head, self.session.story
         if not isinstance(error, Cancelled):
-            self._halt = Halt(head, for_the_page(error), again, story.revision)
+            self._halt = Halt(head, in_words(error), again, story.revision)
         elif not (self._question() or story.finished):
             self._halt = Halt(head, "", again, story.revision)
 
@@ -181,7 +181,7 @@ class StoryWorker:
             self.view.catch_up()
             self._show()
         except Exception as error:  # No request is waiting to report it.
-            self.view.feed.close(for_the_page(error))
+            self.view.feed.close(in_words(error))
 
     def _advance(self) -> None:
         session = self.session

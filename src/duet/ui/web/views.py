@@ -9,7 +9,6 @@ from duet.core.text import gist, printable
 from duet.export import emphasis, unavailable
 from duet.games.registry import GAMES
 from duet.story import reading
-from duet.ui.web.wording import for_the_page
 
 
 def from_games(file: str) -> Markup:
@@ -35,7 +34,6 @@ _TEMPLATES.globals.update(
     recalled=reading.recalled,
     told=reading.told,
     partners_latest=reading.partners_latest,
-    for_the_page=for_the_page,
     from_games=from_games,
 )
 

@@ -3,7 +3,7 @@
 export const $ = (selector, within = document) => within.querySelector(selector);
 
 export const UNREACHABLE =
-  "Duet is not answering. Your story and your draft are safe. If Duet was stopped, run “duet serve” and open its new link.";
+  "Duet is not answering. Your story and your draft are safe. If Duet was stopped, start it again, and open its new link.";
 
 // A story's page sends the story's id with everything, since a name can pass to another story.
 export function address(path, more = {}) {

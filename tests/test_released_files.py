@@ -26,7 +26,9 @@ WITH_A_MODEL = {
     *("moment-card", "moment-summary"),
     *("quest-companions", "quest-gm", "quest-returning", "quest-failed-call"),
 }
-SCENARIOS = sorted(path.name for path in RELEASED.glob("scenarios/*.toml"))
+FORMAT_2 = RELEASED.with_name("format-2")
+SECOND = sorted(path.stem for path in FORMAT_2.glob("*.jsonl"))
+SCENARIOS = sorted(RELEASED.parent.glob("format-*/scenarios/*.toml"))
 PROMPTS = sorted(f"{path.parent.name}/{path.stem}" for path in RELEASED.glob("prompts/*/*.md"))
 SETTINGS = {
     "model": "fake",
@@ -112,7 +114,8 @@ def assert_ended(duet):
 
 
 def test_no_fixture_is_missing():
-    assert (len(EXPORTS), len(UNFINISHED), len(SCENARIOS), len(PROMPTS)) == (16, 12, 10, 32)
+    assert (len(EXPORTS), len(UNFINISHED), len(SCENARIOS), len(PROMPTS)) == (17, 12, 12, 32)
+    assert len(SECOND) == 14
 
 
 @pytest.mark.parametrize("name", EXPORTS)
@@ -144,15 +147,15 @@ def test_an_unfinished_log_plays_on_to_its_end(duet, home, server, name):
     assert bool(server.requests) == (name in WITH_A_MODEL)
 
 
-@pytest.mark.parametrize("name", ["quest-solo", "quest-premise", "moment-secret"])
+@pytest.mark.parametrize("name", SECOND)
 def test_a_log_in_format_2_holds_the_same_play_and_plays_on(duet, home, name):
-    folder = RELEASED.with_name("format-2")
-    before = json.loads((folder / f"{name}.json").read_text("utf-8"))
+    before = json.loads((FORMAT_2 / f"{name}.json").read_text("utf-8"))
     (home / "stories").mkdir(parents=True)
-    shutil.copy(folder / f"{name}.jsonl", home / "stories")
+    shutil.copy(FORMAT_2 / f"{name}.jsonl", home / "stories")
     # A summary is the engine's wording, which the log does not hold.
     events = [{k: v for k, v in event.items() if k != "summary"} for event in before["events"]]
     played = {"events": events, "journal": before["journal"], "finished": before["finished"]}
+    played |= {"options": before["options"], "house_rules": before["house_rules"]}
     assert cut_to(played, exported(duet)) == played
     duet("resume", name, *NO_MODEL)
     assert_ended(duet)
@@ -164,9 +167,18 @@ def test_the_settings_read_the_same(duet, home):
     assert {name: duet("config", "get", name).strip() for name in SETTINGS} == SETTINGS
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_a_scenario_checks_with_no_note_and_plays_to_an_end(duet, name):
-    path = RELEASED / "scenarios" / name
+def test_the_settings_and_characters_of_format_2_read_the_same(duet, home):
+    shutil.copytree(FORMAT_2 / "characters", home / "characters")
+    shutil.copy(FORMAT_2 / "settings.toml", home)
+    kept = {"author": "Søren", "length": "short", "ask_everything": "true", "top_k": "40"}
+    assert {name: duet("config", "get", name).strip() for name in kept} == kept
+    duet("play", "one-page", "--as", "soren-vale", "--turns", 1, *NO_MODEL)
+    hero = next(event for event in exported(duet)["events"] if event["type"] == "character")
+    assert (hero["name"], hero["gear"]) == ("Søren Vale", ["long pole", "tin whistle"])
+
+
+@pytest.mark.parametrize("path", SCENARIOS, ids=lambda path: f"{path.parts[-3]}-{path.stem}")
+def test_a_scenario_checks_with_no_note_and_plays_to_an_end(duet, path):
     report = duet("scenario", "check", path)
     assert "ready to play" in report
     assert "Note:" not in report

@@ -60,7 +60,8 @@ def test_a_secret_comes_out_by_stages_and_is_nowhere_until_it_does(sit):
     assert in_view(session) & (HINT | TRUTH) == {"ZFOLDS", "ZHINT"}
     assert not any(word in model.sent_since() for word in TRUTH)
     assert ada_s_turn(session, TICKET) == ["ZADMITS"]
-    assert [note.split(":")[0] for note in journal(session.story)["Clues"]] == ["ZHINT", "ZTRUTH"]
+    (known,) = journal(session.story)["Clues"]
+    assert known.startswith("Ben: ZHINT") and "ZTRUTH" in known
 
 
 def test_the_partner_s_turn_brings_its_own_scene_and_builds_on_what_is_out(sit):
@@ -93,7 +94,7 @@ def test_asking_brings_a_secret_out_of_a_capable_model_too(sit):
     session = at_the_ferry(sit, model)
     assert ada_s_turn(session, "Whose spare ticket?") == []
     assert "ZHIDES" in model.narrations[0].messages[-1].content
-    assert in_view(session) & (HINT | TRUTH) == {"ZHINT"}
+    assert not in_view(session) & (HINT | TRUTH)  # The model was given it, and did not tell it.
 
 
 def test_a_capable_model_tells_it_all_and_knows_a_secret_for_one_call_at_a_time(sit):
@@ -102,7 +103,7 @@ def test_a_capable_model_tells_it_all_and_knows_a_secret_for_one_call_at_a_time(
     assert ada_s_turn(session, WEATHER) == []
     assert "ZTRUTH" in model.narrations[0].messages[-1].content
     assert ben_s_turn(session, "heart") == [] and "ZFOLDS" in model.sent_since()
-    assert in_view(session) & (HINT | TRUTH) == {"ZHINT"}
+    assert not in_view(session) & (HINT | TRUTH)
     earlier = "".join(m.content for request in model.requests for m in request.messages[:-1])
     assert "ZTRUTH" not in earlier
 

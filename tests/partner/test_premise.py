@@ -8,7 +8,6 @@ from typer.testing import CliRunner
 
 from duet import scenarios
 from duet.cli.main import app
-from duet.story.journal import journal
 from duet.story.verify import verify
 
 PREMISE = "Owls have taken the moon."
@@ -60,7 +59,7 @@ def test_a_quest_gets_its_own_title_heroes_people_and_clue_and_keeps_its_truth(s
     assert beats(session, "character")[0].data["gear"] == ["twine", "thimble", "nerve"]
     assert beats(session, "chapter")[0].text == "Scene 1: The Hedge"
     assert "bad temper" in beats(session, "scene")[0].text
-    assert journal(session.story) == {"People": ["Shrew"]} and not in_view(session)
+    assert not in_view(session)
 
     model.forms = [CALL | {"intent": "question", "clue": session.story.head.state.findable[0].name}]
     talk(session, "I look about.")

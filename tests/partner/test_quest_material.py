@@ -100,7 +100,7 @@ def test_asking_finds_clues_in_their_order_once_and_with_no_roll(sit, kind):
     found = [to(session, "deed") and talk(session, w) for w in (WEDGE, TRACKS, TRACKS, WEDGE)]
     assert [each[:2] for each in found] == [[], ["ZTRACKS", "ZBOOTS"], [], ["ZWEDGE", "ZOAK"]]
     assert board(session) == before and not beats(session, "roll")
-    assert journal(session.story)["Gear"] == ["Ada gains: oak wedge."]
+    assert journal(session.story)["Things"][-1] == "Oak wedge: Ada has it."
 
 
 @pytest.mark.parametrize("kind", ["small", "none"])

@@ -56,7 +56,7 @@ def test_a_person_s_own_scene_replaces_the_stock_one_in_every_prompt(sit, model)
     play(session, answers=6)
     sent = model.sent_since()
     assert "ZQUARRY" in sent and not any(w in sent for w in ("ZIDEA", "ZDAWN", "ZDUSK", "Gorse"))
-    assert "People" not in repr(session.story.game.journal(session.story.head.state))
+    assert "person" not in repr(session.story.game.journal(session.story.head.state))
 
 
 def test_a_gm_s_change_is_shown_reaches_the_model_verifies_and_is_undone(sit):

@@ -40,7 +40,7 @@ def test_a_veil_takes_the_scenario_s_words_from_the_journal_and_from_later_play(
     opening = saved("text", "text")[0]
     run = duet("resume", lines=["/journal", "/veil 1:", "/journal", "/undo", ""])
     assert "People" in run.words.partition("/veil")[0]
-    assert "The journal is empty" in run.words.partition("/veil")[2]
+    assert "People" not in run.words.partition("/veil")[2]
     assert not any(part in " ".join(saved("text", "text")) for part in opening.split("\n\n"))
 
 

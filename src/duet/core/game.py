@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from inspect import getfile
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from duet.core.answer import Answer, Filled
 from duet.core.ask import Ask
@@ -14,6 +14,7 @@ from duet.core.beat import PROSE, Beat, Byline
 from duet.core.board import Board
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
+from duet.core.journal import JournalEntry
 from duet.core.material import Words
 from duet.core.scenario import Character, Scenario
 from duet.core.study import Study
@@ -39,14 +40,6 @@ class Setup:
     turns: int | None = None
     rules: int = sys.maxsize
     """The version of the rules that the story began with. Left out, the latest."""
-
-
-@dataclass(frozen=True, slots=True)
-class JournalEntry:
-    section: Literal["People", "Clues", "Promises", "Gear"]
-    text: str
-    passage: int | None = None
-    """The number of the passage that told it."""
 
 
 @dataclass(frozen=True, slots=True)

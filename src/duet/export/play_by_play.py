@@ -5,9 +5,10 @@ import re
 from typing import Any
 
 from duet.core.beat import TEXT, Beat
+from duet.core.journal import JournalEntry
 from duet.export.front_matter import front, model_name
 from duet.story import reading
-from duet.story.journal import journal
+from duet.story.journal import journal_of
 from duet.story.story import Story
 
 FORMAT = 1
@@ -30,12 +31,17 @@ def render(story: Story) -> bytes:
         "language": header.language,
         "house_rules": top.house_rules,
         "seats": top.writers,
-        "journal": journal(story),
+        "journal": list(map(_entry, journal_of(story).entries)),
     }
     beats = (beat for beat in reading.beats(story) if beat.type != reading.ASIDE)
     events = ",\n".join(f"  {_json(_event(beat))}" for beat in beats)
     # One event a line, to be read and compared by eye as well.
     return f'{_json(fields)[:-1]}, "events": [\n{events}\n]}}\n'.encode("utf-8", "replace")
+
+
+def _entry(entry: JournalEntry) -> dict[str, Any]:
+    kind = {"kind": "thread", "price": True} if entry.kind == "price" else {"kind": entry.kind}
+    return {**kind, "name": entry.name, "text": entry.text}
 
 
 def _event(beat: Beat) -> dict[str, Any]:

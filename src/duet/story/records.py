@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from duet.core.game import Setup
+from duet.core.journal import EntryKind
 from duet.core.scenario import Scenario
 from duet.games.registry import GAMES
 
@@ -166,6 +167,36 @@ class Summary(Line):
     model: str = ""
 
 
+class Jotting(Line):
+    kind: EntryKind | Literal["settled"]
+    """`settled` closes the thread of that name."""
+    name: str
+    text: str
+
+
+class Noted(Line):
+    """What a model found for the journal, in the passages from `step` to `through`."""
+
+    type: Literal["noted"] = "noted"
+    step: int
+    through: int
+    words: str
+    """A fingerprint of those passages. The note counts only while they still match it."""
+    entries: tuple[Jotting, ...]
+    present: str = ""
+
+
+class Correction(Line):
+    """The player's words for an entry of the journal, on every branch. None strike it out."""
+
+    type: Literal["correction"] = "correction"
+    at: int
+    """The newest step at the time."""
+    kind: EntryKind
+    name: str
+    text: str
+
+
 class Limit(Line):
     """A subject to keep out of this story, on every branch."""
 
@@ -197,7 +228,10 @@ class Spent(Line):
     dollars: float | None
 
 
-Note = Telling | Veil | Fact | Aside | FreeRoll | Summary | Limit | Title | Length | Models | Spent
+Note = (
+    Telling | Veil | Fact | Aside | FreeRoll | Summary | Noted | Correction
+    | Limit | Title | Length | Models | Spent
+)  # fmt: skip
 Record = Step | Head | Note
 RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
 
@@ -213,7 +247,7 @@ def misfit(record: Record, steps: Collection[int]) -> str:
             return f"step {len(steps) + 1} is missing."
         case Step() if record.id <= len(steps):
             return f"step {record.id} is there twice."
-        case Telling(step=step) | Veil(step=step) if step not in steps:
+        case Telling(step=step) | Veil(step=step) | Noted(through=step) if step not in steps:
             return f"step {step} is missing."
         case (
             Step(parent=step) | Head(to=step) | Fact(at=step) | Aside(at=step) | FreeRoll(at=step)

@@ -4,7 +4,7 @@ from duet.core.errors import UsageError
 from duet.core.scenario import Character
 from duet.core.text import gist, shorten
 from duet.story import reading
-from duet.story.journal import journal
+from duet.story.journal import journal_of
 from duet.story.story import Story
 
 MEMORY_LIMIT = 900
@@ -21,10 +21,9 @@ def returning_hero(story: Story) -> Character:
         gist(story.header.scenario.premise, 160),
         *(fact.text for fact in story.facts()),
         *(
-            text
-            for name, texts in journal(story).items()
-            if name in ("Promises", "Clues")
-            for text in texts[-2:]
+            entry.line
+            for kind in ("price", "thread", "clue")
+            for entry in [e for e in journal_of(story).entries if e.kind == kind][-2:]
         ),
         gist(summary.text, 250) if summary else "",
         gist(next(filter(None, texts), ""), 300),

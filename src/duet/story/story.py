@@ -21,10 +21,12 @@ from duet.story.notes import Notes
 from duet.story.records import (
     ROOT,
     Chooser,
+    Correction,
     Fact,
     Head,
     Header,
     Note,
+    Noted,
     Record,
     Spent,
     Step,
@@ -88,6 +90,8 @@ class Story:
         if self.header.rules > self.game.rules_version:
             raise log.TooNew(path)
         self.notes = Notes(self.header)
+        self.noted: list[Noted] = []
+        self.corrections: list[Correction] = []
         self.steps: dict[int, Step] = {}
         self.branch: list[Node] = [self._first_node()]
         self.passages: list[Node] = []
@@ -235,7 +239,11 @@ class Story:
 
     def note(self, note: Note) -> None:
         self._save(note, precious=not isinstance(note, Spent))
-        self.revision += not isinstance(note, Spent | Summary)
+        # Only a finished story's transcript shows the journal.
+        unseen = isinstance(note, Spent | Summary) or (
+            isinstance(note, Noted) and not self.finished
+        )
+        self.revision += not unseen
 
     def _form(self, after: Node, answer: Filled) -> Ask:
         for form in self.game.interventions(after.state):
@@ -260,6 +268,10 @@ class Story:
             if record.carries:
                 self.notes.carry(*self._parting(self._head, record.to))
             self._head = record.to
+        elif isinstance(record, Noted):
+            self.noted.append(record)
+        elif isinstance(record, Correction):
+            self.corrections.append(record)
         else:
             if isinstance(record, Telling | Veil):
                 self._track(record)

@@ -9,7 +9,7 @@ from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
 from duet.core.beat import Beat, Json
 from duet.core.dice import draw, draw_from
 from duet.core.frozen import replace
-from duet.core.game import JournalEntry
+from duet.core.journal import JournalEntry
 from duet.core.text import counted
 from duet.games.one_page import gear, material, scenes
 from duet.games.one_page.situation import QuestSituation
@@ -183,7 +183,7 @@ def answer_talk(state: State, answer: Answer) -> Step:
     clue = next((clue for clue in state.findable if clue.name == action.clue), None)
     if clue and material.clue_id(clue) in answer.told:
         state = replace(state, found=(*state.found, clue.name))
-        state = state.noting(JournalEntry("Clues", clue.note, state.passages))
+        state = state.noting(JournalEntry("clue", clue.name, clue.note, state.passages))
         state, gained = gear.gain(state, state.hero, clue.gives)
         data = {"name": clue.name, "note": clue.note}
         beats = [Beat("clue", data, f"Clue: {clue.note}", ("clue",), restates=True), *gained]

@@ -8,12 +8,14 @@ from duet.core.answer import Answer, Filled
 from duet.core.ask import Ask
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
-from duet.core.game import Game, JournalEntry, Need, Over, Setup
+from duet.core.game import Game, Need, Over, Setup
+from duet.core.journal import JournalEntry
 from duet.core.material import Words
 from duet.core.scenario import Character
 from duet.games.one_page import (
     calls,
     deeds,
+    gear,
     gm,
     material,
     party,
@@ -111,7 +113,7 @@ class OnePage(Game[State]):
         return state.quest
 
     def journal(self, state: State) -> tuple[JournalEntry, ...]:
-        return state.journal
+        return gear.in_the_journal(state)
 
     def ideas(self, state: State) -> tuple[str, ...]:
         standing = {c.name for c in state.standing}

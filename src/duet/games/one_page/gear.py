@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from duet.core.beat import Beat
-from duet.core.game import JournalEntry
+from duet.core.journal import JournalEntry
 from duet.games.one_page.state import Hero, State, Step
 
 MOST_AT_FIRST = 3
@@ -33,4 +33,18 @@ def _change(state: State, hero: Hero, item: str, carried: tuple[str, ...]) -> St
     text = f"{hero.name} {'gains' if gained else 'loses'}: {item}."
     state = state.with_hero(replace(hero, character=hero.character.but(gear=carried)))
     beat = Beat("gear", {"character": hero.name, "name": item, "gained": gained}, text, ("loot",))
-    return replace(state, journal=(*state.journal, JournalEntry("Gear", text))), [beat]
+    return state if gained else state.noting(_lost(hero, item)), [beat]
+
+
+def in_the_journal(state: State) -> tuple[JournalEntry, ...]:
+    """The game's entries, with what the heroes carry now."""
+    held = [(hero, item) for hero in state.heroes for item in hero.character.gear]
+    regained = {_lost(hero, item) for hero, item in held}
+    return (
+        *(entry for entry in state.journal if entry not in regained),
+        *(JournalEntry("thing", item, f"{hero.name} has it.") for hero, item in held),
+    )
+
+
+def _lost(hero: Hero, item: str) -> JournalEntry:
+    return JournalEntry("thing", item, f"{hero.name} no longer has it.")

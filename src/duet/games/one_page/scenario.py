@@ -78,6 +78,8 @@ Obstacles = Annotated[tuple[Obstacle, ...], Most(MOST_COMPLICATIONS)]
 class Person(Character):
     not_in_files = (*Character.not_in_files, "gear", "topics")
     knows: Phrases = ()
+    hides: Phrase = ""
+    """Only a capable model is told it."""
     mute: bool = False
     """A beast, say, for whom a small model must write no speech."""
 
@@ -183,11 +185,20 @@ class Scene(Part):
 class Quest(Scenario):
     telltale = "scenes"
     truth: Prose = ""
+    unfolds: bool = False
+    """A model prepares each scene from where the heroes go, and decides which is the last."""
+    foe: Name = ""
+    dilemma: Paragraph = ""
+    """The hard choice that the finale asks for."""
+    cast: Annotated[tuple[Person, ...], Most(12)] = ()
+    """People who may be met in any scene that is prepared in play."""
+    leads: Phrases = ()
     endings: Endings = Endings()
     scenes: Annotated[tuple[Scene, ...], Most(24)] = ()
 
     def people(self) -> Iterator[Character]:
-        return (who for scene in self.scenes for who in scene.people)
+        yield from self.cast
+        yield from (who for scene in self.scenes for who in scene.people)
 
     def route(self, seed: int) -> tuple[Scene, ...]:
         """The scenes of one story: the seed picks among each scene and those `instead_of` it."""

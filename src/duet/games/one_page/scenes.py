@@ -9,7 +9,7 @@ from duet.core.beat import Beat, Ending, chapter, the_end
 from duet.core.dice import draw_from
 from duet.core.errors import IllegalAnswer
 from duet.core.frozen import replace
-from duet.core.game import JournalEntry
+from duet.core.journal import JournalEntry
 from duet.core.text import counted, gist, listed
 from duet.games.one_page import gear, material
 from duet.games.one_page.scenario import MOST_COMPLICATIONS, Obstacle, Scene
@@ -145,8 +145,9 @@ def describe_scene(state: State, answer: Answer) -> Step:
         state = state.with_scene(
             state.scene.but(idea="", foe="", people=(), replies=(), until_won="")
         )
-    people = (f"{who.name}: {who.about}" if who.about else who.name for who in state.scene.people)
-    state = state.noting(*(JournalEntry("People", text, state.passages) for text in people))
+    for who in state.scene.people:
+        met = JournalEntry("person", who.name, who.about, state.passages, if_told=True)
+        state = state.noting(met)
     return go_on(replace(state, passages=state.passages + 1), [])
 
 

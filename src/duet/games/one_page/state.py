@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 from duet.core.beat import Beat, Json
 from duet.core.frozen import replace
-from duet.core.game import JournalEntry, Setup
+from duet.core.game import Setup
+from duet.core.journal import JournalEntry
 from duet.core.scenario import Character
 from duet.games.one_page.scenario import A_TURN, Attribute, Clue, Kind, Obstacle, Quest, Scene, Turn
 

@@ -5,7 +5,8 @@ from typing import ClassVar
 from duet.core.answer import Answer
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
-from duet.core.game import Game, JournalEntry, Need, Setup
+from duet.core.game import Game, Need, Setup
+from duet.core.journal import JournalEntry
 from duet.core.scenario import Character, Scenario
 from duet.games.still_moment import material, moves
 from duet.games.still_moment.asks import NEEDS

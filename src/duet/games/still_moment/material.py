@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from duet.core.answer import Answer
 from duet.core.dice import shuffled
-from duet.core.game import JournalEntry
+from duet.core.journal import JournalEntry
 from duet.core.material import Line, Material, PreparedReply, any_of
 from duet.games.still_moment.scenario import Role, Secret, Stage
 from duet.games.still_moment.state import State
@@ -46,11 +46,12 @@ def after_passage(state: State, answer: Answer) -> State:
         return state
     for secret in who.secrets:
         if _secret_id(secret) in told and (stage := state.next_stage(who, secret)):
+            entry = JournalEntry("clue", who.name, stage.note, state.passages, if_told=True)
             return replace(
                 state,
                 confided=(*state.confided, (who.id, secret.name)),
                 attempt=replace(state.attempt, confided=True, invited=(who.id, stage.replies)),
-                journal=(*state.journal, JournalEntry("Clues", stage.note, state.passages)),
+                journal=(*state.journal, entry),
             )
     opened = ((who.id, each.replies) for at, each in enumerate(who.scenes) if f"scene/{at}" in told)
     return replace(

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from duet.core.game import JournalEntry, Setup
+from duet.core.game import Setup
+from duet.core.journal import JournalEntry
 from duet.core.scenario import Reply
 from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, DreamWords
 from duet.games.still_moment.scenario import Meetings, Role, Secret, Stage

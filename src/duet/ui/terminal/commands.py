@@ -10,6 +10,7 @@ from duet.story import free_rolls
 from duet.ui.terminal import (
     edit_commands,
     file_commands,
+    journal_command,
     show_commands,
     steer_commands,
     table_commands,
@@ -46,7 +47,7 @@ GROUPS = {
         Command("/why", "", "The last result, by the rules", show_commands.why),
         Command("/idea", "", "Three things to try", show_commands.ideas),
         Command("/recap", "", "The story so far", show_commands.recap),
-        Command("/journal", "", "People, clues, promises and gear", show_commands.journal),
+        Command("/journal", "[N TEXT]", "What you know, or correct it", journal_command.journal),
         Command("/rules", "", "All the rules", show_commands.rules),
         Command("/help", "", "This list", _help),
     ),

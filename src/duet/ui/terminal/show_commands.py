@@ -3,7 +3,6 @@
 from duet.core.text import listed
 from duet.session import controls
 from duet.session.rulebook import rules_text
-from duet.story.journal import journal as journal_of
 from duet.ui.terminal import boards
 from duet.ui.terminal.terminal import Terminal
 
@@ -66,15 +65,3 @@ def ideas(terminal: Terminal, _: str) -> None:
 
 def cost(terminal: Terminal, _: str) -> None:
     terminal.output.say(f"This story so far: {controls.cost(terminal.session)}.")
-
-
-def journal(terminal: Terminal, _: str) -> None:
-    sections = journal_of(terminal.session.story)
-    for section, entries in sections.items():
-        terminal.output.say(section, "bold")
-        for entry in entries:
-            terminal.output.say(entry, first="  • ")
-    if not sections:
-        terminal.output.say(
-            "The journal is empty so far. It keeps people, clues, promises and gear."
-        )

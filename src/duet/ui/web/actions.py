@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.text import shorten
-from duet.session import controls
+from duet.session import controls, journal
 from duet.session.models import ModelOptions
 from duet.ui.web.story_worker import StoryWorker
 
@@ -21,6 +21,9 @@ class Action(BaseModel):
     number: int = 0
     step: int | None = None
     """The passage that was clicked. Left out, it is the last."""
+    kind: str = ""
+    name: str = ""
+    """With `kind`, an entry of the journal."""
     answer: dict[str, Any] = {}
 
 
@@ -83,6 +86,11 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
             if text and text not in facts:
                 raise IllegalAnswer("That fact is no longer pinned.")
             controls.unpin(session, facts.index(text) + 1 if text else number)
+        case "correct" | "strike":
+            if action.do == "correct" and not text.strip():
+                raise IllegalAnswer("That would leave the entry empty. Strike it out instead.")
+            entry = journal.find(session, action.kind, action.name)
+            journal.correct(session, entry, text if action.do == "correct" else "")
         case "aside":
             controls.out_of_character(session, text)
         case "ideas":

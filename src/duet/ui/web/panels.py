@@ -4,12 +4,13 @@ from functools import partial
 
 from duet import export
 from duet.core.errors import UsageError
+from duet.core.journal import SECTIONS
 from duet.home import settings
 from duet.session import controls
 from duet.session.rulebook import HEADINGS
 from duet.session.session import Session
 from duet.story import branches, reading
-from duet.story.journal import journal
+from duet.story.journal import journal_of
 from duet.ui.web import views
 
 UNCHANGING = ("rules", "download")
@@ -48,7 +49,9 @@ def draw(session: Session, name: str, step: int | None = None) -> str:
         case "download":
             return show(export.STYLES, export.FORMATS, settings.load().author or "")
         case "journal":
-            return show(journal(story))
+            return show(journal_of(story), SECTIONS)
+        case "journal_entry" if step is not None and 0 <= step < len(journal_of(story).entries):
+            return show(journal_of(story).entries[step])
         case "gm":
             return show(session.interventions())
         case "aside" | "end" | "oracle":

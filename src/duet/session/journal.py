@@ -1,0 +1,30 @@
+"""The player's last word on the journal."""
+
+from duet.core.errors import IllegalAnswer
+from duet.core.journal import JournalEntry
+from duet.core.text import one_line
+from duet.partner import safety
+from duet.session.session import Session
+from duet.story.journal import journal_of
+from duet.story.records import Correction
+
+LONGEST_ENTRY = 1000
+
+
+def correct(session: Session, entry: JournalEntry, text: str) -> None:
+    """With no `text`, the entry is struck out."""
+    story, text = session.story, one_line(text)
+    if len(text) > LONGEST_ENTRY:
+        raise IllegalAnswer(
+            f"An entry can be {LONGEST_ENTRY:,} characters long, and that is {len(text):,}."
+        )
+    safety.check_words(story, text)
+    with session.working():
+        story.note(Correction(at=len(story.steps), kind=entry.kind, name=entry.name, text=text))
+
+
+def find(session: Session, kind: str, name: str) -> JournalEntry:
+    for entry in journal_of(session.story).entries:
+        if (entry.kind, entry.name) == (kind, name):
+            return entry
+    raise IllegalAnswer("That entry is no longer in the journal, so nothing was changed.")

@@ -1,0 +1,37 @@
+"""`/journal`: reading it, and correcting it."""
+
+from duet.core.errors import IllegalAnswer
+from duet.core.journal import SECTIONS
+from duet.session import journal as controls
+from duet.story.journal import journal_of
+from duet.ui.terminal.lists import place
+from duet.ui.terminal.terminal import Terminal
+
+_HOW = "/journal N TEXT corrects an entry, and /journal remove N strikes it out."
+
+
+def journal(terminal: Terminal, words: str) -> None:
+    first, _, rest = words.strip().partition(" ")
+    if first.casefold() in ("", "list", "show"):
+        return _show(terminal)
+    number, text = (rest.strip(), "") if first.casefold() == "remove" else (first, rest.strip())
+    if number == first and not (text and number.rstrip(":").isdecimal()):
+        raise IllegalAnswer(_HOW)
+    entries = journal_of(terminal.session.story).entries
+    entry = entries[place(number.rstrip(":"), len(entries), "journal entry") - 1]
+    controls.correct(terminal.session, entry, text)
+    return terminal.output.say(f"{'Corrected' if text else 'Struck out'}: {entry.name}")
+
+
+def _show(terminal: Terminal) -> None:
+    kept, output, section = journal_of(terminal.session.story), terminal.output, ""
+    if kept.present:
+        output.say(f"Here now: {kept.present}", rest="  ")
+    for number, entry in enumerate(kept.entries, 1):
+        if section != (section := SECTIONS[entry.kind]):
+            output.say(section, "bold")
+        output.say(entry.line, first=f"{number:>3} ")
+    if kept.entries:
+        output.say(_HOW, "dim")
+    else:
+        output.say("The journal is empty so far. It keeps people, places, things and clues.")

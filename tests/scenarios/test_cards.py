@@ -13,6 +13,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from scenarios.making import BUS, as_json
 
 from duet import scenarios
@@ -51,6 +52,14 @@ def png(*texts, kind=b"tEXt"):
     )
 
 
+def webp(comment=None):
+    exif = Image.Exif()
+    if comment:
+        exif.get_ifd(0x8769)[0x9286] = comment
+    Image.new("L", (1, 1)).save(buffer := io.BytesIO(), "webp", exif=exif.tobytes())
+    return buffer.getvalue()
+
+
 def charx(card, name="card.json"):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("assets/icon/images/main.png", png())
@@ -80,6 +89,9 @@ CONTAINERS = {
     "charx": charx,
     "charx, zipped again": lambda card: charx(card, "Zoë/card.json"),
     "charx behind a picture": lambda card: b"\xff\xd8\xff\xe0JFIF\xff\xd9" + charx(card),
+    "webp": lambda card: webp(b"ASCII\0\0\0" + as_json(card)),
+    "webp, in decimal": lambda card: webp(b"\0" * 8 + ",".join(map(str, as_json(card))).encode()),
+    "webp, in base64": lambda card: webp(packed(card).decode()),
     "chara": lambda card: png(b"Software\0paint", b"chara\0" + packed(card)),
     "Chara, unpadded": lambda card: png(b"Chara\0" + packed(card).rstrip(b"=")),
     "CCV3": lambda card: png(b"CCV3\0" + packed(card)),
@@ -179,9 +191,17 @@ def test_notes_and_orders_never_enter_the_setting():
         ("{{random:a\\,b}} {{pick::{{char}}}} {{roll:3d1+2}} {{reverse:pot}}.", "a,b Zed 5 top."),
         ("{{setvar::mood::calm}}Is {{getvar::mood}} at {{time}}.", "Is calm at this hour."),
         ("{{#if x}}Kept{{/if}} {{ 7*7 }}{% raw %} {{open.", "Kept {% raw %} open."),
+        ("Is {{#if 1}}up{{else}}down{{/if}}, {{if 0}}up{{ else }}down{{/if}}.", "Is up, down."),
+        ("{{#if 1}}A{{#if off}}b{{:else}}c{{/}}d{{else}}e{{/}}.", "Acd."),
+        ("{{.k = 2}}{{if !.k}}{{.k = 3}}{{/if}}{{if {{.k == 2}}}}Is {{$k}}{{/if}}.", "Is 2."),
+        ("{{setvar k}} a, b {{/setvar}}{{random:{{getvar k}},{{getvar::k}}}}.", "a, b."),
+        ("A{{//}}note {{// x}}{{setvar::k::1}}{{///}}{{if .k}}b{{/if}}{{//}}c.", "Ac."),
+        ("A{{#each x}}b{{/each}}{{/if}}{{#when::1::is::2}}c{{/when}}d.", "Ad."),
+        ("A" + "{{if 1}}" * 3000 + "b" + "{{/if}}" * 3000 + ".", "A."),
         ("Tea&nbsp;&amp; <b>cake</b> &lt;START&gt;.", "Tea & cake ."),
         ("A<ST{{noop}}ART>b{{reverse:>tob<}}c.", "A b c."),
     ],
+    ids=lambda text: text[:30],
 )
 def test_macros_are_filled_in_or_removed(written, filled):
     assert about(written) == filled
@@ -193,7 +213,35 @@ def test_a_macros_chance_comes_from_the_seed():
     assert about("{{roll:d6}} {{ random: pears, plums }}.", seed=7) == told[7]
 
 
+def test_only_the_branch_that_is_drawn_counts():
+    boats = "{{random:a raft,{{pick::a long, low barge::a skiff}}}}."
+    jobs = "{{pick::{{setvar::j::cook}}Cooks::{{setvar::j::spy}}Spies}}: a {{getvar::j}}."
+    told = {about(text, seed=seed) for seed in range(20) for text in (boats, jobs)}
+    assert told == {"a raft.", "a long, low barge.", "a skiff.", "Cooks: a cook.", "Spies: a spy."}
+
+
+def test_a_variable_holds_in_every_part_of_a_card():
+    card = {
+        "name": "Zed",
+        "description": "{{setvar::pet::owl}}Likes {{getvar::sky}}.",
+        "first_mes": "{{setvar::sky::{{random:rain,fog}}}}My {{getvar::pet}} hates {{getvar::sky}}",
+        "alternate_greetings": ["{{setvar::sky::snow}}Brr."],
+    }
+    for seed in range(6):
+        scenario, notices = cast(card, seed=seed)
+        zed = scenario.characters[1]
+        assert zed.voice == f"like this: “My owl hates {zed.about[6:-1]}”"
+        assert "macros" not in " ".join(notices)
+
+
+def test_variables_cannot_swell_without_end():
+    swelling = "{{.a = ha}}" + "{{.a = {{.a}}{{.a}}}}" * 60 + "Calm."
+    assert "macros that Duet cannot" in cast({"name": "Zed", "description": swelling})[1][-1]
+
+
 PIECES = [
+    "if ",
+    "/if",
     "{{",
     "}}",
     "{",
@@ -287,6 +335,9 @@ def test_a_card_cannot_share_the_first_characters_name():
 
 FAULTS = {
     "plain png": (png, "a picture with no character card"),
+    "plain webp": (webp, "a picture with no character card"),
+    "a photographer's webp": (lambda: webp("Dusk"), "a picture with no character card"),
+    "webp cut short": (lambda: webp(as_json(V1))[:120], "cut short"),
     "jpeg": (lambda: b"\xff\xd8\xff\xe0JFIF", "a picture with no character card"),
     "cut short": (lambda: png(b"chara\0" + packed(V1))[:120], "cut short"),
     "bad base64": (lambda: png(b"chara\0abcde"), "damaged"),
@@ -310,7 +361,7 @@ FAULTS = {
     "bad json": (lambda: b'{\n"name": Zed}', "line 2, column 9"),
     "many cards": (lambda: as_json([V1, V1]), "not one character card"),
     "no name": (lambda: b'{"name": null}', "`name` is missing"),
-    "lorebook": (lambda: b'{"name": "World", "entries": []}', "a lorebook.*--lore"),
+    "lorebook": (lambda: b'{"name": "World", "entries": []}', "a lorebook, not a character"),
     "wrong type": (lambda: as_json(versioned(2, description={"a": 1})), "`description` must be"),
     "deep": (lambda: b"[" * 40 + b"]" * 40, "32 levels"),
     "very deep": (lambda: b"[" * 1_000_000, "32 levels"),

@@ -68,6 +68,22 @@ RULES = {
         ["mill owl"],
         ["mill", "mill owl noon"],
     ),
+    "every list of further keys": (
+        entry(content="@@additional_keys a,b\n@@additional_keys c\nSo.", secondary_keys=["owl"]),
+        ["mill owl a c", "mill owl b c"],
+        ["mill owl a b", "mill owl c", "mill a c"],
+    ),
+    "patterns have no second or barring keys": (
+        entry("mil+", "@@exclude_keys noon\nSo.", use_regex=True, secondary_keys=["owl"]),
+        ["mill", "mill noon"],
+        ["owl"],
+    ),
+    "a needless fallback": (entry(content="@@depth 2\n@@@dont_activate\nSo."), ["mill"], []),
+    "the first known fallback": (
+        entry(content="@@odd\n@@@odder\n@@@exclude_keys noon\n@@@dont_activate\nSo."),
+        ["mill"],
+        ["mill noon"],
+    ),
     "never": (entry(extensions={"probability": 0, "useProbability": True}), [], ["mill"]),
     "chance unused": (entry(extensions={"probability": 0, "useProbability": False}), ["mill"], []),
     "off": (entry(enabled=False), [], ["mill"]),

@@ -178,6 +178,7 @@ class Lore(Part):
     """Enters the prompt when one of its keys comes up, or always if it has none."""
 
     main = "text"
+    not_in_files: ClassVar[tuple[str, ...]] = ("needs",)
     keys: Phrases = ()
     text: Paragraph = Field(examples=["The mill burned down last spring."])
     case_sensitive: bool = False
@@ -185,6 +186,8 @@ class Lore(Part):
     also: Phrases = ()
     """More keys, of which `logic` says how many must come up with the first."""
     logic: Literal["any", "all", "not-all"] = "any"
+    needs: tuple[Phrases, ...] = ()
+    """Lists of keys, from each of which one must come up too."""
     unless: Phrases = ()
     chance: int = 100
     order: int = 100

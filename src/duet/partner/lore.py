@@ -106,6 +106,8 @@ class Lorebook:
         )
         if not any(map(finds, entry.keys)) or any(map(finds, entry.unless)):
             return False
+        if not all(any(map(finds, keys)) for keys in entry.needs):
+            return False
         also = [finds(key) for key in entry.also]
         holds = {"any": any(also), "all": all(also), "not-all": not all(also)}
         return not also or holds[entry.logic]

@@ -154,7 +154,7 @@ def _check_it_is_a_card(top: dict[str, Any], table: dict[str, Any], source: str)
         some = listed(f"`{shorten(key, 30)}`" for key in strange[:3])
         raise DuetError(
             f"{source} is not a character card: it has {some}, and no greeting or personality. "
-            "Choose a card that was exported as PNG, CHARX, JSON or YAML."
+            "Choose a card that was exported as PNG, WebP, CHARX, JSON or YAML."
         )
 
 

@@ -1,4 +1,4 @@
-"""From a card's or a lorebook's file to its fields: JSON or YAML, bare or in a PNG or a CHARX."""
+"""From a card's or a lorebook's file to its fields: JSON or YAML, bare or in a picture or CHARX."""
 
 import io
 import os

@@ -45,7 +45,8 @@ class Fitting:
                 self._unfit += 1
             elif (text := one_line(self._screened(text))) and (keys or not entry.keys):
                 also, unless = self._keys(entry.also), self._keys(entry.unless)
-                kept.append(entry.but(text=text, keys=keys, also=also, unless=unless))
+                needs = tuple(map(self._keys, entry.needs))
+                kept.append(entry.but(text=text, keys=keys, also=also, needs=needs, unless=unless))
         return kept
 
     def notices(self) -> Iterator[str]:
@@ -75,6 +76,7 @@ class CardFitting(Fitting):
         self.card, self._left = card, 0
         self._left_out[:0] = card.left_out
         said = "".join(card.greetings[greeting - 1 : greeting])
+        self._macros.learn_from(_unescaped(said))
         self._texts = {
             part: _PICTURES_AND_TAGS.sub(" ", self._macros.fill(_unescaped(text))).strip()
             for part, text in {

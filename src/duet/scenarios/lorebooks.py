@@ -16,7 +16,7 @@ MAX_ENTRIES = 5000
 MAX_KEYS = 200
 _LONGEST_TEXT = 200_000
 _LONGEST_KEY = 1000
-_DECORATOR = re.compile(r"^@@+(\w*)(.*)\n?", re.MULTILINE)
+_DECORATOR = re.compile(r"^@@(@*)(\w*)(.*)\n?", re.MULTILINE)
 _KEY = re.compile(r"\s*+(/(?:\\.|[^/\\\n]){1,1000}+/[a-z]*+(?=\s*+(?:,|$))|[^,，、\n]++)")
 _FOLLOWED = (
     *("activate", "dont_activate", "additional_keys", "exclude_keys", "scan_depth"),
@@ -33,6 +33,7 @@ _NOT_FOLLOWED = {
 }
 _LOGIC: dict[int | None, Literal["any", "all", "not-all"]] = {1: "not-all", 3: "all"}
 _NOT_ANY = 2
+_Decorators = dict[str, list[str]]
 
 
 class _Entry(Part):
@@ -64,6 +65,11 @@ class _Entry(Part):
     group_override: bool = False
     exclude_recursion: bool = False
     prevent_recursion: bool = False
+
+    @property
+    def has_bare_patterns(self) -> bool:
+        """SillyTavern marks every entry `use_regex`, and means it only of a key in slashes."""
+        return self.use_regex and self.display_index is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +152,7 @@ class _Reader:
         table = _flattened(raw)
         entry = fields.read(_Entry, table, place, quietly=True)[0]
         check_length(entry.content, place)
-        marks = {name: value.strip() for name, value in reversed(_DECORATOR.findall(entry.content))}
+        marks = _decorators(entry.content)
         text, forced = _DECORATOR.sub("", entry.content).strip(), "activate" in marks
         switched_on = not entry.disable if entry.enabled is None else entry.enabled
         if not text or not switched_on or ("dont_activate" in marks and not forced):
@@ -162,7 +168,7 @@ class _Reader:
             if (value := fields.given(table, name)) and _is_on(value)
         )
         chance = entry.probability if _is_on(entry.use_probability) else None
-        scan = _whole(marks.get("scan_depth"), entry.scan_depth, self._scan)
+        scan = _whole(*marks.get("scan_depth", ()), entry.scan_depth, self._scan)
         sticky = _whole(entry.sticky)
         lore = Lore(
             keys=keys,
@@ -170,14 +176,14 @@ class _Reader:
             case_sensitive=entry.case_sensitive,
             whole_words=entry.match_whole_words,
             scan=(2 if scan is None else scan) + sticky if sticky else scan,
-            delay=_whole(marks.get("activate_only_after"), entry.delay) or 0,
+            delay=_whole(*marks.get("activate_only_after", ()), entry.delay) or 0,
             groups=tuple(filter(None, map(str.strip, entry.group.split(",")))),
             preferred=entry.group_override,
             leads=self._recursive and not entry.prevent_recursion,
             follows=not entry.exclude_recursion,
         )
         numbers = {
-            "chance": _whole(marks.get("probability"), chance),
+            "chance": _whole(*marks.get("probability", ()), chance),
             "order": _whole(entry.insertion_order),
             "priority": _whole(entry.priority),
             "weight": _whole(entry.group_weight),
@@ -200,24 +206,26 @@ class _Reader:
             parts.append(f"rules that Duet does not follow ({listed(rules)})")
         return tuple(parts)
 
-    def _with_conditions(self, lore: Lore, entry: _Entry, marks: dict[str, str]) -> Lore | None:
-        # SillyTavern takes a lorebook's entry as selective unless it is told otherwise.
-        second = _split(entry.secondary_keys) if entry.selective is not False else []
-        logic, barring = _whole(entry.selective_logic), _split(marks.get("exclude_keys"))
+    def _with_conditions(self, lore: Lore, entry: _Entry, marks: _Decorators) -> Lore | None:
+        second, barring = list[str](), list[str]()
+        if not entry.has_bare_patterns:  # Version 3 has both ignored beside patterns.
+            # SillyTavern takes a lorebook's entry as selective unless it is told otherwise.
+            second = _split(entry.secondary_keys) if entry.selective is not False else []
+            barring = _split(marks.get("exclude_keys", [""])[0])
+        logic = _whole(entry.selective_logic)
         if logic == _NOT_ANY:
             second, barring = [], [*barring, *second]
-        wanted = second or _split(marks.get("additional_keys"))
-        also = self._keys(wanted, entry)
-        if wanted and not also:
+        also = self._keys(second, entry)
+        lists = filter(None, map(_split, marks.get("additional_keys", ())))
+        needs = tuple(self._keys(keys, entry) for keys in lists)
+        if (second and not also) or not all(needs):
             self._keyless += 1
             return None
-        return lore.but(
-            also=also, logic=_LOGIC.get(logic, "any"), unless=self._keys(barring, entry)
-        )
+        unless = self._keys(barring, entry)
+        return lore.but(also=also, logic=_LOGIC.get(logic, "any"), needs=needs, unless=unless)
 
     def _keys(self, written: object, entry: _Entry) -> tuple[str, ...]:
-        # SillyTavern marks every entry `use_regex`, and means it only of a key between slashes.
-        bare_patterns = entry.use_regex and entry.display_index is None
+        bare_patterns = entry.has_bare_patterns
         keys, given = list[str](), _split(written, at_commas=not bare_patterns)
         self._faulty += given[MAX_KEYS:]
         for key in given[:MAX_KEYS]:
@@ -227,6 +235,20 @@ class _Reader:
             sound = len(key) <= _LONGEST_KEY and (not is_pattern(key) or self._matcher.can_run(key))
             (keys if sound else self._faulty).append(key)
         return tuple(dict.fromkeys(keys))
+
+
+def _decorators(content: str) -> _Decorators:
+    """Each one's values, in order. A `@@@` line counts only in place of one that is unknown."""
+    chosen: list[tuple[str, str]] = []
+    for is_fallback, name, value in _DECORATOR.findall(content):
+        if not (is_fallback and chosen):
+            chosen.append((name, value))
+        elif chosen[-1][0] not in _FOLLOWED:
+            chosen[-1] = (name, value)
+    values: _Decorators = {}
+    for name, value in chosen:
+        values.setdefault(name, []).append(value.strip())
+    return values
 
 
 def _flattened(raw: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from duet.scenarios.library import parse_with_notes, scenario_text
 from duet.scenarios.lorebooks import Book, read_lorebook
 from duet.scenarios.macros import Macros
 
-_CARD_SUFFIXES = (".json", ".png", ".apng", ".charx", ".lorebook", *YAML_SUFFIXES)
+_CARD_SUFFIXES = (".json", ".png", ".apng", ".webp", ".charx", ".lorebook", *YAML_SUFFIXES)
 _CARD_START = re.compile(
     r"\A\s*(?:```\w*\s*)?(?:\{|\[\s*\{)|^(?:greeting|context|first_mes):", re.M
 )
@@ -69,6 +69,7 @@ def _lore_lines(lore: Iterable[Lore]) -> Iterator[str]:
         when = [
             f"{how} {shorten(', '.join(keys), 60)}".strip() for how, keys in terms.items() if keys
         ]
+        when += (f"with any of {shorten(', '.join(keys), 60)}" for keys in entry.needs)
         when += [f"{entry.chance}% of the time"] if entry.chance < 100 else []
         yield f"Lore ({'; '.join(when)}): {shorten(entry.text, 100)}"
 

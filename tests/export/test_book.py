@@ -84,14 +84,11 @@ def test_a_passage_is_named_unless_it_names_its_own_character(play, text, named)
 @pytest.mark.parametrize(
     ("asked", "answer", "told"),
     [
-        ("How deep is the river?", "It runs chest deep.", ["It runs chest deep."]),
-        ("Is it cold?", "Yes, ice rims the bank.", ["Ice rims the bank."]),
-        ("Is it cold?", "No.", []),
-        ("I kneel. Any tracks?", "A boot.", ["**Wenna:** I kneel.", "A boot."]),
-        ("Can you give me a bonus for that?", "Not by the rules.", []),
+        ("Is it cold?", "Yes, ice rims it.", ["**Wenna:** Is it cold?", "Yes, ice rims it."]),
+        ("Hob, where is the path?", "Up.", ["**Wenna:** Hob, where is the path?", "Up."]),
+        ("carry what? i look in it", "No.", ["**Wenna:** carry what? i look in it", "No."]),
+        ("Ooc, goes the dove.", "Rain.", ["**Wenna:** Ooc, goes the dove.", "Rain."]),
         ('"Who goes there?"', "Silence.", ['**Wenna:** "Who goes there?"', "Silence."]),
-        ("Who are you?", "Hob shrugs.", ["**Wenna:** Who are you?", "Hob shrugs."]),
-        ("How much?", '"Tuppence."', ["**Wenna:** How much?", '"Tuppence."']),
         ("I wait. ((back in five)) (OOC: sorry)", "Rain.", ["**Wenna:** I wait.", "Rain."]),
     ],
 )

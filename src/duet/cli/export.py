@@ -63,6 +63,7 @@ def export(
 ) -> None:
     """Write a story as Markdown, a web page, an e-book, a PDF or JSON."""
     from duet import export as exports
+    from duet.export import copies
     from duet.session import binding
     from duet.story.story import Story
 
@@ -97,6 +98,8 @@ def export(
         sys.stdout.buffer.flush()
         return
     exports.write(path, content, force)
+    if output or title or author is not None or len(logs) > 1:
+        copies.remember(logs, path)
     print(printable(str(path)))
     played = book and style == "story" and any(tale.has_player for tale in book.tales)
     if book and played and author is None and not book.author:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Controls, lone surrogates, and the overrides that reverse the text after them.
@@ -55,6 +56,12 @@ def gist(text: str, limit: int = 110) -> str:
     line = one_line(text[: limit * 4])
     ends = [match.end() for match in _SENTENCE_END.finditer(line) if match.end() <= limit]
     return line[: ends[-1]] if ends and len(line) > limit else shorten(line, limit)
+
+
+def sentences(text: str) -> list[str]:
+    """The pieces add up to `text`."""
+    ends = [found.end() for found in re.finditer(f"{_SENTENCE_END.pattern}|(?<=\\S)(?=\\n)", text)]
+    return [text[a:b] for a, b in pairwise([0, *ends, len(text)]) if a < b]
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:

@@ -85,9 +85,14 @@ def save(
     story: "Story", style: str, format: str, path: Path | None = None, force: bool = False
 ) -> Path:
     """Write to `path`, or into it if it is a folder. By default, beside the story's log."""
-    path = destination(path or story.path.parent, file_name(story.name, style, format), story.path)
-    write(path, render(story, style, format), force)
-    return path
+    from duet.export import copies
+
+    name = file_name(story.name, style, format)
+    copy = destination(path or story.path.parent, name, story.path)
+    write(copy, render(story, style, format), force)
+    if path:
+        copies.remember([story.path], copy)
+    return copy
 
 
 def destination(path: Path, name: str, *logs: Path) -> Path:

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from duet.core.beat import Beat
 from duet.core.text import has_words
-from duet.export import table_talk
 from duet.export.parts import Chapter, Narration, Part, Pause, Remark
-from duet.story import reading
+from duet.story import reading, table_talk
 from duet.story.story import Story
 
+SPEECH = re.compile(
+    r"\"[^\"\n]*\"|“[^“”\n]*”|„[^„“”\n]*[“”]|«[^«»\n]*»|»[^«»\n]*«|「[^「」\n]*」|『[^『』\n]*』"
+    r"|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w))*[.,!?…—]['’](?!\w)"
+)
 _NUMBERED = re.compile(r"\w+ \d+(?:: (.*))?", re.DOTALL)
 """How games head their chapters: `Day 2`, or `Scene 2: The Gorge`."""
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm][ey]|[Mm]yself|[Ww]e|[Oo]ur|us)\b|^[\W_]*i\b|\bi ")
@@ -40,7 +43,7 @@ def parts_of(story: Story) -> list[Part]:
 
 def _drafts(story: Story) -> list[_Draft]:
     drafts, passage_before = [_Draft()], False
-    for beat in table_talk.without(story, list(reading.beats(story))):
+    for beat in reading.beats(story):
         draft = drafts[-1]
         if beat.heading == "chapter":
             drafts.append(_Draft(beat.text))
@@ -50,9 +53,9 @@ def _drafts(story: Story) -> list[_Draft]:
             draft.parts += [Pause()] * passage_before  # A chapter's opening leads straight on.
         elif beat.succeeded and draft.cards:
             draft.cards[-1] = (False, draft.cards[-1][1])
-        elif beat.byline:
+        elif beat.byline and (text := table_talk.split(beat.text)[0]):
             passage_before = passage_before or bool(beat.byline.seat)
-            _add(draft.parts, _narration(story, beat))
+            _add(draft.parts, _narration(story, replace(beat, text=text)))
     return drafts
 
 
@@ -64,7 +67,7 @@ def _narration(story: Story, beat: Beat) -> Narration:
 
 def _needs_a_name(text: str, voice: str) -> bool:
     """Whether a reader could not tell whose passage it is, or who its "I" is."""
-    narrated = table_talk.outside_speech(text)
+    narrated = SPEECH.sub(" ", text)
     names = (voice, *(word for word in voice.split() if word.istitle() and word != "The"))
     named = any(has_words(narrated, name, keep_case=True) for name in names)
     return bool(_FIRST_PERSON.search(narrated)) or not named
@@ -73,7 +76,7 @@ def _needs_a_name(text: str, voice: str) -> bool:
 def _add(parts: list[Narration | Pause], told: Narration) -> None:
     last = parts[-1] if parts else None
     goes_on = isinstance(last, Narration) and last.voice == told.voice
-    named_already = goes_on and not _FIRST_PERSON.search(table_talk.outside_speech(told.text))
+    named_already = goes_on and not _FIRST_PERSON.search(SPEECH.sub(" ", told.text))
     parts.append(replace(told, named=False) if named_already else told)
 
 

@@ -44,8 +44,12 @@ class Receipt:
         if not self.path.exists():
             return True
         try:
-            found = sha256(self.path.read_bytes()).hexdigest()
-            return found.encode() in self._record.read_bytes().split()
+            found = sha256(self.path.read_bytes()).hexdigest().encode()
+            if self._record.exists() and found in self._record.read_bytes():
+                return True
+            # Duet's folder may have been moved or copied, and its receipts name the old paths.
+            moved = self.path.resolve().is_relative_to(paths.home().resolve())
+            return moved and any(found in r.read_bytes() for r in self._record.parent.iterdir())
         except OSError:
             return False
 

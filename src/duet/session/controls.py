@@ -6,6 +6,7 @@ ModelError or Cancelled. After any of them, show the question from `Session.adva
 
 import re
 from dataclasses import dataclass
+from hashlib import sha256
 
 from duet.core.ask import Ask, check_passage
 from duet.core.beat import Beat
@@ -20,6 +21,7 @@ from duet.session import ideas as idea_lists
 from duet.session import retelling
 from duet.session.models import spent_on
 from duet.session.session import Session
+from duet.session.withdrawing import withdrawing
 from duet.story import branches, free_rolls, library, reading
 from duet.story.records import Aside, Fact, FreeRoll, Length, Limit, Summary, Telling, Title, Veil
 from duet.story.story import Change, Node
@@ -48,7 +50,7 @@ class Undone:
 
 def undo(session: Session) -> Undone:
     story = session.story
-    with session.working():
+    with withdrawing(session):
         undone = branches.undo(story)
     if isinstance(undone, Change):
         what = "edit" if undone.after.edited else "retelling"
@@ -60,13 +62,13 @@ def undo(session: Session) -> Undone:
 
 
 def redo(session: Session) -> None:
-    with session.working():
+    with withdrawing(session):
         branches.redo(session.story)
 
 
 def switch(session: Session, tip: int) -> None:
     """Go to one of `duet.story.branches.others`."""
-    with session.working():
+    with withdrawing(session):
         branches.switch(session.story, tip)
 
 
@@ -83,7 +85,7 @@ def passage(session: Session, step: int | None = None) -> Node:
 def retell(session: Session, hint: str = "", step: int | None = None) -> Node:
     """The partner tells a passage again, and later play stands. It streams to the screen."""
     node, hint = passage(session, step), _line(hint, "A hint") if hint.strip() else ""
-    with session.working():
+    with withdrawing(session):
         session.story.note(retelling.anew(session, node, hint))
     return node
 
@@ -93,7 +95,7 @@ def more(session: Session) -> Node:
     node = reading.partners_latest(session.story)
     if node is None:
         raise IllegalAnswer("Your partner has written nothing yet to go on from.")
-    with session.working():
+    with withdrawing(session):
         session.story.note(retelling.continued(session, node))
     return node
 
@@ -116,13 +118,22 @@ def choose_telling(session: Session, number: int, step: int | None = None) -> No
     versions = tellings(session, step)
     if not 1 <= number <= len(versions):
         raise IllegalAnswer(f"This passage has {counted(len(versions), 'telling')}.")
-    with session.working():
+    with withdrawing(session):
         session.story.note(versions[number - 1].model_copy(update={"why": ""}))
     return passage(session, step)
 
 
-def edit(session: Session, text: str, step: int | None = None) -> Node:
+def version(session: Session, step: int | None = None) -> str:
+    """Names a passage's words as they stand, for an editor that stays open while play goes on."""
+    words = reading.text_of(session.story, passage(session, step))
+    return sha256(words.encode(errors="replace")).hexdigest()[:12]
+
+
+def edit(session: Session, text: str, step: int | None = None, begun_at: str = "") -> Node:
+    """`begun_at` is the `version` from which the new words were made."""
     story, node, text = session.story, passage(session, step), check_passage(text)
+    if begun_at not in ("", version(session, step)):
+        raise IllegalAnswer("That passage has changed since you began, so your edit was not saved.")
     if not text:
         raise IllegalAnswer("That would leave the passage empty. To withdraw it, veil it.")
     safety.check_words(story, text)
@@ -132,7 +143,7 @@ def edit(session: Session, text: str, step: int | None = None) -> Node:
         ending = told.whole.removeprefix(told.text).strip()
         kept = told if text.endswith(ending) else Telling(step=told.step, text="")
         own = text.removesuffix(ending).strip()
-        with session.working():
+        with withdrawing(session):
             story.note(kept.model_copy(update={"text": own, "edited": True, "why": ""}))
     return node
 
@@ -142,7 +153,7 @@ def veil(session: Session, subject: str = "", step: int | None = None) -> bool:
     node = passage(session, step)
     told = session.story.notes.telling(node.step)
     by_scenario = told.prepared and not told.text
-    _veil(session, Veil(step=node.step.id), subject)
+    _veil(session, Veil(step=node.step.id, everywhere=True), subject)
     return bool(session.models and (node.step.model or told.model or by_scenario))
 
 
@@ -151,25 +162,15 @@ def veil_read_out(session: Session, step: int, subject: str = "") -> None:
     story, depth = session.story, session.story.depth(step)
     if depth is None or not reading.read_out(story, story.branch[depth]):
         raise IllegalAnswer("Those words are no longer in the story.")
-    _veil(session, Veil(step=step, read_out=True), subject)
+    _veil(session, Veil(step=step, read_out=True, everywhere=True), subject)
 
 
 def _veil(session: Session, veil: Veil, subject: str) -> None:
-    subject, notes = _line(subject, "A subject") if subject.strip() else "", session.story.notes
-
-    def talk() -> tuple[int, int]:
-        asides = [aside for said in notes.asides.values() for aside in said]
-        return len(asides), sum(bool(aside.reply) for aside in asides)
-
-    with session.working():
-        said, answered = talk()
+    subject = _line(subject, "A subject") if subject.strip() else ""
+    with withdrawing(session, veil=True):
         session.story.note(veil)
         if subject:
             session.story.note(Limit(text=subject))
-    if gone := said - talk()[0]:
-        session.view.notice(f"{counted(gone, 'remark')} of yours quoted the words, and went too.")
-    elif answered > talk()[1]:
-        session.view.notice("Your partner's answers outside the story since then went too.")
 
 
 def keep_out(session: Session, subject: str, allow: bool = False) -> None:

@@ -5,21 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import groupby
+from pathlib import Path
 from threading import Event
 
 from duet.core.errors import UsageError
 from duet.core.text import counted, listed
-from duet.export import table_talk
 from duet.export.book import Tale
 from duet.export.front_matter import in_words, model_name
+from duet.export.narrative import SPEECH
 from duet.export.parts import Chapter, Narration, Part, Pause
-from duet.home import paths, settings
+from duet.home import settings
 from duet.home.files import write_whole
 from duet.llm import tokens
 from duet.llm.types import Model, Refusal, Usage, Watcher
 from duet.partner import retelling, safety
 from duet.partner.retelling import Brief, Source
 from duet.session.models import ModelOptions
+from duet.story import library
 from duet.story.records import EVERY_SEAT
 from duet.story.story import Story
 
@@ -77,6 +79,7 @@ class Polisher:
         pieces = list(_pieces(tale.parts, min(_MOST_TOKENS, context // 5)))
         count = sum(isinstance(piece, list) for piece in pieces)
         parts: list[Part] = []
+        shelf = library.retellings() / library.key_of(story.header)
         chapter, before, done, as_played = tale.title, "", 0, list[str]()
         for piece in pieces:
             if not isinstance(piece, list):
@@ -84,7 +87,9 @@ class Polisher:
                 parts.append(piece)
                 continue
             self.watcher.status(f"Retelling “{chapter}”, part {done + 1} of {count}", done / count)
-            told = self._faithful(brief, [p for p in piece if isinstance(p, Narration)], before)
+            told = self._faithful(
+                brief, [p for p in piece if isinstance(p, Narration)], before, shelf
+            )
             told = "" if safety.breaks_the_rule(story, told) else told
             parts += [Narration(told)] if told else piece
             as_played += [] if told else [f"“{chapter}”"]
@@ -106,14 +111,14 @@ class Polisher:
         matter = replace(tale.matter, models=(*tale.matter.models, name))
         return replace(tale, parts=tuple(parts), colophon=said, matter=matter, retold_by=name)
 
-    def _faithful(self, brief: Brief, told: Sequence[Narration], before: str) -> str:
+    def _faithful(self, brief: Brief, told: Sequence[Narration], before: str, shelf: Path) -> str:
         """Empty if the model gave no retelling that keeps to the passages."""
-        passages = [Source(p.voice, p.text, tuple(table_talk.SPEECH.findall(p.text))) for p in told]
+        passages = [Source(p.voice, p.text, tuple(SPEECH.findall(p.text))) for p in told]
         request = retelling.request(brief, passages, before)
         # What has been paid for is kept: for another format, or to go on after a stop.
         key = repr((self.model.name, self.model.base_url, brief, passages))
         key += retelling.request(brief, passages).messages[0].content
-        kept = paths.home() / "retellings" / sha256(key.encode()).hexdigest()
+        kept = shelf / sha256(key.encode()).hexdigest()
         if kept.is_file():
             return kept.read_text("utf-8", "replace")
         for _ in range(_TRIES):

@@ -52,6 +52,9 @@ class Index:
                 kept = {name: row for name, row in self._known.items() if name in present}
                 write_whole(self._path, json.dumps(kept).encode())
 
+    def drop(self, path: Path) -> None:
+        self._changed |= self._known.pop(path.name, None) is not None
+
     def entry(self, path: Path) -> Entry:
         played = datetime.fromtimestamp(0, UTC)
         try:
@@ -69,6 +72,12 @@ class Index:
         row = (one_line(story.title), story.game.id, story.finished, progress, *told)
         self._known[path.name], self._changed = [stamp, *row], True
         return Entry(path, played, *row)
+
+
+def forget(log: Path) -> None:
+    """Take a story's line, which quotes it, out of its folder's index."""
+    with Index(log.parent) as index:
+        index.drop(log)
 
 
 def _excerpt(story: Story) -> str:

@@ -13,9 +13,9 @@ from duet.core.errors import DuetError, UsageError
 from duet.core.text import one_line
 from duet.home import paths
 from duet.home.files import DiskError, Receipt
-from duet.story import log
+from duet.story import index, log
 from duet.story.index import Entry, Index
-from duet.story.records import Title
+from duet.story.records import Header, Title
 from duet.story.story import Story
 
 SUFFIX = ".jsonl"
@@ -23,6 +23,8 @@ TITLE_LIMIT = 120
 _NAME_BYTES = 54
 """With its number, a name still fits a line of 60 columns."""
 _MOST_CANDIDATES = 8
+_KEPT_BESIDE = r"(\.\d+)?\.md|\.torn|\.left-out\.txt"
+_EXPORTED = r"\.(full|story|teaching|retold)\.(md|html|epub|pdf)|\.json"
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -63,8 +65,8 @@ def removed() -> list[Entry]:
 
 
 def latest_unfinished() -> Entry | None:
-    with Index(paths.stories()) as index:
-        found = map(index.entry, _logs(paths.stories()))
+    with Index(paths.stories()) as known:
+        found = map(known.entry, _logs(paths.stories()))
         return next((entry for entry in found if not entry.finished and not entry.problem), None)
 
 
@@ -82,17 +84,35 @@ def rename(path: Path, title: str) -> Path:
 
 
 def remove(path: Path) -> Path:
-    """Put a story and its transcripts aside, where `restore` finds them."""
+    """Put a story, its transcripts and its exports aside, where `restore` finds them."""
     if path.suffix != SUFFIX:  # `find` takes any file's path, and this one is never read.
         raise DuetError(
             f"{path} is not a story, so it was left alone.", how="`duet list` shows your stories."
         )
-    return _move(path, path.stem, _removed_folder())
+    aside = _move(path, path.stem, _removed_folder())
+    with contextlib.suppress(DuetError):
+        shutil.rmtree(retellings() / key_of(log.header_of(aside)), ignore_errors=True)
+    return aside
 
 
 def restore(name: str) -> Path:
     path = _match(name, _removed_folder(), "removed story")
     return _move(path, path.stem, paths.stories())
+
+
+def exports_of(path: Path) -> list[Path]:
+    """Those that lie beside a log, under its name."""
+    return _beside(path, _EXPORTED)
+
+
+def retellings() -> Path:
+    """Holds a folder for each story, named by `key_of`."""
+    return paths.home() / "retellings"
+
+
+def key_of(header: Header) -> str:
+    """Names what is kept of a story elsewhere, whatever it is called and whatever its log says."""
+    return sha256(header.identity.encode(errors="replace")).hexdigest()[:16]
 
 
 def _removed_folder() -> Path:
@@ -115,7 +135,7 @@ def _name_for(title: str) -> str:
 
 def _claim(path: Path) -> bool:
     """Making the lock's file is the claim: only one of two Duets can be the one to make it."""
-    if _files_of(path):
+    if path.exists() or _beside(path, f"{_KEPT_BESIDE}|{_EXPORTED}"):
         return False
     try:
         log.lock_path(path).touch(exist_ok=False)
@@ -124,12 +144,18 @@ def _claim(path: Path) -> bool:
     return not path.exists()
 
 
-def _files_of(path: Path) -> list[Path]:
-    """A log, its transcripts and its torn lines, as far as they exist. The log comes last."""
-    beside = re.compile(re.escape(path.stem) + r"(?:(?:\.\d+)?\.md|\.torn)")
+def _beside(path: Path, endings: str) -> list[Path]:
+    named = re.compile(f"{re.escape(path.stem)}(?:{endings})")
     names = os.listdir(path.parent)  # noqa: PTH208  (A Path for each would be slow in a big folder.)
-    others = [path.with_name(name) for name in names if beside.fullmatch(name)]
-    return [*others, path] if path.exists() else others
+    return [path.with_name(name) for name in sorted(filter(named.fullmatch, names))]
+
+
+def _files_of(path: Path) -> list[Path]:
+    """All that goes with a log, which comes last. `NAME.json` may be a user's own card."""
+    exports = (
+        file for file in exports_of(path) if file.suffix != ".json" or Receipt(file).is_ours()
+    )
+    return [*_beside(path, _KEPT_BESIDE), *exports, *[path] * path.exists()]
 
 
 def _move(path: Path, title: str, folder: Path) -> Path:
@@ -141,11 +167,12 @@ def _move(path: Path, title: str, folder: Path) -> Path:
             tail = SUFFIX if file == path else file.name.removeprefix(path.stem)
             moved = target.with_name(target.stem + tail)
             try:
-                if file.suffix == ".md" and Receipt(file).is_ours():
+                if file != path and Receipt(file).is_ours():
                     Receipt(moved).expect(sha256(file.read_bytes()).hexdigest())
                 shutil.move(file, moved)
             except OSError as error:
                 raise DiskError(moved, error) from error
+    index.forget(path)
     return target
 
 
@@ -160,8 +187,8 @@ def _logs(folder: Path) -> list[Path]:
 
 
 def _entries(folder: Path) -> list[Entry]:
-    with Index(folder) as index:
-        return [index.entry(path) for path in _logs(folder)]
+    with Index(folder) as known:
+        return [known.entry(path) for path in _logs(folder)]
 
 
 def _match(name: str, folder: Path, kind: str) -> Path:

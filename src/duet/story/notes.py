@@ -1,9 +1,10 @@
 """Everything in a log that is not a move in the game."""
 
-import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 
+from duet.core.text import stems
 from duet.story.records import (
     Aside,
     Fact,
@@ -21,9 +22,7 @@ from duet.story.records import (
     Title,
     Veil,
 )
-
-_QUOTATION = 4
-"""So many words in a row."""
+from duet.story.veils import Veils, is_near_copy, quotes
 
 
 class Notes:
@@ -40,27 +39,37 @@ class Notes:
         """By the step that they are shown after. That is their `at`, until they are carried."""
         self.free_rolls: dict[int, list[FreeRoll]] = defaultdict(list)
         self.summaries: list[Summary] = []
-        self.unread: set[int] = set()
-        """The steps whose read-out text is veiled."""
+        self.veils = Veils()
+        self.names = stems(" ".join(who.name for who in header.scenario.characters))
+        """They are in most passages, so they show no debt to any one."""
         self._steps_before: dict[tuple[int, str], int] = {}
         """How many steps there were when each aside was last said."""
         self._tellings: dict[int, list[Telling]] = {}
         self._veiled: dict[int, set[str]] = defaultdict(set)
+        self._steps_at_veil: list[int] = []
+        """How many steps there were when each of `veils` was drawn."""
+        self._typed: dict[tuple[int, str], int] = {}
+        """How many of `veils` there were when each edit was last typed."""
 
     def tellings(self, step: Step) -> list[Telling]:
-        """A passage's versions, oldest first, without any that were veiled."""
-        veiled = self._veiled.get(step.id, ())
-        return [told for told in self._all_tellings(step) if told.whole not in veiled]
+        """A passage's versions, oldest first, without what is veiled."""
+        shown = ((told, self._covered(step, told)) for told in self._all_tellings(step))
+        return [covered for told, covered in shown if covered.whole or not told.whole]
 
     def telling(self, step: Step) -> Telling:
         """A passage as it stands. It is empty if veiled and not yet told anew."""
-        told = self._all_tellings(step)[-1]
-        return (
-            Telling(step=step.id, text="") if told.whole in self._veiled.get(step.id, ()) else told
-        )
+        return self._covered(step, self._all_tellings(step)[-1])
 
     def veiled(self, step: Step) -> frozenset[str]:
-        return frozenset(self._veiled.get(step.id, ()))
+        """The versions that are withdrawn. What the passage brought to the story goes with them."""
+        if not (self.veils or self._veiled):
+            return frozenset()
+        shown = ((told, self._covered(step, told)) for told in self._all_tellings(step))
+        return frozenset(
+            told.whole
+            for told, covered in shown
+            if told.whole and (not covered.whole or covered.prepared != told.prepared)
+        )
 
     def latest_models(self) -> list[ModelName]:
         """Every model that the story has had, the latest first."""
@@ -75,13 +84,25 @@ class Notes:
         first = Telling(step=step.id, text=text, model=step.model, prepared=prepared)
         return [first, *self._tellings.get(step.id, ())]
 
+    def _covered(self, step: Step, told: Telling) -> Telling:
+        if told.whole in self._veiled.get(step.id, ()):
+            return Telling(step=step.id, text="")
+        if not self.veils:
+            return told
+        # The player has the last word, even over their own veil: by typing the words in again.
+        own = step.by == "human" and not told.model and not told.edited
+        since = bisect_left(self._steps_at_veil, step.id) if own else 0
+        since = self._typed.get((step.id, told.text), since)
+        text, whole = self.veils.cover(told.text, since), self.veils.cover(told.whole, since)
+        rest = {part: self.veils.cover(getattr(told, part)) for part in ("prepared", "more")}
+        if not whole:
+            return Telling(step=step.id, text="")
+        return told if whole == told.whole else told.model_copy(update={"text": text, **rest})
+
     def add(self, note: Note, steps: dict[int, Step]) -> None:
         match note:
             case Telling():
-                self._tellings.setdefault(note.step, []).append(note)
-                if note.edited:  # The player has the last word, even over their own veil.
-                    self._veiled[note.step].discard(note.whole)
-                self._drop_summaries(_descendants(note.step, steps))
+                self._retell(note, steps)
             case Veil():
                 self._veil(note, steps)
             case Fact():
@@ -109,44 +130,113 @@ class Notes:
             case Spent():
                 self.spent = _total(self.spent, note)
 
-    def carry(self, left: Collection[int], fork: int) -> None:
+    def carry(self, left: Collection[int], fork: int, steps: dict[int, Step]) -> None:
         """What the player pinned or said after the steps in `left` now stands after `fork`."""
         self.facts = [f.model_copy(update={"at": fork}) if f.at in left else f for f in self.facts]
-        for step in sorted(self.asides.keys() & set(left)):
+        if spoken_after := sorted(at for at in left if self.asides.get(at)):
+            told = " ".join(self.telling(steps[step]).whole for step in left)
+            self._drop_replies(spoken_after, stems(told))
+        for step in spoken_after:
             self.asides[fork] += self.asides.pop(step)
 
+    def veil_read_out(self, veil: Veil, words: list[str], steps: dict[int, Step]) -> None:
+        def draw() -> None:
+            for text in words:
+                self.veils.over_read_out(text, veil.everywhere)
+                self._steps_at_veil.append(len(steps))
+
+        self._withdraw(veil, " ".join(words), draw, steps)
+
+    def _retell(self, told: Telling, steps: dict[int, Step]) -> None:
+        before = self.telling(steps[told.step]).whole
+        self._tellings.setdefault(told.step, []).append(told)
+        if told.edited and not told.why:
+            self._veiled[told.step].discard(told.whole)
+            self._typed[told.step, told.text] = len(self.veils)
+        later = _descendants({told.step}, steps)
+        self._drop_summaries(later)
+        self._drop_replies(later & self.asides.keys(), stems(before) - stems(told.whole))
+
     def _veil(self, veil: Veil, steps: dict[int, Step]) -> None:
-        words = "" if veil.read_out else self.telling(steps[veil.step]).whole
-        if veil.read_out:
-            self.unread.add(veil.step)
-        elif words:
-            # A version that the words were added to, or cut from, is hardly another passage.
-            versions = (told.whole for told in self._all_tellings(steps[veil.step]))
-            self._veiled[veil.step].update(v for v in versions if v and (v in words or words in v))
-        self._drop_summaries(set(range(veil.step, len(steps) + 1)))
+        step = steps[veil.step]
+        words = self.telling(step).whole
+
+        def draw() -> None:
+            self._veiled[step.id] |= self._lineage(step)
+            # At the same moment of the story, on any branch, a near copy is the same passage.
+            for other in (other for other in steps.values() if other.parent == step.parent):
+                versions = (told.whole for told in self._all_tellings(other))
+                self._veiled[other.id].update(v for v in versions if v and is_near_copy(v, words))
+            if veil.everywhere:
+                before = (self.telling(earlier).whole for earlier in _ancestors(step, steps))
+                self.veils.over_passage(words, before)
+                self._steps_at_veil.append(len(steps))
+
+        if words:
+            self._withdraw(veil, words, draw, steps)
+
+    def _lineage(self, step: Step) -> set[str]:
+        """A passage as it stands, with all that it was edited or grown from, or into."""
+        first: dict[str, str] = {}
+        before = ""
+        for told in self._all_tellings(step):
+            derived = before and before not in self._veiled[step.id]
+            derived = derived and (told.edited or before in told.whole)
+            first.setdefault(told.whole, first[before] if derived else told.whole)
+            before = told.whole
+        return {words for words in first if first[words] == first[before]}
+
+    def _withdraw(
+        self, veil: Veil, words: str, draw: Callable[[], None], steps: dict[int, Step]
+    ) -> None:
+        """Draw a veil, and take with it whatever was made from the words."""
+        made_from = self.summaries or any(self.asides.values())
+        before = {step.id: self.telling(step) for step in steps.values() if made_from}
+        draw()
+        changed = {step for step, told in before.items() if self.telling(steps[step]) != told}
+        later = _descendants(changed | {veil.step}, steps)
+        self._drop_summaries(later | set(range(veil.step, len(steps) + 1)))
         # Any reply since may repeat the words. What the player said stays, unless it quotes them.
-        runs = _runs(words)
         for at, asides in self.asides.items():
-            since = [a for a in asides if self._steps_before[a.at, a.text] >= veil.step]
             self.asides[at] = [
-                aside.model_copy(update={"reply": ""}) if aside in since else aside
+                aside.model_copy(update={"reply": ""}) if since else aside
                 for aside in asides
-                if aside not in since or runs.isdisjoint(_runs(aside.text))
+                for since in [self._steps_before[aside.at, aside.text] >= min(later)]
+                if not (since and quotes(aside.text, words))
+            ]
+        if veil.everywhere:
+            cover, latest = self.veils.cover, len(self.veils) - 1
+            self.facts = [fact for fact in self.facts if cover(fact.text, latest) == fact.text]
+            for roll_at, rolls in self.free_rolls.items():
+                self.free_rolls[roll_at] = [
+                    r.model_copy(update={"question": "…"}) if quotes(r.question, words) else r
+                    for r in rolls
+                ]
+
+    def _drop_replies(self, said_after: Collection[int], taken: set[str]) -> None:
+        """An answer goes if it has telling words that the story has lost."""
+        for at in said_after:
+            self.asides[at] = [
+                aside.model_copy(update={"reply": ""})
+                if (stems(aside.reply) & taken) - self.names
+                else aside
+                for aside in self.asides[at]
             ]
 
     def _drop_summaries(self, through: set[int]) -> None:
         self.summaries = [summary for summary in self.summaries if summary.through not in through]
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
-    words = re.findall(r"\w+", text.casefold())
-    return {tuple(words[at : at + _QUOTATION]) for at in range(len(words) - _QUOTATION + 1)}
+def _ancestors(step: Step, steps: dict[int, Step]) -> Iterator[Step]:
+    while step.parent in steps:
+        step = steps[step.parent]
+        yield step
 
 
-def _descendants(first: int, steps: dict[int, Step]) -> set[int]:
-    """A step and all that follow from it. Ids count up, so only the later ones are looked at."""
-    found = {first}
-    for step_id in range(first + 1, len(steps) + 1):
+def _descendants(first: set[int], steps: dict[int, Step]) -> set[int]:
+    """Some steps and all that follow from them. Ids count up, so only later ones are looked at."""
+    found = set(first)
+    for step_id in range(min(first) + 1, len(steps) + 1):
         if steps[step_id].parent in found:
             found.add(step_id)
     return found

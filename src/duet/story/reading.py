@@ -29,8 +29,11 @@ def partners_latest(story: Story) -> Node | None:
 
 def read_out(story: Story, node: Node) -> list[str]:
     """The scenario's words that follow a step, outside any passage."""
-    shown = story.reads_out and node.step.id not in story.notes.unread
-    return [beat.text for beat in node.beats if shown and beat.type == TEXT]
+    return [words for beat in node.beats if beat.type == TEXT and (words := _read(story, beat))]
+
+
+def _read(story: Story, beat: Beat) -> str:
+    return story.notes.veils.cover(beat.text) if story.reads_out else ""
 
 
 def withdrawn_lines(story: Story) -> set[str]:
@@ -53,10 +56,11 @@ def beats_of(story: Story, node: Node) -> list[Beat]:
         if beat.byline and beat.type == PROSE:
             shown += _passage(story.notes.telling(node.step), beat.byline)
             continue
-        if beat.byline and beat.text not in read_out(story, node):
-            continue
         if beat.byline:
-            beat = replace(beat, byline=replace(beat.byline, step=node.step.id))
+            byline = replace(beat.byline, step=node.step.id)
+            beat = replace(beat, text=_read(story, beat), byline=byline)
+        if beat.byline and not beat.text:
+            continue
         if beat.restates and story.notes.veiled(node.step):
             continue
         if beat.faces and node.step.by == "typed":

@@ -131,6 +131,8 @@ class Veil(Line):
     step: int
     read_out: bool = False
     """It withdraws instead what the scenario read out after the step, such as a day's opening."""
+    everywhere: bool = False
+    """It also takes their sentences from whatever repeats them. Before format 3, none did."""
 
 
 class Fact(Line):

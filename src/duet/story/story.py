@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from duet.core.answer import Answer, Filled
 from duet.core.ask import INTERVENTION, Ask
-from duet.core.beat import PROSE, Beat
+from duet.core.beat import PROSE, TEXT, Beat
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.game import Need, Over, check
 from duet.core.scenario import Scenario
@@ -266,12 +266,15 @@ class Story:
             undone = [*self.undone, self._head]
             self.undone = {"undo": undone, "redo": self.undone[:-1], "branch": []}[record.why]
             if record.carries:
-                self.notes.carry(*self._parting(self._head, record.to))
+                self.notes.carry(*self._parting(self._head, record.to), self.steps)
             self._head = record.to
         elif isinstance(record, Noted):
             self.noted.append(record)
         elif isinstance(record, Correction):
             self.corrections.append(record)
+        elif isinstance(record, Veil) and record.read_out:  # The log does not hold those words.
+            words = [beat.text for beat in self._route(record.step)[-1].beats if beat.type == TEXT]
+            self.notes.veil_read_out(record, words, self.steps)
         else:
             if isinstance(record, Telling | Veil):
                 self._track(record)

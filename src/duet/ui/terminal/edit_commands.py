@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from functools import partial
 
 from duet.core.beat import TEXT
 from duet.core.errors import DuetError, IllegalAnswer
-from duet.core.text import counted, gist
+from duet.core.text import counted, gist, shorten
 from duet.session import controls
 from duet.story import branches, reading
 from duet.story.story import Node, ask_of
@@ -18,6 +19,11 @@ from duet.ui.terminal.lists import numbered, place
 from duet.ui.terminal.terminal import Terminal
 
 _PASSAGES_LISTED = 12
+_NUMBERED = re.compile(r"(\d+) ?:(.*)", re.DOTALL)
+_ASKS_TO_SEE = ("list", "show", "help", "view")
+_OF_COMMANDS = ("all", "undo", "redo", "remove", "lift", "cancel", "off", "edit", "last", "passage")
+_LEAST_SUMMARY = 3
+"""In words."""
 
 
 def undo(terminal: Terminal, _: str) -> None:
@@ -82,8 +88,7 @@ def tellings(terminal: Terminal, words: str) -> None:
 
 def edit(terminal: Terminal, words: str) -> None:
     story = terminal.session.story
-    if words.casefold() in ("list", "list all"):
-        _list(terminal, None if "all" in words.casefold() else _PASSAGES_LISTED)
+    if _lists(terminal, words):
         return
     node, words = _named(terminal, f"{words}:" if words.isdecimal() else words)
     before = reading.text_of(story, node)
@@ -94,19 +99,21 @@ def edit(terminal: Terminal, words: str) -> None:
 
 def veil(terminal: Terminal, words: str) -> None:
     session, told_anew, how = terminal.session, False, ""
+    if _lists(terminal, words):
+        return
     kind, colon, subject = (part.strip() for part in words.partition(":"))
     if colon and (node := _read_outs(terminal).get(kind.casefold())):
         controls.veil_read_out(session, node.step.id, subject)
         which = "What the scenario read out"
     else:
-        if words.isdecimal():
-            raise IllegalAnswer(f"To veil passage {words[:9]}, put a colon after its number.")
+        _query_a_near_miss(terminal, words)
         node, subject = _named(terminal, words)
         last = node is controls.passage(session)
         which = "The last passage" if last else f"That passage of {_voice(node)}'s"
         told_anew = controls.veil(session, subject, node.step.id)
         number = "" if last else f" {words.partition(':')[0]}"
         how = "" if told_anew else f" /edit{number} writes it anew."
+    terminal.keyboard.forget()
     wiped = terminal.view.wipe(node)
     kept_out = " That subject will be kept out of this story." if subject else ""
     terminal.output.say(f"{which} is withdrawn.{kept_out}{how}", "yellow")
@@ -119,12 +126,44 @@ def veil(terminal: Terminal, words: str) -> None:
             terminal.view.show_from(node)
 
 
+def _query_a_near_miss(terminal: Terminal, words: str) -> None:
+    """A veil is for good, so words that may name a passage or a command are not a subject."""
+    if not words or _NUMBERED.fullmatch(words):
+        return
+    first, *rest = words.casefold().split()
+    if number := re.match(r"\W*(\d{1,9})(?!\w)\W*(.*)", words):
+        meant = (
+            f"To veil passage {number[1]}, put a colon: /veil {number[1]}: {shorten(number[2], 30)}"
+        )
+    elif (
+        ":" in first
+        or not any(map(str.isalpha, words))
+        or first in (*_ASKS_TO_SEE, *_OF_COMMANDS, *_read_outs(terminal))
+        or (not rest and any(sorted(first) == sorted(word) for word in _ASKS_TO_SEE))
+        or (not rest and get_close_matches(first[:20], _ASKS_TO_SEE, 1, 0.85))
+    ):
+        meant = "/veil alone withdraws the last passage, and /veil list shows the others"
+    else:
+        return
+    raise IllegalAnswer(
+        f"Nothing was veiled. {meant.strip()}\n"
+        f"If that is the subject to keep out, type /veil 1: {shorten(words, 30)}"
+    )
+
+
+def _lists(terminal: Terminal, words: str) -> bool:
+    verb, _, rest = " ".join(words.casefold().split()).partition(" ")
+    if asked := verb in ("list", "show", "ls", "?") and rest in ("", "all"):
+        _list(terminal, None if rest else _PASSAGES_LISTED)
+    return asked
+
+
 def _named(terminal: Terminal, words: str) -> tuple[Node, str]:
     """The passage that `N:` names, or else the last, and the rest of the words.
 
     `3 swans fly by` is all words, so a number takes a colon.
     """
-    if older := re.fullmatch(r"(\d+) ?:(.*)", words, re.DOTALL):
+    if older := _NUMBERED.fullmatch(words):
         told = list(reading.told(terminal.session.story))
         return told[place(older[1], len(told), "passage") - 1], older[2].strip()
     return controls.passage(terminal.session), words.strip()
@@ -147,7 +186,7 @@ def _list(terminal: Terminal, most: int | None) -> None:
 def _read_outs(terminal: Terminal) -> dict[str, Node]:
     """By kind, the latest step after which the scenario read something out."""
     story = terminal.session.story
-    shown = (node for node in story.branch if reading.read_out(story, node))
+    shown = story.branch if story.reads_out else ()
     return {b.byline.kind: n for n in shown for b in n.beats if b.byline and b.type == TEXT}
 
 
@@ -155,11 +194,16 @@ def summary(terminal: Terminal, words: str) -> None:
     folded = terminal.session.story.summary()
     if folded is None:
         raise IllegalAnswer("There is no summary yet: your partner still has every word.")
-    if not words:
+    if words.casefold() in ("", *_ASKS_TO_SEE):
         terminal.output.say(folded.text, first="  ")
         terminal.output.say("/summary edit corrects it.", "dim")
         return
     text = _rewritten(terminal, folded.text) if words.casefold() == "edit" else words
+    if text is words and len(words.split()) < _LEAST_SUMMARY and words[-1] not in ".!。！":
+        raise IllegalAnswer(
+            f"That would replace the whole summary with “{shorten(words, 30)}”, so nothing was "
+            "changed. /summary shows it, and /summary edit corrects it."
+        )
     if _saved(terminal, folded.text, text, controls.correct_summary):
         terminal.output.say("The summary is corrected.")
 

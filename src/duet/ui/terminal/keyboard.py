@@ -41,6 +41,10 @@ class Keyboard:
             raise Leave
         return line
 
+    def forget(self) -> None:
+        """The Up key brings back nothing that was typed so far."""
+        self._editor = None
+
     def confirm(self, question: str, yes: str) -> bool:
         self._output.say(f"{question} [Y/n]", "bold")
         while True:

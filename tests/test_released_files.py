@@ -13,7 +13,6 @@ import pytest
 from fake_server import FakeServer
 
 from duet.cli.main import main
-from duet.partner import templates
 
 RELEASED = Path(__file__).parent / "fixtures" / "format-1"
 EXPORTS = {
@@ -21,7 +20,7 @@ EXPORTS = {
     for path in sorted(RELEASED.glob("stories/*.json"))
 }
 UNFINISHED = [name for name, export in EXPORTS.items() if not export["finished"]]
-# Calls are slow, so only these go on with a model. The two revised ones do in the prompts' test.
+# Calls are slow, so only these go on with a model.
 WITH_A_MODEL = {
     *("moment-card", "moment-summary"),
     *("quest-companions", "quest-gm", "quest-returning", "quest-failed-call"),
@@ -29,7 +28,7 @@ WITH_A_MODEL = {
 FORMAT_2 = RELEASED.with_name("format-2")
 SECOND = sorted(path.stem for path in FORMAT_2.glob("*.jsonl"))
 SCENARIOS = sorted(RELEASED.parent.glob("format-*/scenarios/*.toml"))
-PROMPTS = sorted(f"{path.parent.name}/{path.stem}" for path in RELEASED.glob("prompts/*/*.md"))
+
 SETTINGS = {
     "model": "fake",
     "base_url": "http://localhost:8000/v1",
@@ -77,17 +76,6 @@ def server():
         yield server
 
 
-@pytest.fixture
-def own_prompts(home):
-    shutil.copytree(RELEASED / "prompts", home / "prompts")
-
-
-@pytest.fixture
-def checked_prompts(own_prompts, monkeypatch):
-    """The check before play is slow, and has a test of its own."""
-    monkeypatch.setattr(templates, "changed", list)
-
-
 def shelve(name, home):
     (home / "stories").mkdir(parents=True)
     return Path(shutil.copy(RELEASED / "stories" / f"{name}.jsonl", home / "stories"))
@@ -114,7 +102,7 @@ def assert_ended(duet):
 
 
 def test_no_fixture_is_missing():
-    assert (len(EXPORTS), len(UNFINISHED), len(SCENARIOS), len(PROMPTS)) == (17, 12, 12, 32)
+    assert (len(EXPORTS), len(UNFINISHED), len(SCENARIOS)) == (17, 12, 12)
     assert len(SECOND) == 14
 
 
@@ -184,30 +172,3 @@ def test_a_scenario_checks_with_no_note_and_plays_to_an_end(duet, path):
     assert "Note:" not in report
     duet("play", "--scenario", path, "--seed", 1, *NO_MODEL)
     assert assert_ended(duet)["title"] in report
-
-
-def test_the_prompts_pass_the_check(duet, own_prompts):
-    listing = duet("prompts")
-    assert "Not used" not in listing
-    assert sorted(line.split()[0] for line in listing.splitlines() if " yours" in line) == PROMPTS
-
-
-@pytest.mark.parametrize("flags", ["still-moment", "one-page --companions 1"])
-def test_the_prompts_play_a_new_story(duet, checked_prompts, server, flags):
-    duet("play", *flags.split(), "--seed", 1, "--turns", 2, *server.flags)
-    assert_ended(duet)
-    assert server.requests
-
-
-@pytest.mark.parametrize("game", ["still-moment", "one-page"])
-def test_the_prompts_play_from_a_premise(duet, checked_prompts, server, game):
-    duet("play", game, "--premise", "Owls have taken the moon.", "--turns", 1, *server.flags)
-    assert_ended(duet)
-
-
-@pytest.mark.parametrize("name", ["moment-revised-open", "quest-revised-open"])
-def test_the_prompts_play_an_old_story_on(duet, home, checked_prompts, server, name):
-    shelve(name, home)
-    duet("resume", name, *server.flags)
-    assert_ended(duet)
-    assert server.requests

@@ -123,8 +123,7 @@ def test_a_kept_model_outlasts_a_new_default(computer, two_defaults):
     computer.quick = True
     have("smollm2", "smollm3")
     assert choose_model().exact_name == "local/smollm3"
-    for name in ("local/smollm2", "local"):
-        assert choose_model(kept=(name, None)).exact_name == "local/smollm2"
+    assert choose_model(kept=("local/smollm2", None)).exact_name == "local/smollm2"
 
 
 def test_a_missing_embedder_is_named_alone_and_not_asked_for_again_soon():

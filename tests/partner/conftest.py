@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from games.table import RELEASED, plain
+from games.table import plain
 from partner.playing import Screen
 
 from duet.home import paths
@@ -22,14 +22,8 @@ def no_waiting(monkeypatch):
 @pytest.fixture(autouse=True)
 def compiled_once(request, monkeypatch, tmp_path_factory):
     """Templates are compiled for each prompts folder, so tests with none share an absent one."""
-    if not {"own_prompt", "released_prompts"} & {*request.fixturenames}:
+    if "own_prompt" not in request.fixturenames:
         monkeypatch.setattr(paths, "user_prompts", lambda: tmp_path_factory.getbasetemp() / "none")
-
-
-@pytest.fixture
-def released_prompts(monkeypatch):
-    """The user has a copy of every prompt of the first release."""
-    monkeypatch.setattr(paths, "user_prompts", lambda: RELEASED.with_name("prompts"))
 
 
 @pytest.fixture
@@ -61,7 +55,7 @@ def sit():
 @pytest.fixture
 def own_prompt(home):
     def write(name, text):
-        path = home / "prompts" / f"{name}.md"
+        path = home / "prompts" / f"{name}.{'toml' if name.endswith('directions') else 'md'}"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path

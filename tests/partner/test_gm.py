@@ -43,7 +43,7 @@ def act(session, text, face):
 @pytest.mark.parametrize("small", [False, True])
 @pytest.mark.parametrize(("face", "calls"), [(1, 3), (4, 3), (6, 2), (8, 2)])
 def test_an_action_takes_two_calls_or_three_with_a_name(sit, own_prompt, small, face, calls):
-    own_prompt("one-page/call", '{% set menu = {"climb": {"attribute": "physical"}} %}{{ said }}')
+    own_prompt("one-page/small/directions", '[call]\nmenu = {climb = {attribute = "physical"}}')
     model = Scripted(small=small)
     session = sit("one-page", model, typed_dice=True)
     play_to(session, "deed")
@@ -56,7 +56,7 @@ def test_an_action_takes_two_calls_or_three_with_a_name(sit, own_prompt, small, 
 
 @pytest.mark.parametrize("chooser", ["bot", "model"])
 def test_a_small_model_sets_only_a_scene_that_is_not_written_out(sit, own_prompt, chooser):
-    own_prompt("one-page/setup", '{% set lines = ["Goal:", "A:", "B:"] %}Plan it.')
+    own_prompt("one-page/small/directions", '[setup]\nlines = ["Goal:", "A:", "B:"]')
     model, quest = Scripted(small=True), plain("one-page")
     model.forms = ["Goal: Fetch it back\nA: the tall oak\nB: the false moon"]
     if chooser == "model":

@@ -10,7 +10,7 @@ from partner.playing import GAMES, Scripted, beats, play, play_to, say, text_of,
 
 from duet import scenarios
 from duet.core.scenario import Lore
-from duet.partner import templates
+from duet.partner import prompt_files
 from duet.session import controls
 from duet.session.plan import Plan, make_header
 from duet.story.story import ask_of
@@ -41,8 +41,9 @@ def with_lore(*lore):
 
 @games
 def test_each_kind_of_passage_comes_from_its_own_template(sit, own_prompt, game):
-    for name in templates.names():
-        own_prompt(name, f"<{name}>\n{templates.text_of(name)}")
+    for name, path in prompt_files.bundled().items():
+        if path.suffix == ".md":
+            own_prompt(name, f"<{name}>\n{path.read_text('utf-8')}")
     kinds = set()
     for seed in (1, 2, 3):
         model = Scripted()
@@ -50,8 +51,8 @@ def test_each_kind_of_passage_comes_from_its_own_template(sit, own_prompt, game)
         play(session)
         for node, request in zip(told_by_model(session), model.narrations, strict=True):
             kinds.add(ask_of(node).kind)
-            assert f"<{game}/system>" in request.messages[0].content
-            assert f"<{game}/{ask_of(node).kind}>" in request.messages[-1].content
+            assert f"<{game}/capable/system>" in request.messages[0].content
+            assert f"<{game}/capable/{ask_of(node).kind}>" in request.messages[-1].content
     own = {"reply", "more", "exit"} if game == "still-moment" else {"deed"}
     assert kinds == {"scene", "resolution", "epilogue"} | own
 
@@ -76,7 +77,7 @@ def test_a_resolution_is_told_the_dream_s_true_result(sit, small):
 
 
 def test_the_gm_is_told_the_band_and_the_names_that_the_engine_has(sit, own_prompt):
-    own_prompt("one-page/resolution", "<{{ band }}|{{ named }}>")
+    own_prompt("one-page/capable/resolution", "<{{ band }}|{{ named }}>")
     model = Scripted()
     session = sit("one-page", model, turns=20)
     play(session)
@@ -90,14 +91,9 @@ def test_the_gm_is_told_the_band_and_the_names_that_the_engine_has(sit, own_prom
 
 
 @games
-@sizes
 @pytest.mark.parametrize("people", [0, 1])
-def test_each_narration_prompt_extends_the_last_in_alternating_turns(
-    sit, request, game, small, people
-):
-    if small:  # Duet's own prompts send a small model no history.
-        request.getfixturevalue("released_prompts")
-    model = Scripted(small=small)
+def test_each_narration_prompt_extends_the_last_in_alternating_turns(sit, game, people):
+    model = Scripted()
     session = sit(game, model, people=people, turns=8)
     if people:
         play(session, answers=9)
@@ -110,7 +106,7 @@ def test_each_narration_prompt_extends_the_last_in_alternating_turns(
     told = [pair for pair in zip(model.narrations, words, strict=True) if pair[0].slot == 0]
     assert len(told) >= 2
     for (last, reply), (sent, _) in pairwise(told):
-        assert sent.messages[:-2] == last.messages
+        assert sent.messages[:-3] == last.messages[:-1]
         assert sent.messages[-2].content == reply
     for sent in model.requests:
         roles = [message.role for message in sent.messages]

@@ -9,7 +9,7 @@ from scenarios.making import BUS, as_json, book, card, planned
 from duet import scenarios
 from duet.core.errors import DuetError
 from duet.core.lore_keys import Matcher
-from duet.partner.conversation import Thread
+from duet.partner.conversation import History
 from duet.partner.lore import Lorebook
 
 SLOW = "/(a|aa)+$/"
@@ -22,7 +22,7 @@ def lorebook(*entries, seed=3, room=16_000, **more):
 
 def sent(lore, *passages, depth=0):
     recent = tuple(("Ada", text) for text in passages)
-    return lore.come_up(Thread((), 0, lately=passages[-1], recent=recent), [], depth)
+    return lore.come_up(History((), 0, lately=passages[-1], recent=recent), [], depth)
 
 
 def entry(keys="mill", content="So.", **more):

@@ -18,7 +18,7 @@ def cast_of(link, **wanted):
 def test_the_form_takes_cards_lorebooks_and_a_greeting(link):
     vey = upload(card("Vey", scenario="A dome.", first_mes="One.", alternate_greetings=["Two."]))
     lore = [upload(book({"keys": ["dome"], "content": "It leaks."}))]
-    wanted = {"card": [upload(card("Ola")), vey], "lore": lore, "greeting": "2", "setting": "pond"}
+    wanted = {"card": [upload(card("Ola")), vey], "lore": lore, "greeting": "2", "bundled": "pond"}
     scenario, names = cast_of(link, **wanted)
     assert (names, scenario.premise, scenario.first_day) == (
         ["Ola", "Vey"],
@@ -27,7 +27,7 @@ def test_the_form_takes_cards_lorebooks_and_a_greeting(link):
     )
     assert scenario.lore[0].text == "It leaks."
     assert cast_of(link, card=[vey], card_scenario="false")[1] == ["Jason", "Vey"]
-    assert cast_of(link, card=[vey], setting="laundry")[1] == ["Ruth", "Vey"]
+    assert cast_of(link, card=[vey], bundled="laundry")[1] == ["Ruth", "Vey"]
 
 
 def test_a_character_is_kept_played_and_removed(link, http):
@@ -37,8 +37,8 @@ def test_a_character_is_kept_played_and_removed(link, http):
     assert again.status_code == 422 and "already" in again.text
     page = http.get("").text
     assert '<option value="ina">Ina' in page and "A &lt;i&gt;diver" in page
-    assert cast_of(link, own="ina", setting="laundry")[1] == ["Ina", "Idris"]
-    assert cast_of(link, own_card=upload(card("Ola")), setting="laundry")[1] == ["Ola", "Idris"]
+    assert cast_of(link, own="ina", bundled="laundry")[1] == ["Ina", "Idris"]
+    assert cast_of(link, own_card=upload(card("Ola")), bundled="laundry")[1] == ["Ola", "Idris"]
     http.post("characters/remove", json={"name": "ina"}).raise_for_status()
     refused = http.post("new", json={"own": "ina"})
     assert refused.status_code == 422 and "no character called" in refused.text

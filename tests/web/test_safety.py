@@ -99,7 +99,7 @@ def test_a_page_cannot_name_a_file(http, tab, home):
     for page in ("story/outside/download", "story/..%2Foutside/download", "static/..%2Fguard.py"):
         assert http.get(page).status_code == 404
     assert http.post("new", json={"game": "one-page", "hero_from": str(outside)}).status_code == 404
-    assert "Choose a scenario" in http.post("new", json={"setting": str(outside)}).text
+    assert "Choose a scenario" in http.post("new", json={"bundled": str(outside)}).text
 
 
 def test_story_text_is_never_html(link, http, fake):

@@ -15,17 +15,15 @@ def list_prompts(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
     from duet.home import paths
-    from duet.partner import templates
+    from duet.partner import prompt_files
     from duet.partner.preview import check_templates
 
-    folder, own, changed = paths.user_prompts(), templates.overridden(), templates.changed()
-    for name in sorted({*templates.names(), *own}):
+    folder, own, changed = paths.user_prompts(), prompt_files.overridden(), prompt_files.changed()
+    for name in sorted(prompt_files.bundled()):
         mark = "yours" if name in changed else "yours, unchanged" if name in own else ""
-        print(f"{name:<28}{mark}".rstrip())
-    used = [templates.source_of(name) for name in own]
-    for path in sorted(folder.rglob("[!.]*")):
-        if path.is_file() and not any(path.samefile(each) for each in used):
-            print(printable(f"Not used, as no prompt has that file name: {path}"))
+        print(f"{name:<36}{mark}".rstrip())
+    for path in prompt_files.unused():
+        print(printable(f"Not used, as no prompt has that file name: {path}"))
     print(printable(f"\n`duet prompts copy NAME` puts one in {folder}, for you to change."))
     check_templates()
 
@@ -37,17 +35,16 @@ def copy(
     ] = None,
 ) -> None:
     """Copy prompts to your folder, where they override Duet's. Yours are never overwritten."""
-    from duet.home import paths
     from duet.home.files import write_whole
-    from duet.partner import templates
+    from duet.partner import prompt_files
 
     copied = 0
-    for each in templates.names() if name is None else _matches(name):
-        path = paths.user_prompts() / f"{each}.md"
+    for each in _matches(name or ""):
+        path = prompt_files.own_path(each)
         if path.exists() or path.is_symlink():
             print(printable(f"Already there, and left as it is: {path}"))
         else:
-            write_whole(path, templates.bundled(each).read_bytes())
+            write_whole(path, prompt_files.bundled()[each].read_bytes())
             print(printable(f"Copied {path}"))
             copied += 1
     if copied:
@@ -74,10 +71,14 @@ def show(
     from duet.partner.preview import preview
     from duet.story import library
 
-    first, *others = _matches(name)
+    found = [each for each in _matches(name) if not each.endswith("/directions")]
+    if not found:
+        raise UsageError("Directions are not sent. Show one of the prompts that they are for.")
+    other_size = "/capable/" if small else "/small/"
+    first, *others = [each for each in found if other_size not in each] or found
     if others:
         raise UsageError(f"Which one? Choose {listed([first, *others], 'or')}.")
-    request = preview(first, library.find(story) if story else None, small)
+    request = preview(first, library.find(story) if story else None, small or "/small/" in first)
     parts: list[tuple[str, str]] = [(message.role, message.content) for message in request.messages]
     if request.grammar:
         parts.append(("grammar", request.grammar.strip()))
@@ -89,11 +90,12 @@ def show(
 
 
 def _matches(typed: str) -> list[str]:
-    """The prompts with that whole name, that last part, or in that folder."""
-    from duet.partner import templates
+    """The prompts whose names have all those parts, so `common/idea` means both sizes."""
+    from duet.partner import prompt_files
 
-    wanted = typed.strip().lower().replace("\\", "/").removesuffix(".md").strip("/")
-    found = [name for name in templates.names() if wanted in (name, *name.split("/"))]
+    wanted = typed.strip().lower().replace("\\", "/").removesuffix(".md").removesuffix(".toml")
+    parts = set(filter(None, wanted.split("/")))
+    found = sorted(name for name in prompt_files.bundled() if parts <= set(name.split("/")))
     if not found:
         raise UsageError(f"There is no prompt {typed!r}. `duet prompts` lists them.")
     return found

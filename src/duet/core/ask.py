@@ -122,6 +122,10 @@ class Situation:
     def variables(self) -> Mapping[str, object]:
         return {}
 
+    def speaker(self, heard: str) -> str:
+        """Which of the people nearby speaks next, for a model that cannot choose for itself."""
+        return ""
+
     def material(self) -> Material:
         return Material()
 

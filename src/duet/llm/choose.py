@@ -10,7 +10,6 @@ from duet.core.text import listed, shorten
 from duet.home import keys, settings
 from duet.llm import address
 from duet.llm.budget import Budget, Price, chosen_budget
-from duet.llm.builtin import catalogue
 from duet.llm.builtin.model import BuiltinModel
 from duet.llm.endpoint import Endpoint
 from duet.llm.providers import ANY_SERVER, DEFAULT_HOSTED_MODEL, PRICES, PROVIDERS
@@ -38,8 +37,6 @@ def choose_model(
     A provider's model that is `typed` in play is never sent to `DUET_BASE_URL`.
     """
     saved = settings.load()
-    if kept == ("local", None):
-        kept = (catalogue.former_default(), None)
     is_named = bool(spec or base_url or _variable("DUET_MODEL") or _variable("DUET_BASE_URL"))
     if base_url or not (typed and spec and stands_alone(spec)):
         spec, base_url = _name_and_server(spec, base_url, kept, saved)

@@ -10,9 +10,8 @@ from duet.core.dice import shuffled
 from duet.core.scenario import Character
 from duet.core.text import printable, stems
 from duet.llm.types import Message, Model
-from duet.partner import lengths, templates
+from duet.partner import lengths, prompt_files, templates
 from duet.partner.lore import Lorebook
-from duet.partner.released import as_released
 from duet.partner.templates import Prompt
 from duet.story import free_rolls, reading
 from duet.story.records import Summary
@@ -22,13 +21,15 @@ LONGEST_PROMPT = 16_000
 """In tokens. Past this, a summary serves as well as the words, and costs far less."""
 SAID = "\ue001"
 """Marks where a template wants a person's passage."""
+LEAD_IN = "lead-in"
+"""The prompt, in a folder that has it, for words that the scenario's own will follow."""
 _STANDING_ASIDES = 3
 _RECENT = 6
 _RECENT_STEPS = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Thread:
+class History:
     """The conversation after some step."""
 
     messages: tuple[Message, ...]
@@ -56,10 +57,10 @@ class Thread:
 class Conversation:
     def __init__(self, story: Story, model: Model, keep_out: Sequence[str] = ()) -> None:
         self.story, self.model, self._keep_out = story, model, keep_out
-        self._threads: list[Thread] = []
+        self._histories: list[History] = []
         self._lore = Lorebook(story.header.scenario.lore, story.header.seed, model, self.room)
         self._made_for: object = None
-        self._recent: tuple[object, Thread] | None = None
+        self._recent: tuple[object, History] | None = None
         self._imagined_cast: tuple[Character, ...] = ()
         self.history_is_sent = not self.small
         """A small model's calls may all be made apart, and then there is nothing to fold."""
@@ -79,6 +80,14 @@ class Conversation:
     def small(self) -> bool:
         return not self.model.abilities.long_instructions
 
+    @property
+    def size(self) -> str:
+        """The folder of prompts that suits the model."""
+        return "small" if self.small else "capable"
+
+    def has_prompt(self, name: str) -> bool:
+        return prompt_files.find(f"{self.story.game.id}/{name}", self.size) is not None
+
     def room(self) -> int:
         """Tokens for a prompt and its reply."""
         return min(self.model.context(), LONGEST_PROMPT)
@@ -91,50 +100,54 @@ class Conversation:
                 return summary, covered
         return None, 0
 
-    def threads(self, depth: int) -> list[Thread]:
-        """The thread at each step from the summary on. It stops early if it outgrows the room."""
+    def histories(self, depth: int) -> list[History]:
+        """The history at each step from the summary on. It stops early if it outgrows the room."""
         story, (summary, start) = self.story, self.summary_at(depth)
         made_for = (story.revision, summary, self._cast(), self.room(), self.small, story.title)
         if made_for != self._made_for:
-            self._threads, self._made_for = [self._opening(summary, start)], made_for
-        threads = self._threads
-        while start + len(threads) <= depth and threads[-1].tokens <= self.room():
-            at = start + len(threads)
-            threads.append(self.extend(threads[-1], story.branch[at], at))
-        return threads[: depth - start + 1]
+            self._histories, self._made_for = [self._opening(summary, start)], made_for
+        histories = self._histories
+        while start + len(histories) <= depth and histories[-1].tokens <= self.room():
+            at = start + len(histories)
+            histories.append(self.extend(histories[-1], story.branch[at], at))
+        return histories[: depth - start + 1]
 
-    def recent_thread(self, depth: int) -> Thread:
+    def recent_history(self, depth: int) -> History:
         """Only the last steps, which is all that a call made apart needs."""
         story, start = self.story, max(depth - _RECENT_STEPS, 0)
         made_for = (story.revision, story.branch[depth], self._cast(), self.room(), self.small)
         if self._recent and self._recent[0] == made_for:
             return self._recent[1]
-        thread = Thread((), 0, last=self._last_of_each_kind(start))
+        history = History((), 0, last=self._last_of_each_kind(start))
         for at in range(start + 1, depth + 1):
-            thread = self.extend(thread, story.branch[at], at)
-        self._recent = made_for, thread
-        return thread
+            history = self.extend(history, story.branch[at], at)
+        self._recent = made_for, history
+        return history
 
-    def extend(self, thread: Thread, node: Node, depth: int) -> Thread:
-        """The thread after one more step, which may be an imagined one."""
+    def extend(self, history: History, node: Node, depth: int) -> History:
+        """The history after one more step, which may be an imagined one."""
         story = self.story
         text = self._clip(reading.text_of(story, node)) if node.has_passage else ""
         told = story.notes.telling(node.step)
         if told.text and node.step.model:
-            thread = self._answered(thread, node, self._clip(told.text), depth - 1)
-            thread = self._with_news(thread, self._clip(told.whole.removeprefix(told.text).strip()))
+            history = self._answered(history, node, self._clip(told.text), depth - 1)
+            history = self._with_news(
+                history, self._clip(told.whole.removeprefix(told.text).strip())
+            )
         elif node.has_passage and (text or not node.step.model):
-            length, thread = thread.length, self._told(thread, node, text, depth - 1)
-            thread = thread if told.text else replace(thread, length=length)
+            length, history = history.length, self._told(history, node, text, depth - 1)
+            history = history if told.text else replace(history, length=length)
         if passage := node.has_passage and ask_of(node).passage:
-            recent = (*thread.recent[-_RECENT:], (passage.voice, text)) if text else thread.recent
-            thread = replace(thread, last={**thread.last, ask_of(node).kind: text}, recent=recent)
+            recent = (*history.recent[-_RECENT:], (passage.voice, text)) if text else history.recent
+            history = replace(
+                history, last={**history.last, ask_of(node).kind: text}, recent=recent
+            )
         for words in reading.read_out(story, node):
-            thread = replace(self._with_news(thread, words), recent=(("", words),))
-        return self.with_notes(thread, [node])
+            history = replace(self._with_news(history, words), recent=(("", words),))
+        return self.with_notes(history, [node])
 
-    def with_notes(self, thread: Thread, nodes: Sequence[Node]) -> Thread:
-        """The thread, with what was pinned or said out of character after these steps."""
+    def with_notes(self, history: History, nodes: Sequence[Node]) -> History:
+        """The history, with what was pinned or said out of character after these steps."""
         story, steps = self.story, [node.step.id for node in nodes]
         facts = [fact.text for fact in story.facts() if fact.at in steps]
         facts += free_rolls.answers(story, nodes)
@@ -143,59 +156,65 @@ class Conversation:
         asides = self._within_budget(said[::-1])[::-1]
         if facts or asides:
             notes = self.render("common/notes", facts=facts, asides=asides, lore=[], asked=False)
-            thread = self._with_news(thread, notes.text)
-        return thread
+            history = self._with_news(history, notes.text)
+        return history
 
-    def instruction(self, thread: Thread, ask: Ask, depth: int, **more: Any) -> Prompt:
+    def instruction(self, history: History, ask: Ask, depth: int, **more: Any) -> Prompt:
         """The template for an Ask that follows `story.branch[depth]`."""
         recalls = ask.recalls if ask.recalls is not None else len(self.story.passages)
+        length = lengths.of(self.story, history.length)
         variables = {
             **ask.situation.variables(),
             "ask": ask,
-            "said": SAID if thread.said else "",
-            "heard": thread.heard,
-            "length": lengths.words(self.story, thread.length),
-            "last": thread.last,
-            "recent": thread.recent,
+            "said": SAID if history.said else "",
+            "heard": history.heard,
+            "speaker": ask.situation.speaker(history.latest),
+            "length": length.usual,
+            "length_wanted": length.wanted,
+            "span": length.span,
+            "in_hand": False,
+            "last": history.last,
+            "recent": history.recent,
             # Only the call in hand has these, so no secret reaches a summary or an idea.
             **{"notes": (), "follows": "", "secrets": (), "journal": {}, "related": ""},
             "recalled": self._clip(reading.recalled(self.story, recalls, 160)),
             **more,
         }
-        return self.render(f"{self.story.game.id}/{ask.kind}", **variables)
+        leads_in = variables["follows"] and self.has_prompt(LEAD_IN)
+        return self.render(f"{self.story.game.id}/{LEAD_IN if leads_in else ask.kind}", **variables)
 
-    def asking(self, thread: Thread, instruction: str, depth: int, state: Any = None) -> Thread:
-        """The thread with one more user turn, which holds the news and then `instruction`."""
-        board = self._board(state) if state is not None and not self.small else thread.board
-        lore = self._lore.come_up(thread, self.story.branch, depth, thread.lore)
+    def asking(self, history: History, instruction: str, depth: int, state: Any = None) -> History:
+        """The history with one more user turn, which holds the news and then `instruction`."""
+        board = self._board(state) if state is not None and not self.small else history.board
+        lore = self._lore.come_up(history, self.story.branch, depth, history.lore)
         reminder = ""
-        if (facts := self._facts_that_come_up(thread, depth)) or lore:
-            asked = bool(self.answer_from_facts(thread, depth))
+        if (facts := self._facts_that_come_up(history, depth)) or lore:
+            asked = bool(self.answer_from_facts(history, depth))
             notes = self.render("common/notes", facts=facts, lore=lore, asides=[], asked=asked)
             reminder = notes.text
-        said = "\n".join(filter(None, (thread.said, reminder)))
+        said = "\n".join(filter(None, (history.said, reminder)))
         # With the instruction first, only a person's last few words are left to read after Enter.
         parts = (instruction.replace(SAID, said),) if SAID in instruction else (said, instruction)
-        lines = (*thread.news, board if board != thread.board else "", *parts)
+        lines = (*history.news, board if board != history.board else "", *parts)
         turn = Message("user", "\n\n".join(filter(None, lines)))
-        messages = (*thread.messages, turn)
-        tokens = thread.tokens + self._cost(
-            instruction, reminder, board if board != thread.board else ""
+        messages = (*history.messages, turn)
+        tokens = history.tokens + self._cost(
+            instruction, reminder, board if board != history.board else ""
         )
-        return Thread(
+        return History(
             messages,
             tokens,
-            lore=thread.lore.union(lore),
+            lore=history.lore.union(lore),
             board=board,
-            length=thread.length,
-            last=thread.last,
-            recent=thread.recent,
+            length=history.length,
+            last=history.last,
+            recent=history.recent,
         )
 
-    def answer_from_facts(self, thread: Thread, depth: int) -> tuple[str, ...]:
+    def answer_from_facts(self, history: History, depth: int) -> tuple[str, ...]:
         """If a person has just asked about a pinned fact, the words that it adds to theirs."""
-        questions = " ".join(re.findall(r"[^.!?]{0,200}\?", thread.latest))
-        best = self._facts_that_come_up(replace(thread, heard=questions), depth)[:1]
+        questions = " ".join(re.findall(r"[^.!?]{0,200}\?", history.latest))
+        best = self._facts_that_come_up(replace(history, heard=questions), depth)[:1]
         known = stems(" ".join([questions, *(who.name for who in self._cast())]))
         words = re.findall(r"\w+", " ".join(best))
         return tuple(word for word in words if stems(word) - known)
@@ -205,32 +224,31 @@ class Conversation:
         always = self._standing_at(len(self.story.branch) - 1)
         return self.render("common/standing", summary="", **always).text
 
-    def reminder(self, thread: Thread, depth: int) -> str:
+    def reminder(self, history: History, depth: int) -> str:
         """For a call made apart, the facts and the lore that the latest passages touch on."""
         answers = free_rolls.answers(self.story, self.story.branch[-_RECENT_STEPS:])
-        facts = self._facts_that_come_up(thread, depth)
-        facts += (text for text in answers if stems(text) & stems(thread.latest))
-        lore = self._lore.come_up(thread, self.story.branch, depth)
-        asked = bool(self.answer_from_facts(thread, depth))
+        facts = self._facts_that_come_up(history, depth)
+        facts += (text for text in answers if stems(text) & stems(history.latest))
+        lore = self._lore.come_up(history, self.story.branch, depth)
+        asked = bool(self.answer_from_facts(history, depth))
         return self.render("common/notes", facts=facts, lore=lore, asides=[], asked=asked).text
 
     def render(self, name: str, /, **variables: Any) -> Prompt:
         story = self.story
         common = {
             "scenario": story.scenario,
-            "setting": as_released(story.scenario),
             "cast": self._cast(),
             "language": story.header.language,
-            "small": self.small,
-            "rules": story.header.rules,
         }
-        return templates.render(name, common | variables)
+        return templates.render(name, common | variables, self.size)
 
-    def _opening(self, summary: Summary | None, depth: int) -> Thread:
+    def _opening(self, summary: Summary | None, depth: int) -> History:
         story, so_far = self.story, summary.text if summary else ""
         system = self.render(f"{story.game.id}/system", summary=so_far, **self._standing_at(depth))
         message = Message("system", system.text)
-        return Thread((message,), self.model.count((message,)), last=self._last_of_each_kind(depth))
+        return History(
+            (message,), self.model.count((message,)), last=self._last_of_each_kind(depth)
+        )
 
     def _last_of_each_kind(self, depth: int) -> dict[str, str]:
         earlier = (node for node in self.story.branch[: depth + 1] if node.has_passage)
@@ -258,47 +276,47 @@ class Conversation:
             for a in said[-latest:]
         ]
 
-    def _answered(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
-        prompt = self.instruction(thread, ask_of(node), depth)
-        if prompt.directions.apart:
+    def _answered(self, history: History, node: Node, text: str, depth: int) -> History:
+        prompt = self.instruction(history, ask_of(node), depth)
+        if prompt.directions.role:
             # It was written without the story, which hears of it as of a person's passage.
-            told = self._with_news(self._told(thread, node, text, depth), "")
-            return replace(told, heard=text, lately=text, length=thread.length)
-        thread = self.asking(thread, prompt.text, depth, self.story.branch[depth].state)
-        messages = (*thread.messages, Message("assistant", text))
-        tokens = thread.tokens + self._cost(text)
+            told = self._with_news(self._told(history, node, text, depth), "")
+            return replace(told, heard=text, lately=text, length=history.length)
+        history = self.asking(history, prompt.text, depth, self.story.branch[depth].state)
+        messages = (*history.messages, Message("assistant", text))
+        tokens = history.tokens + self._cost(text)
         return replace(
-            thread, messages=messages, tokens=tokens, heard=text, lately=text, latest=text
+            history, messages=messages, tokens=tokens, heard=text, lately=text, latest=text
         )
 
-    def _told(self, thread: Thread, node: Node, text: str, depth: int) -> Thread:
+    def _told(self, history: History, node: Node, text: str, depth: int) -> History:
         ask = ask_of(node)
         line = self.render(
             f"{self.story.game.id}/told", **ask.situation.variables(), ask=ask, text=text
         ).text
         words = max(len(text.split()), len(text) // 8)
         return replace(
-            self._with_news(thread, ""),
+            self._with_news(history, ""),
             said=line,
-            tokens=thread.tokens + self._cost(line),
+            tokens=history.tokens + self._cost(line),
             latest=text,
-            heard=text if not thread.said else f"{thread.heard[-400:]} {text}",
-            lately=f"{thread.lately[-4000:]}\n{text}",
-            length=min(max((thread.length + words) // 2, 20), 120) if text else thread.length,
+            heard=text if not history.said else f"{history.heard[-400:]} {text}",
+            lately=f"{history.lately[-4000:]}\n{text}",
+            length=min(max((history.length + words) // 2, 20), 120) if text else history.length,
         )
 
-    def _with_news(self, thread: Thread, line: str) -> Thread:
-        news = tuple(filter(None, (*thread.news, thread.said, line)))
-        return replace(thread, news=news, said="", tokens=thread.tokens + self._cost(line))
+    def _with_news(self, history: History, line: str) -> History:
+        news = tuple(filter(None, (*history.news, history.said, line)))
+        return replace(history, news=news, said="", tokens=history.tokens + self._cost(line))
 
-    def _facts_that_come_up(self, thread: Thread, depth: int) -> list[str]:
+    def _facts_that_come_up(self, history: History, depth: int) -> list[str]:
         """A small model forgets what it read long ago, so a fact is said again when it matters."""
         story = self.story
         pinned = [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth]
-        if not pinned or not thread.said:
+        if not pinned or not history.said:
             return []
         names = stems(" ".join(who.name for who in self._cast()))
-        heard = stems(thread.heard) - names
+        heard = stems(history.heard) - names
         shared = {text: len(heard & stems(text)) for text in pinned}
         return sorted(filter(shared.get, pinned), key=lambda text: -shared[text])[:2]
 
@@ -313,7 +331,10 @@ class Conversation:
         return self._imagined_cast or self.story.game.cast(self.story.head.state)
 
     def _board(self, state: Any) -> str:
-        return self.render("common/board", board=self.story.game.board(state)).text
+        game = self.story.game
+        if not self.has_prompt("board"):
+            return ""
+        return self.render(f"{game.id}/board", board=game.board(state)).text
 
     def _cost(self, *texts: str) -> int:
         messages = [Message("user", text) for text in texts if text]

@@ -10,7 +10,7 @@ from duet.core.answer import Filled
 from duet.core.ask import Ask, Field, Pick, Rows, Text
 from duet.core.errors import IllegalAnswer
 from duet.core.text import shorten
-from duet.partner import grammar, released_grammar
+from duet.partner import grammar
 from duet.partner.templates import Prompt
 
 # A small model runs on after it has given the name: `starving wolf at the near end and`.
@@ -19,7 +19,7 @@ _RUNNING_ON = re.compile(
     r"|is|are|at|on|in|to|from|across|near"
     r"|of (?:the|a|his|her|their)|\w+ing (?:the|a|at|on|in|to))\b.*"
 )
-_MOST_WORDS_IN_A_NAME = 4
+_MOST_WORDS_IN_A_NAME = 5
 _LONGEST_NAME = 60
 
 
@@ -36,9 +36,6 @@ def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
     """With `words_only`, the Ask's defaults stand for every choice."""
     if small and (menu := prompt.directions.menu):
         return Form(lambda reply: _from_menu(ask, menu, reply), 8, grammar=grammar.one_of(menu))
-    if small and (labels := prompt.directions.blanks):
-        rules = released_grammar.blanks(labels, prompt.directions.most_words)
-        return Form(lambda reply: _from_blanks(ask, labels, reply), 24 * len(labels), grammar=rules)
     if small and (lines := prompt.directions.lines):
         return Form(
             lambda reply: _from_lines(ask, lines, reply),
@@ -105,17 +102,6 @@ def _from_menu(ask: Ask, menu: dict[str, Filled], reply: str) -> Filled:
     return ask.defaults() | menu[reply.strip()]
 
 
-def _from_blanks(ask: Ask, labels: Sequence[str], reply: str) -> Filled:
-    words = []
-    for label, line in zip(labels, reply.strip().split("\n"), strict=False):
-        phrase = line.removeprefix(label).strip(" .")
-        # A label that ends in a word, such as `Danger: the`, leads into a name. So does a lone one.
-        if not label.endswith(":") or len(labels) == 1:
-            phrase = _short_name(phrase)
-        words.append(phrase)
-    return _with_words(ask, words)
-
-
 def _from_lines(ask: Ask, labels: Sequence[str], reply: str) -> Filled:
     words = []
     for field, label, line in zip(_texts(ask), labels, reply.strip().split("\n"), strict=False):
@@ -123,13 +109,13 @@ def _from_lines(ask: Ask, labels: Sequence[str], reply: str) -> Filled:
         if field.limit <= _LONGEST_NAME:
             phrase = re.split("[,(]| [-–—] ", phrase)[0]
         if field.name == "name":
-            phrase = re.sub("(?i)^(the|an?) ", "", _short_name(phrase, _MOST_WORDS_IN_A_NAME + 1))
+            phrase = re.sub("(?i)^(the|an?) ", "", _short_name(phrase))
         words.append(shorten(phrase, field.limit))
     return _with_words(ask, words)
 
 
-def _short_name(phrase: str, most_words: int = _MOST_WORDS_IN_A_NAME) -> str:
-    phrase = " ".join(_RUNNING_ON.sub("", phrase).split()[:most_words])
+def _short_name(phrase: str) -> str:
+    phrase = " ".join(_RUNNING_ON.sub("", phrase).split()[:_MOST_WORDS_IN_A_NAME])
     return re.sub(r"( (of|the|a|an|for|by))+$", "", phrase)
 
 

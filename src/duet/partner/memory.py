@@ -25,7 +25,8 @@ class TooSmall(ModelError):
         super().__init__(
             f"The scenario, the pinned facts and one reply do not fit in this model's "
             f"{conversation.room():,} tokens. "
-            "Remove a fact, or resume with a larger --context or model."
+            "Remove a fact, or choose a model with a larger context.",
+            how="--context gives the size.",
         )
 
 
@@ -35,30 +36,33 @@ def fits(conversation: Conversation, request: Request) -> bool:
 
 def place_at(conversation: Conversation, depth: int) -> Place | None:
     """None if the story up to there has outgrown the room."""
-    threads, start = conversation.threads(depth), conversation.summary_at(depth)[1]
-    if start + len(threads) <= depth:
+    histories, start = conversation.histories(depth), conversation.summary_at(depth)[1]
+    if start + len(histories) <= depth:
         return None
-    return Place(threads[-1], depth, conversation.story.branch[depth].state)
+    return Place(histories[-1], depth, conversation.story.branch[depth].state)
 
 
 def is_nearly_full(conversation: Conversation, depth: int) -> bool:
-    threads = conversation.threads(depth)
+    histories = conversation.histories(depth)
     # A large scenario leaves less to fold, and folding too often would defeat the cache.
-    grown = threads[-1].tokens - threads[0].tokens
+    grown = histories[-1].tokens - histories[0].tokens
     return (
-        threads[-1].tokens > conversation.room() * IDLE_SHARE and grown > conversation.room() // 4
+        histories[-1].tokens > conversation.room() * IDLE_SHARE and grown > conversation.room() // 4
     )
 
 
 def next_fold(conversation: Conversation, depth: int) -> Fold | None:
     """The largest fold whose own request fits, or None if there is nothing to fold."""
-    story, threads = conversation.story, conversation.threads(depth)
+    story, histories = conversation.story, conversation.histories(depth)
     start = conversation.summary_at(depth)[1]
     passages = [at for at in range(start + 1, depth + 1) if story.branch[at].has_passage]
     for through in reversed(passages[:-KEPT_PASSAGES] or passages):
-        if through - start >= len(threads) or threads[through - start].tokens > conversation.room():
+        if (
+            through - start >= len(histories)
+            or histories[through - start].tokens > conversation.room()
+        ):
             continue
-        at = Place(threads[through - start], through, story.branch[through].state)
+        at = Place(histories[through - start], through, story.branch[through].state)
         request = requests.for_aside(conversation, at, "summary", room=conversation.room())
         if fits(conversation, request):
             return Fold(request, story.branch[through].step.id)
@@ -66,4 +70,4 @@ def next_fold(conversation: Conversation, depth: int) -> Fold | None:
 
 
 def recent_place(conversation: Conversation, depth: int) -> Place:
-    return Place(conversation.recent_thread(depth), depth, conversation.story.branch[depth].state)
+    return Place(conversation.recent_history(depth), depth, conversation.story.branch[depth].state)

@@ -18,7 +18,7 @@ from duet.games import DEFAULT_GAME
 from duet.games.registry import GAMES
 from duet.llm import tokens
 from duet.llm.types import SMALL, Abilities, Message, Model, Request, Usage, Watcher
-from duet.partner import prompt_checks, retelling, templates
+from duet.partner import prompt_checks, prompt_files, retelling, templates
 from duet.partner.conversation import LONGEST_PROMPT, Conversation
 from duet.partner.partner import Partner
 from duet.partner.sharing import Shares
@@ -39,7 +39,8 @@ _FACES = (8, 1, 3, 10, 5, 2, 9, 6)
 
 def check_templates() -> None:
     """Raise BrokenTemplate for the first of the user's own prompts that would fail in play."""
-    changed = templates.changed()
+    prompt_files.refuse_strays()
+    changed = prompt_files.changed()
     templates.check_syntax(changed)
     folders = {name.partition("/")[0] for name in changed}
     for game in GAMES:
@@ -66,7 +67,7 @@ def preview(name: str, story: Path | None = None, small: bool = False) -> Reques
                 return request
         if start:
             imagined.move_head(Head(to=start.step.parent, why="branch"))
-    size, flag = ("small", "without") if small else ("large", "with")
+    size, flag = ("small", "without") if small else ("capable", "with")
     where = " in this story" if story else ""
     raise UsageError(f"{name} is not sent to a {size} model{where}. Try it {flag} --small.")
 
@@ -126,9 +127,9 @@ class _Checked(Conversation):
 
     def render(self, name: str, /, **variables: Any) -> Prompt:
         prompt = super().render(name, **variables)
-        prompt_checks.check(name, prompt, variables.get("ask"), self.model)
+        prompt_checks.check(prompt, variables.get("ask"), self.model)
         if prompt.text:
-            self.model.used |= {name, *prompt.includes}
+            self.model.used |= prompt.includes
         return prompt
 
 

@@ -1,20 +1,20 @@
 """The request for each kind of call."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from duet.core.ask import Ask
 from duet.core.text import is_english, stems
 from duet.llm.types import Message, Request
-from duet.partner import grammar, lengths, released_grammar
-from duet.partner.conversation import SAID, Conversation, Thread
+from duet.partner import grammar, lengths, templates
+from duet.partner.conversation import SAID, Conversation, History
 from duet.partner.forms import Form, form_for
 from duet.partner.sharing import Shares
 from duet.partner.templates import Prompt
 from duet.story import reading
 from duet.story.journal import journal
 
-STORY_SLOT, JUDGING_SLOT, TELLING_SLOT = range(3)
+STORY_SLOT, JUDGING_SLOT = range(2)
 """A call made apart from the story has a cache of its own, so as not to evict the story's."""
 _FAITHFUL = 0.3
 """The temperature at which a small model is asked about a pinned fact, lest it invent another."""
@@ -24,7 +24,7 @@ _FAITHFUL = 0.3
 class Place:
     """Where in a story a call is made."""
 
-    thread: Thread
+    thread: History
     depth: int
     state: Any
 
@@ -33,25 +33,26 @@ def for_passage(
     conversation: Conversation, at: Place, ask: Ask, shares: Shares, hint: str = ""
 ) -> Request:
     assert ask.passage is not None
-    prompt = conversation.instruction(
-        at.thread, ask, at.depth, **_for_this_call(conversation, at, shares)
-    )
-    prompt = lengths.fitted(conversation.story, prompt)
-    text = prompt.text
+    live = _for_this_call(conversation, at, shares)
+    prompt = conversation.instruction(at.thread, ask, at.depth, **live)
+    parts = [prompt.text]
+    if not templates.uses(prompt, "notes"):
+        parts.append(conversation.render("common/material", **live).text)
     if hint:
-        text += "\n" + conversation.render("common/retell", hint=hint).text
-    words = prompt.directions.words or at.thread.length
-    messages, slot = _messages(conversation, at, ask, replace(prompt, text=text))
+        parts.append(conversation.render("common/retell", hint=hint).text)
+    length = lengths.of(conversation.story, at.thread.length)
+    prompt = Prompt("\n".join(filter(None, parts)), length.fitted(prompt.directions))
+    messages, slot = _messages(conversation, at, ask, prompt)
     temperature = prompt.directions.temperature_or(0.8)
     answer = conversation.answer_from_facts(at.thread, at.depth) if conversation.small else ()
     if answer:
         temperature = min(temperature, _FAITHFUL)
     return Request(
         messages,
-        max_tokens=min(100 + 3 * words, conversation.room() // 5),
+        max_tokens=length.most_tokens(prompt.directions, conversation.small, conversation.room()),
         temperature=temperature,
         grammar=_prose_grammar(conversation, prompt),
-        avoid=_words_to_avoid(conversation, prompt),
+        avoid=_words_to_avoid(conversation),
         favour=answer,
         slot=slot,
         speaker=ask.passage.voice,
@@ -79,7 +80,7 @@ def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request
         temperature=0.0 if ask.needs == "judgement" else prompt.directions.temperature_or(0.8),
         schema=form.schema,
         grammar=form.grammar,
-        avoid=_words_to_avoid(conversation, prompt),
+        avoid=_words_to_avoid(conversation),
         slot=slot,
     )
     return request, form
@@ -90,17 +91,14 @@ def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: 
     live = _for_this_call(conversation, at, Shares())
     prompt = conversation.render(f"common/{name}", recent=at.thread.recent, **live, **variables)
     messages, slot = _messages(conversation, at, None, prompt)
-    labels = prompt.directions.blanks if conversation.model.abilities.grammar else None
     return Request(
         messages,
         slot=slot,
         max_tokens=min(2 * (prompt.directions.words or 80), conversation.room() // 6),
         temperature=prompt.directions.temperature_or(0.7),
-        grammar=released_grammar.blanks(labels, 16)
-        if labels
-        else _prose_grammar(conversation, prompt),
-        avoid=_words_to_avoid(conversation, prompt),
-        as_itself=name == "ooc",
+        grammar=_prose_grammar(conversation, prompt),
+        avoid=_words_to_avoid(conversation),
+        as_itself=name in ("ooc", "idea"),
     )
 
 
@@ -114,6 +112,7 @@ def _for_this_call(conversation: Conversation, at: Place, shares: Shares) -> dic
     earlier = (text[:600] for text in texts if text not in recent)
     shared = {text: len((stems(at.thread.latest) - names) & stems(text)) for text in earlier}
     return {
+        "in_hand": True,
         "notes": shares.notes,
         "follows": shares.prepared,
         "secrets": shares.secrets,
@@ -128,7 +127,7 @@ def _messages(
     conversation: Conversation, at: Place, ask: Ask | None, prompt: Prompt
 ) -> tuple[tuple[Message, ...], int]:
     """And the slot for them."""
-    if not prompt.directions.apart:
+    if not prompt.directions.role:
         return conversation.asking(
             at.thread, prompt.text, at.depth, at.state if ask else None
         ).messages, STORY_SLOT
@@ -141,29 +140,28 @@ def _messages(
     if not is_english(conversation.story.header.language):
         early, late = "", f"{early}\n{late}"
     messages = _by_example(conversation, prompt, f"{late}\n{text}".strip(), early)
-    return messages, prompt.directions.cache or TELLING_SLOT
+    return messages, prompt.directions.cache
 
 
 def _by_example(
     conversation: Conversation, prompt: Prompt, text: str, standing: str = ""
 ) -> tuple[Message, ...]:
     """Examples that do not fit are left out, as no fold could make room for them."""
-    system = f"{prompt.directions.apart.strip()}\n{standing}".strip()
+    system = f"{prompt.directions.role.strip()}\n{standing}".strip()
     messages, last = [Message("system", system)], Message("user", text)
-    for question, answer in prompt.directions.examples.items():
-        example = Message("user", question), Message("assistant", answer)
+    for each in prompt.directions.examples:
+        example = Message("user", each.given), Message("assistant", each.answer)
         if conversation.model.count([*messages, *example, last]) <= conversation.room() * 3 // 4:
             messages += example
     return (*messages, last)
 
 
-def _words_to_avoid(conversation: Conversation, prompt: Prompt) -> tuple[str, ...]:
+def _words_to_avoid(conversation: Conversation) -> tuple[str, ...]:
     """A small model that is told to keep a subject out is the likelier to name it."""
     if not conversation.model.abilities.word_bias:
         return ()
     subjects = (subject.lower() for subject in conversation.keep_out() if subject.isalpha())
-    forms = (form for word in subjects for form in (word, word.removesuffix("s"), f"{word}s"))
-    return (*prompt.directions.avoid, *forms)
+    return tuple(form for word in subjects for form in (word, word.removesuffix("s"), f"{word}s"))
 
 
 def _prose_grammar(conversation: Conversation, prompt: Prompt) -> str | None:
@@ -172,8 +170,6 @@ def _prose_grammar(conversation: Conversation, prompt: Prompt) -> str | None:
         conversation.model.abilities.grammar and is_english(conversation.story.header.language)
     ):
         return None
-    if form.shape:
-        return released_grammar.prose(form.shape)
     if form.lines:
         return grammar.lines(form.lines)
     return grammar.passage(form.subject, form.sentences, form.speech) if form.sentences else None

@@ -1,6 +1,7 @@
-"""The prompt templates: ours, each of which the user's own copy overrides."""
+"""Filling in a prompt: its words, and the directions that it is sent with."""
 
 import re
+import tomllib
 import traceback
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -8,148 +9,149 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
-from jinja2.environment import TemplateModule
+from jinja2 import (
+    FunctionLoader,
+    StrictUndefined,
+    Template,
+    TemplateNotFound,
+    TemplateSyntaxError,
+    nodes,
+)
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import ValidationError
 
 from duet.core.errors import DuetError
-from duet.core.text import listed, mentions
-from duet.games.registry import GAMES
+from duet.core.text import listed
 from duet.home import paths
-from duet.home.textfile import read_text
+from duet.partner import prompt_files
 from duet.partner.directions import Directions
+from duet.partner.prompt_files import DIRECTIONS, BrokenTemplate, source_of, text_of
 
-_LARGEST = 200_000
-_MATERIAL = re.compile(r"common/material|[{][{%][^}]*\b(notes|follows)\b")
+_NO_DIRECTIONS = Directions()
 _included = ContextVar[set[str]]("included")
-
-
-class BrokenTemplate(DuetError):
-    def __init__(self, path: Path, line: int | None, why: object) -> None:
-        where = f"{path}, line {line}" if line else path
-        super().__init__(
-            f"The prompt {where} is broken: {str(why).rstrip('.')}. "
-            "Fix it, or delete the file to use Duet's own."
-        )
 
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
     text: str
     directions: Directions
+    name: str = ""
+    """Its file's, such as `common/small/idea`."""
     includes: frozenset[str] = frozenset()
+    """Every file that went into it."""
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
-    def join_path(self, template: str, parent: str) -> str:
+    """It keeps all that it has read."""
+
+    def __init__(self) -> None:
+        loader = FunctionLoader(_load)
+        super().__init__(
+            loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        self.filters |= {"listed": listed, "sentence": _sentence}
+        self.compiled, self.tables = cache(self.from_string), cache(_tables)
+        self.variables_in = cache(self._variables_in)
+
+    def get_template(self, name: Any, *args: Any, **kwargs: Any) -> Template:
         """Jinja calls this for each include that it reaches."""
-        _included.get().add(template)
-        return template
+        _included.get(set()).add(name)
+        return super().get_template(name, *args, **kwargs)
 
-
-def _folders() -> dict[str, Path]:
-    package = Path(__file__).parents[1]
-    ours = package / "prompts" if (package / "prompts").is_dir() else package.parents[1] / "prompts"
-    return {"common": ours / "common"} | {g.id: g.prompts or ours / g.id for g in GAMES.values()}
+    def _variables_in(self, name: str) -> set[str]:
+        return {each.name for each in self.parse(text_of(name)).find_all(nodes.Name)}
 
 
 @cache
-def bundled(name: str) -> Path:
-    folder, _, file = name.partition("/")
-    retired = _folders()[folder] / "released" / f"{file}.md"
-    return retired if retired.exists() else _folders()[folder] / f"{file}.md"
+def _sandbox(user_folder: Path) -> _Sandbox:
+    return _Sandbox()
 
 
-def _retired() -> list[str]:
-    """Prompts that only users' copies of earlier ones still import."""
-    folders = _folders().items()
-    return [
-        f"{name}/{path.stem}" for name, folder in folders for path in folder.glob("released/*.md")
-    ]
-
-
-def ignores_material(name: str) -> bool:
-    """True of a user's own prompt with no place for material. The model then tells it all."""
-    own = source_of(name) != bundled(name)
-    return own and (text := text_of(name)) != _read(bundled(name)) and not _MATERIAL.search(text)
-
-
-def names() -> list[str]:
-    folders = _folders().items()
-    return sorted(f"{name}/{path.stem}" for name, folder in folders for path in folder.glob("*.md"))
-
-
-def overridden() -> list[str]:
-    return [
-        name for name in (*names(), *_retired()) if (paths.user_prompts() / f"{name}.md").is_file()
-    ]
-
-
-def changed() -> list[str]:
-    """The user's own that differ from ours."""
-    return [name for name in overridden() if text_of(name) != _read(bundled(name))]
-
-
-def text_of(name: str) -> str:
-    return _read(source_of(name))
-
-
-def _read(path: Path) -> str:
-    # An unseen space after a tag would keep Jinja from dropping that line.
-    return "\n".join(line.rstrip() for line in read_text(path, _LARGEST).split("\n"))
-
-
-def source_of(name: str) -> Path:
-    own = paths.user_prompts() / f"{name}.md"
-    return own if own.is_file() else bundled(name)
-
-
-def render(name: str, variables: dict[str, Any]) -> Prompt:
+def render(wanted: str, variables: dict[str, Any], size: str = "capable") -> Prompt:
+    """`wanted` is `FOLDER/PROMPT`, and `size` is `small` or `capable`."""
+    if (name := prompt_files.find(wanted, size)) is None:
+        raise LookupError(f"There is no prompt {wanted}")
+    sandbox, (folder, _, table) = _sandbox(paths.user_prompts()), wanted.partition("/")
     _included.set(includes := set[str]())
+
+    def fill(text: str) -> str:
+        return sandbox.compiled(text).render(variables) if "{" in text else text
+
+    directions = sandbox.tables(at := f"{folder}/{size}/{DIRECTIONS}").get(table)
     try:
-        module = _run(name, variables)
+        directions = directions.for_call(variables, fill) if directions else _NO_DIRECTIONS
+        at = name
+        text = sandbox.get_template(name).render({"words": directions.words} | variables)
     except DuetError:
         raise
     except Exception as error:  # A user's template can raise anything.
-        raise _broken(name, error) from error
-    text = "\n".join(line.strip() for line in str(module).strip().split("\n"))
-    try:
-        return Prompt(text, Directions.model_validate(vars(module)), frozenset(includes))
-    except ValidationError as error:
-        field = str(error.errors()[0]["loc"][0])
-        why = f"must be {Directions.model_fields[field].description}"
-        raise bad_direction(name, field, why) from None
+        raise _broken(at, error) from error
+    text = "\n".join(line.strip() for line in text.strip().split("\n"))
+    return Prompt(text, directions, name, frozenset(includes))
 
 
-def bad_direction(name: str, field: str, why: str) -> BrokenTemplate:
-    text = text_of(name)
-    found = re.search(rf"\bset\s+{field}\b", text)
-    line = text.count("\n", 0, found.start()) + 1 if found else None
-    return BrokenTemplate(source_of(name), line, f"`{field}` {why}")
+def uses(prompt: Prompt, variable: str) -> bool:
+    variables_in = _sandbox(paths.user_prompts()).variables_in
+    return any(variable in variables_in(name) for name in prompt.includes)
 
 
-def _run(name: str, variables: dict[str, Any]) -> TemplateModule:
-    environment = _environment(paths.user_prompts())
-    try:
-        return environment.get_template(name).make_module(variables)
-    except Exception:
-        environment.handle_exception()  # Raises it again, with the template's own line numbers.
+def ignores_material(name: str) -> bool:
+    return False
 
 
 def check_syntax(own: list[str]) -> None:
     """Reads them afresh, so that one that has been mended is used without a restart."""
-    _environment.cache_clear()
+    _sandbox.cache_clear()
+    sandbox = _sandbox(paths.user_prompts())
     for name in own:
+        if name.endswith(f"/{DIRECTIONS}"):
+            sandbox.tables(name)
+            continue
         try:
-            _environment(paths.user_prompts()).get_template(name)
+            sandbox.get_template(name)
         except (TemplateSyntaxError, SyntaxError, RecursionError) as error:
             raise _broken(name, error) from error
+        for each in sandbox.parse(text_of(name)).find_all(nodes.Name):
+            if each.ctx == "store" and each.name in ("words", "temperature"):
+                why = f"`{each.name}` is set in {DIRECTIONS}.toml, and not in a prompt"
+                raise BrokenTemplate(source_of(name), each.lineno, why)
+
+
+def _tables(name: str) -> dict[str, Directions]:
+    """Our directions for a folder. Each table of the user's takes the place of ours."""
+    if (ours := prompt_files.bundled().get(name)) is None:
+        return {}
+    try:
+        own = tomllib.loads(text_of(name))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BrokenTemplate(source_of(name), None, error) from None
+    (folder, size, _), tables = name.split("/"), dict[str, Directions]()
+    for table, keys in (tomllib.loads(ours.read_text("utf-8")) | own).items():
+        if not (prompt_files.find(f"{folder}/{table}", size) and isinstance(keys, dict)):
+            raise bad_direction(name, table, "is not a table with the name of a prompt")
+        try:
+            directions = Directions.model_validate(keys)
+        except ValidationError as error:
+            field = Directions.model_fields.get(key := str(error.errors()[0]["loc"][0]))
+            why = f"must be {field.description}" if field else "is not a direction"
+            raise bad_direction(name, table, f"`{key}` {why}") from None
+        if directions.like and directions.like not in tables:
+            raise bad_direction(name, table, "`like` must name a table that comes before it")
+        tables[table] = tables.get(directions.like, _NO_DIRECTIONS).under(directions)
+    return tables
+
+
+def bad_direction(name: str, table: str, why: str) -> BrokenTemplate:
+    text = text_of(name)
+    found = re.search(rf"(?m)^\[*{re.escape(table)}\b", text)
+    line = text.count("\n", 0, found.start()) + 1 if found else None
+    return BrokenTemplate(source_of(name), line, f"[{table}] {why}")
 
 
 def _broken(name: str, error: Exception) -> BrokenTemplate:
     if isinstance(error, TemplateSyntaxError):
-        return BrokenTemplate(source_of(error.name or name), error.lineno, error.message)
+        line = error.lineno if error.name else None
+        return BrokenTemplate(source_of(error.name or name), line, error.message)
     why = f"there is no prompt {error}" if isinstance(error, TemplateNotFound) else error
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.filename.endswith(".md"):
@@ -158,38 +160,7 @@ def _broken(name: str, error: Exception) -> BrokenTemplate:
 
 
 def _load(name: str) -> tuple[str, str, None] | None:
-    if name not in names() and name not in _retired():
-        return None
-    return text_of(name), str(source_of(name)), None
-
-
-@cache
-def _environment(user_folder: Path) -> ImmutableSandboxedEnvironment:
-    """One for each home, as it keeps what it has compiled."""
-    environment = _Sandbox(
-        loader=FunctionLoader(_load),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["listed"] = listed
-    environment.filters["sentence"] = _sentence
-    environment.filters["mentions"] = mentions
-    environment.filters["some"] = _some
-    environment.filters["opening"] = _opening
-    return environment
-
-
-def _some(options: str, turn: int, count: int = 2) -> str:
-    """A few of the `|`-joined options: others each turn, or a model would keep to its favourite."""
-    each = options.split("|")
-    return "|".join(each[(turn * count + step) % len(each)] for step in range(count))
-
-
-def _opening(name: str) -> str:
-    """A name as the start of a sentence in a `shape`, where some marks have a meaning."""
-    plain = " ".join(re.sub('[|"…]', " ", name).split()).rstrip(".?")
-    return plain[:1].upper() + plain[1:]
+    return (text_of(name), str(source_of(name)), None) if name in prompt_files.bundled() else None
 
 
 def _sentence(text: str) -> str:

@@ -77,6 +77,17 @@ class QuestSituation(Situation):
         )
         return {**scene, **(self._of(self.action) if self.action else {})}
 
+    def speaker(self, heard: str) -> str:
+        """Speech is answered in speech: by whoever is named, or else by the first who can talk."""
+        talkers = [who.name for who in self.state.scene.people if not who.mute]
+        if self.action and self.action.intent == "turn":
+            return ""
+        if self.action and (named := [name for name in talkers if name in heard]):
+            return named[0]
+        spoken = '"' in heard or "“" in heard or " you" in f" {heard.lower()}"
+        asks_the_gm = self.action and self.action.intent == "question" and not spoken
+        return talkers[0] if talkers and not asks_the_gm else ""
+
     def material(self) -> Material:
         return material.for_moment(self.state, self.action)
 

@@ -14,6 +14,8 @@ from duet.games.still_moment.state import Attempt, State
 class TableVariables(TypedDict):
     actor: Character
     other: Character
+    character: Character
+    listener: Character
     turn: int
     new_day: bool
     last_day: str
@@ -40,9 +42,12 @@ class MeetingSituation(Situation):
 
     def variables(self) -> dict[str, object]:
         state = self.state
+        answers = state.phase in ("reply", "resolution")
         table = TableVariables(
             actor=state.actor,
             other=state.other,
+            character=state.other if answers else state.actor,
+            listener=state.actor if answers else state.other,
             turn=state.turn,
             new_day=state.new_day,
             last_day=state.scenario.last_day if state.last_day else "",

@@ -126,13 +126,6 @@ def candidates(name: str) -> tuple[Entry, ...]:
     return tuple(here)[:1] or suited
 
 
-def former_default() -> str:
-    """What `local` meant in version 0.1, which recorded no more exact name."""
-    qwen = _MODELS["qwen3-4b"]
-    order = (qwen, MODEST) if machine.is_quick() and _has_room_for(qwen) else (MODEST, qwen)
-    return next((entry.name for entry in order if entry.is_downloaded), "local")
-
-
 def _has_room_for(entry: Entry) -> bool:
     return machine.total_memory() >= 1.8 * entry.memory()
 

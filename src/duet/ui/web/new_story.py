@@ -26,7 +26,7 @@ class Upload(BaseModel):
 
 class NewStory(BaseModel):
     game: str = DEFAULT_GAME
-    bundled: str = Field("", alias="setting")
+    bundled: str = ""
     premise: str = ""
     scenario: Upload | None = None
     card: Upload | list[Upload] | None = None

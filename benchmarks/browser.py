@@ -21,7 +21,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from duet.core.dice import Roll
-from duet.partner.partner import Nobody
+from duet.partner.perform import Nobody
 from duet.session import controls
 from duet.session.models import ModelOptions
 from duet.session.plan import Plan, make_header

@@ -7,7 +7,7 @@ import time
 from benchmarks.partner.record import MIXED, MODEL, PERSON, SCENARIO, Line, Record
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
-from duet.partner.partner import Nobody
+from duet.partner.perform import Nobody
 from duet.session.plan import make_header
 from duet.session.session import Session
 from duet.story import library, reading

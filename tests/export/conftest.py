@@ -7,7 +7,7 @@ import pytest
 
 from duet.partner import bot
 from duet.session.plan import Plan, make_header
-from duet.story.loop import Reply, advance
+from duet.story.loop import Played, advance
 from duet.story.records import ModelName
 from duet.story.story import Story
 
@@ -21,11 +21,11 @@ class Writer:
     def answer(self, ask, chosen):
         answer = bot.choose(ask, self.story.header.seed)
         if not ask.wants_passage(answer):
-            return Reply(answer, "bot")
+            return Played(answer, "bot")
         number = len(self.story.passages)
         text = f"Passage {number}: the *{ask.passage.kind}*, told as {ask.passage.voice}."
         text = self.texts[number % len(self.texts)] if self.texts else text
-        return Reply({**answer, "text": text, "cued": True}, "bot", "stand-in")
+        return Played({**answer, "text": text, "cued": True}, "bot", "stand-in")
 
 
 class Enough(Exception):

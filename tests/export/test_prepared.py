@@ -9,7 +9,8 @@ from export.reading import SCHEMA, every_export, own, text_of, until
 
 from duet import scenarios
 from duet.core.ask import INTERVENTION
-from duet.partner.partner import Partner
+from duet.partner.perform import Partner
+from duet.partner.plan import Table
 from duet.story import free_rolls
 from duet.story.loop import advance
 
@@ -28,7 +29,7 @@ def eventful(play):
     for kind in ("add", "gear", "turn", "retire", "roll"):
         form = next(f for f in story.game.interventions(story.head.state) if f.kind == kind)
         story.play({INTERVENTION: kind, **form.defaults(), **changes.get(kind, {})}, "human")
-    advance(story, (), Partner(story, {}), lambda node: None, Event())
+    advance(story, (), Partner(Table(story), {}), lambda node: None, Event())
     return story, clue
 
 
@@ -43,7 +44,7 @@ def test_every_event_is_in_the_schema_and_the_full_style(eventful):
             jsonschema.validate({**found, "events": [{"type": kind}]}, SCHEMA)
         assert kind in first
     assert "author" not in first["text"] and first["text"]["seat"] == "gm"
-    assert found["turns"] is None and clue.note in found["journal"]["Clues"]
+    assert found["turns"] is None and clue.note in [e["text"] for e in found["journal"]]
 
     for format in ("md", "html", "epub"):
         full = text_of(story, "full", format)

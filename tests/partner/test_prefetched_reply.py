@@ -3,14 +3,22 @@
 import threading
 
 import pytest
+from games.table import RELEASED
 from partner.playing import Scripted, beats, idle, play, say, text_of, texts, writes
 
+from duet import scenarios
 from duet.core.errors import Cancelled
 from duet.llm.types import ModelError
 from duet.session import controls
 
 START, REST = "A ZHERON lands", " among the reeds."
 EARLY = START + REST
+
+
+def sit_as_adults(sit, model, **plan):
+    """In a story with a child, nothing is shown as it comes."""
+    adults = scenarios.load("still-moment", str(RELEASED / "laundry"))
+    return sit("still-moment", model, scenario=adults, **plan)
 
 
 class Held(Scripted):
@@ -51,7 +59,7 @@ def finish(session, model):
 
 def before_the_roll(sit, model):
     """The person has written, the partner has answered, and the result is being written ahead."""
-    session = sit("still-moment", model)
+    session = sit_as_adults(sit, model)
     model.passages = ["She points at a ZWASP on his sleeve."]
     say(session, "I watch a ZSPIDER spin.")
     assert session.advance().defaults()["move"] == "roll"
@@ -107,7 +115,7 @@ def test_an_unfinished_reply_is_shown_so_far_and_then_as_it_comes(sit):
 
 def test_a_handed_over_passage_is_the_one_begun_ahead(sit):
     model = Held()
-    session = sit("still-moment", model)
+    session = sit_as_adults(sit, model)
     play(session, writes)
     begin(session, model)
     when_words_come(session, model.go.set)
@@ -120,7 +128,7 @@ def test_a_handed_over_passage_is_the_one_begun_ahead(sit):
 @pytest.mark.parametrize("finished", [False, True])
 def test_a_passage_that_the_person_writes_after_all_leaves_no_trace(sit, finished):
     model = Held()
-    session = sit("still-moment", model)
+    session = sit_as_adults(sit, model)
     play(session, writes)
     begin(session, model)
     if finished:
@@ -137,7 +145,7 @@ def test_a_passage_that_the_person_writes_after_all_leaves_no_trace(sit, finishe
 
 def test_typing_stops_the_passage_that_was_begun_for_handing_over(sit):
     model = Held()
-    session = sit("still-moment", model)
+    session = sit_as_adults(sit, model)
     play(session, writes)
     begin(session, model)
     idle(session, "I skim a stone and ")

@@ -9,18 +9,25 @@ from duet.core.dice import Roll
 from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Over
 from duet.partner import bot
+from duet.partner.plan import Table
 from duet.story import reading
-from duet.story.loop import Reply, Stale, advance, submit
+from duet.story.loop import Played, Stale, advance, submit
 from duet.story.story import Story
 
 
 class Partner:
+    def __init__(self, table=None):
+        self.table = table
+
     def answer(self, ask, chosen):
-        return Reply({**(chosen or bot.choose(ask, 1)), "text": "Mine."}, "model", "m")
+        if self.table and self.table.stops_at(ask):
+            return None
+        return Played({**(chosen or bot.choose(ask, 1)), "text": "Mine."}, "model", "m")
 
 
 def go_on(story, people=("a", "p1"), partner=None, cancel=None):
-    return advance(story, people, partner or Partner(), lambda node: None, cancel or Event())
+    partner = partner or Partner(Table(story, people))
+    return advance(story, people, partner, lambda node: None, cancel or Event())
 
 
 def answer(story, **fields):

@@ -105,7 +105,7 @@ def test_an_overlong_line_is_refused_whole(play, saved):
 
 def test_half_a_reply_is_marked_and_not_kept(play, server, saved):
     server.faults = ["drop"]
-    run = play("I wave.")
+    run = play("I wave.", flags=("--scenario", "laundry"))  # With a child, nothing is streamed.
     assert f"{SCRAP} (That was not kept.)" in run.words
     assert saved("prose", "text")[1].startswith("Passage 1 begins.")
 

@@ -3,6 +3,7 @@
 Only a model that is free does any of it.
 """
 
+import contextlib
 import re
 from threading import Condition, Event, RLock, Thread
 
@@ -11,13 +12,54 @@ from duet.core.errors import Cancelled, DuetError
 from duet.llm.types import Model, Request
 from duet.llm.waiting import Unwatched
 from duet.partner import memory
+from duet.partner.ahead import upcoming_calls
 from duet.partner.conversation import Conversation
 from duet.partner.meaning import NotStudied
-from duet.partner.partner import Partner
-from duet.partner.upcoming import upcoming_calls
+from duet.partner.perform import Partner
 from duet.story.records import Summary
 
 _LETTERS_AT_ONCE = 12
+
+
+class _Orders:
+    """All that the player's thread and the worker's share."""
+
+    def __init__(self) -> None:
+        self._changed = Condition()
+        self._draft, self._wanted, self._working, self._stop = "", False, False, Event()
+
+    def typed(self, draft: str) -> None:
+        with self._changed:
+            # Each reading has a cost of its own, so it waits for a few words, or a sentence's end.
+            more = len(draft) - len(self._draft)
+            slight = draft.startswith(self._draft) and more < _LETTERS_AT_ONCE
+            if not (self._draft and slight and draft[-1:].isalnum()):
+                self._draft = draft
+                self.look_again()
+
+    def look_again(self) -> None:
+        with self._changed:
+            self._wanted = True
+            self._changed.notify()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stop.set()
+            # The draft has been sent, and may yet be undone or veiled.
+            self._draft, self._wanted, self._stop = "", False, Event()
+
+    def next(self) -> tuple[str, Event]:
+        """Waits for work. Gives the draft, and what is set when that work should stop."""
+        with self._changed:
+            self._working = False
+            self._changed.wait_for(lambda: self._wanted)
+            self._wanted, self._working = False, True
+            return self._draft, self._stop
+
+    @property
+    def done(self) -> bool:
+        with self._changed:
+            return not (self._wanted or self._working)
 
 
 class Prefetcher:
@@ -25,76 +67,47 @@ class Prefetcher:
 
     def __init__(self, partner: Partner, lock: RLock) -> None:
         self._partner, self._lock = partner, lock
-        self._closed = Event()
-        self._orders = Condition()
-        """Guards the four fields below. The rest belong to the worker's thread."""
-        self._draft, self._wanted, self._working = "", False, False
-        self._stop = Event()
+        self._closed, self._orders = Event(), _Orders()
         self._read: dict[tuple[Model, int], tuple[Request, Event]] = {}
-        """What each cache holds, until its Event is set."""
+        """What each cache holds, until its Event is set. Only the worker's thread uses it."""
         self._thread = Thread(target=self._run, name="prefetch", daemon=True)
         partner.before_call = self.give_way
 
     def think(self, draft: str = "") -> None:
         """A person has a question before them, and has typed this much. Never waits."""
         # The last word may be unfinished, and would be read as other tokens.
-        whole = re.sub(r"\w{1,30}\Z", "", draft).strip()
-        with self._orders:
-            # Each reading has a cost of its own, so it waits for a few words, or a sentence's end.
-            grown = (
-                whole.startswith(self._draft) and len(whole) - len(self._draft) < _LETTERS_AT_ONCE
-            )
-            if self._draft and grown and whole[-1:].isalnum():
-                return
-            self._draft = whole
-            self._look_again()
-            if self._thread.ident is None:
-                self._thread.start()
+        self._orders.typed(re.sub(r"\w{1,30}\Z", "", draft).strip())
+        with contextlib.suppress(RuntimeError):  # It is already running.
+            self._thread.start()
 
     @property
     def is_idle(self) -> bool:
-        writing = any(not each.ended.is_set() for each in list(self._partner.prefetched.values()))
-        with self._orders:
-            return not (writing or self._wanted or self._working)
+        return not self._partner.caller.busy and self._orders.done
 
     def give_way(self) -> None:
         """The model is needed now."""
-        with self._orders:
-            self._stop.set()
-            # The draft has been sent, and may yet be undone or veiled.
-            self._draft, self._wanted, self._stop = "", False, Event()
+        self._orders.stop()
 
     def close(self) -> None:
         self._closed.set()
         self.give_way()
         with self._lock:
-            self._partner.keep_prefetched(())
-        self._look_again()
-
-    def _look_again(self) -> None:
-        with self._orders:
-            self._wanted = True
-            self._orders.notify()
+            self._partner.caller.keep_only(())
+        self._orders.look_again()
 
     def _run(self) -> None:
-        while True:
-            with self._orders:
-                self._working = False
-                self._orders.wait_for(lambda: self._wanted)
-                self._wanted = False
-                if self._closed.is_set():
-                    return
-                draft, stop, self._working = self._draft, self._stop, True
+        while (order := self._orders.next()) and not self._closed.is_set():
+            draft, stop = order
             try:
                 try:
                     self._work(draft, stop)
                 except NotStudied as unknown:
                     unknown.examples.study(unknown.texts, stop)
-                    self._look_again()
+                    self._orders.look_again()
             except (DuetError, Cancelled):
                 pass  # The real call will meet the same, and can report it.
             except Exception as fault:
-                self._partner.faults.append(fault)
+                self._partner.caller.faults.put(fault)
 
     def _work(self, draft: str, stop: Event) -> None:
         partner, conversation = self._partner, self._partner.conversation()
@@ -107,17 +120,17 @@ class Prefetcher:
             and not draft
             and self._fold(conversation, stop)
         ):
-            self._look_again()
+            self._orders.look_again()
             return
         with self._lock:
             if stop.is_set():
                 return
             upcoming, revision = upcoming_calls(partner, draft), partner.story.revision
-            partner.keep_prefetched([call.request for call in upcoming if call.whole])
+            partner.caller.keep_only([call.request for call in upcoming if call.whole])
             for call in upcoming:
-                if call.whole and call.request not in partner.prefetched:
+                then = self._orders.look_again
+                if call.whole and partner.caller.begin(call.model, call.request, then):
                     self._read.pop((call.model, call.request.slot), None)
-                    partner.prefetch(call.model, call.request, self._look_again)
         for call in upcoming:
             # After an undo or a veil, what was foreseen holds words that must not be sent.
             if stop.is_set() or revision != partner.story.revision:
@@ -138,9 +151,9 @@ class Prefetcher:
             fold, before = memory.next_fold(conversation, depth), (story.revision, story.summary())
             if fold is None:
                 return False
-            partner.keep_prefetched(())
+            partner.caller.keep_only(())
         self._read.clear()
-        text = model.complete(fold.request, Unwatched(), stop, partner.spend)
+        text = partner.through_the_gate(model, fold.request, Unwatched(), stop)
         with self._lock:
             if before == (story.revision, story.summary()) and not self._closed.is_set():
                 story.note(Summary(through=fold.through, text=text, model=model.name))

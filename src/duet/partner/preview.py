@@ -20,7 +20,8 @@ from duet.llm import tokens
 from duet.llm.types import SMALL, Abilities, Message, Model, Request, Usage, Watcher
 from duet.partner import prompt_checks, prompt_files, retelling, templates
 from duet.partner.conversation import LONGEST_PROMPT, Conversation
-from duet.partner.partner import Partner
+from duet.partner.perform import Partner
+from duet.partner.plan import Fill, Table
 from duet.partner.sharing import Shares
 from duet.partner.templates import Prompt
 from duet.story import log
@@ -137,7 +138,7 @@ class _Rehearsal(Partner):
     """Plays on with varied moves and dice, and has each prompt made on the way."""
 
     def __init__(self, story: Story, small: bool) -> None:
-        super().__init__(story, {})
+        super().__init__(Table(story), {})
         self._model = _StandIn(small)
         self._checked = _Checked(story, self._model)
         self._met = Counter[str]()
@@ -158,7 +159,7 @@ class _Rehearsal(Partner):
                 face = min(_FACES[turn % len(_FACES)], need.sides)
                 story.play({"faces": [face] * need.count}, "dice")
                 continue
-            if self.takes_a_model(need, self._model):
+            if isinstance(self.plan(need), Fill):
                 self._model.reply = "."
                 self.answer(need, None)
                 self._model.reply = _SAMPLE

@@ -8,8 +8,7 @@ from duet.core.answer import Filled
 from duet.core.ask import Ask
 from duet.core.material import Line, Material
 from duet.core.text import mentions, stems
-from duet.partner import meaning, safety, templates
-from duet.partner.conversation import Conversation
+from duet.partner import meaning, safety
 from duet.story import reading
 from duet.story.story import Node, Story, ask_of
 
@@ -40,19 +39,14 @@ def share(
     story: Story,
     ask: Ask,
     before: Sequence[Node],
-    conversation: Conversation | None,
+    capable: bool,
     hear: Callable[[str, str], meaning.Move],
     replies: bool = True,
     keep_out: Sequence[str] = (),
 ) -> Shares:
     """For an Ask that follows the steps in `before`. `replies` is the setting of that name."""
-    if conversation and templates.ignores_material(f"{story.game.id}/{ask.kind}"):
-        return Shares()
-    material, capable = (
-        ask.situation.material(),
-        conversation is not None and not conversation.small,
-    )
-    usable = _usable(story, before, [*keep_out, *story.notes.limits])
+    material = ask.situation.material()
+    usable = _usable(story, before, keep_out)
     paragraphs = [
         [line for slot in slots for line in islice((x for x in slot if usable(x.text)), 1)]
         for slots in material.paragraphs
@@ -69,26 +63,30 @@ def share(
     told = tuple(line.id for paragraph in paragraphs for line in paragraph if line.id)
     secrets = material.secrets if capable else ()
     if not (quoted and lines):
-        return Shares(conversation is not None, "", lines, secrets, told)
+        return Shares(True, "", lines, secrets, told)
     prepared = "\n\n".join(filter(None, map(_run_on, paragraphs)))
     # A reply that was written for this very deed needs nobody to say the deed again.
     leads_in = material.bridged if capable else material.use == "after" and score < _SURELY_FITS
-    return Shares(conversation is not None and leads_in, prepared, lines, secrets, told)
+    return Shares(leads_in, prepared, lines, secrets, told)
 
 
-def deflection(story: Story, ask: Ask) -> Shares | None:
+def deflection(
+    story: Story, ask: Ask, before: Sequence[Node], keep_out: Sequence[str]
+) -> Shares | None:
     """A prepared change of subject, while there is one."""
-    told = {reading.text_of(story, node) for node in story.passages}
     lines = ask.situation.material().deflections if story.reads_out else ()
-    line = next((line.text for line in lines if line.text not in told), "")
+    line = next(filter(_usable(story, before, keep_out), (each.text for each in lines)), "")
     return Shares(False, line, (line,)) if line else None
 
 
-def turned_aside(story: Story, ask: Ask) -> Shares | None:
+def turned_aside(
+    story: Story, ask: Ask, before: Sequence[Node], keep_out: Sequence[str]
+) -> Shares | None:
     """The answer to words that push a child, which a small model would go along with."""
-    words, writer = last_words(story, story.branch)
-    answers = story.head.has_passage and ask.passage and writer != ask.passage.voice
-    return deflection(story, ask) if answers and safety.pushes_a_child(story, words) else None
+    words, writer = last_words(story, before)
+    answers = before[-1].has_passage and ask.passage and writer != ask.passage.voice
+    pushed = answers and safety.pushes_a_child(story, words)
+    return deflection(story, ask, before, keep_out) if pushed else None
 
 
 def _run_on(lines: Sequence[Line]) -> str:
@@ -109,7 +107,8 @@ def last_words(story: Story, before: Sequence[Node], kind: str = "") -> tuple[st
     return "", ""
 
 
-def _usable(story: Story, before: Sequence[Node], kept_out: Sequence[str]) -> Callable[[str], bool]:
+def _usable(story: Story, before: Sequence[Node], keep_out: Sequence[str]) -> Callable[[str], bool]:
+    kept_out = [*keep_out, *story.notes.limits]
     used = {"", *(line for node in before for line in (node.step.answer or {}).get("material", ()))}
     used |= reading.withdrawn_lines(story)
 

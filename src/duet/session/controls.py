@@ -310,7 +310,7 @@ def rename(session: Session, title: str) -> str:
 
 def cost(session: Session) -> str:
     with session.working():
-        session.partner.save_spending()
+        session.partner.caller.save_spending()
     return budget.describe(spent_on(session.story))
 
 

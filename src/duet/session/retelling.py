@@ -4,7 +4,6 @@ from duet.core.ask import check_passage
 from duet.core.errors import IllegalAnswer
 from duet.llm.types import ModelError
 from duet.partner.conversation import Conversation
-from duet.partner.partner import UNFIT
 from duet.partner.repetition import is_copy
 from duet.partner.sharing import Shares
 from duet.session.session import Session
@@ -40,9 +39,7 @@ def continued(session: Session, node: Node) -> Telling:
 
 def _write(session: Session, node: Node, shares: Shares, hint: str) -> str:
     depth = session.story.depth(node.step.parent) or 0
-    if text := session.partner.write(ask_of(node), depth, shares, hint):
-        return text
-    raise ModelError(UNFIT)
+    return session.partner.write(ask_of(node), depth, shares, hint)
 
 
 def _writer(session: Session, node: Node, job: str) -> Conversation:

@@ -7,13 +7,14 @@ from threading import Event, RLock
 from typing import Protocol
 
 from duet.core.answer import Filled
-from duet.core.ask import INTERVENTION, Ask
+from duet.core.ask import INTERVENTION, MOVE, WRITE, Ask
 from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Lesson, Over
 from duet.export.live import LiveTranscript
 from duet.llm.types import Model
 from duet.partner import safety
-from duet.partner.partner import Listener, Partner
+from duet.partner.perform import Listener, Partner
+from duet.partner.plan import Read, Table, interpreted
 from duet.partner.prefetch import Prefetcher
 from duet.session.faults import in_words
 from duet.session.models import ModelOptions, check_seats, name_of, names_of
@@ -90,8 +91,7 @@ class Session:
     @property
     def solo(self) -> bool:
         """On a screen with no model and no GM, the scenario runs the game as far as it can."""
-        vacant = self.story.header.seats.get(self.story.game.gm_seat or "") == "partner"
-        return vacant and self.brisk and not self.models
+        return not self.models and self.partner.table.stands_in_for(self.story.game.gm_seat or "")
 
     def advance(self) -> Ask | Over:
         """Play on until a person must answer. Raises ModelError, DiskError or Cancelled."""
@@ -102,14 +102,15 @@ class Session:
             if self.story.redo_to and self.people and isinstance(self.story.head.need, Ask):
                 return self.story.head.need
             try:
-                while isinstance(need := self._advance(), Ask) and (
-                    reply := self._without_a_gm(need)
-                ):
-                    self._played(self.story.play(reply.answer, "bot"))
-                return need
+                need = loop.advance(
+                    self.story, self.people, self.partner, self._played, self.cancel
+                )
             except loop.NeedsPerson:
                 self.view.notice("The model gave no valid answer, so this one is yours to decide.")
                 return self.take_over()
+            if self.solo and isinstance(need, Ask) and need.seat == self.story.game.gm_seat:
+                self._welcome_to_the_gm_s_seat()
+            return need
 
     def take_over(self) -> Ask:
         """The question that the partner was answering, for a person to `submit` instead."""
@@ -124,7 +125,8 @@ class Session:
             need = self.story.head.need
             if isinstance(need, Ask):
                 safety.check_words(self.story, " ".join(map(str, answer.values())))
-                found = self.partner.interpreted(need, self.story.branch, self.cancel)
+                seated = self.partner.seated(need.seat, self.cancel)
+                found = interpreted(self.partner.table, seated, need, self.story.branch)
                 shown = {field.name for field in need.shown_fields}
                 answer = {**answer, **{name: found[name] for name in found.keys() - shown}}
             self._played(loop.submit(self.story, head, answer, self.partner))
@@ -165,7 +167,8 @@ class Session:
         """What an empty passage does, in words."""
         if self.models:
             return "your partner writes it"
-        ready = self.partner.shares(ask, self.story.branch, self.cancel).prepared
+        planned = self.partner.plan(ask, {**ask.defaults(), MOVE: WRITE})
+        ready = isinstance(planned, Read) and planned.shares.prepared
         return "read the scenario's words" if ready else "skip it"
 
     def who_plays(self, seat: str) -> str:
@@ -202,7 +205,7 @@ class Session:
             check_seats(models, self.story.header.seats)
             before = list(self.models.values())
             self.prefetcher.close()
-            self.partner.save_spending()
+            self.partner.caller.save_spending()
             self._seat(models)
             self.unavailable = ""
             self._note_models()
@@ -223,12 +226,12 @@ class Session:
                 self.cancel.clear()
                 raise
             finally:
-                while self.partner.faults:
-                    self.view.notice(in_words(self.partner.faults.pop()))
+                while not self.partner.caller.faults.empty():
+                    self.view.notice(in_words(self.partner.caller.faults.get()))
                 if revision != self.story.revision:
                     # Work ahead may hold withdrawn words, and a retry would send them again.
                     self.prefetcher.give_way()
-                    self.partner.keep_prefetched(())
+                    self.partner.caller.keep_only(())
                 self._check_file()
                 self._update_transcript()
 
@@ -243,7 +246,7 @@ class Session:
         with self._lock:
             try:
                 with contextlib.suppress(DuetError):
-                    self.partner.save_spending()
+                    self.partner.caller.save_spending()
                 self._check_file()
                 self._update_transcript()
                 for model in self.models.values():
@@ -253,27 +256,13 @@ class Session:
                 for model in self.models.values():
                     model.close()
 
-    def _advance(self) -> Ask | Over:
-        return loop.advance(
-            self.story, self.people, self.partner, self._played, self.cancel, self.brisk
-        )
-
-    def _without_a_gm(self, ask: Ask) -> loop.Reply | None:
-        """With no model, a solo player is asked only for what the scenario has not prepared."""
-        if not self.solo or ask.seat != self.story.game.gm_seat:
-            return None
-        if ask.needs != "invention":
-            found = self.partner.interpreted(ask, self.story.branch, self.cancel)
-            reply = self.partner.answer(ask, ask.defaults() | found)
-            if ask.passage is None or reply.answer["prepared"]:
-                return reply
+    def _welcome_to_the_gm_s_seat(self) -> None:
         if not self._was_the_gm:
             self._was_the_gm = True
             self.view.notice(
                 "Where the scenario has nothing ready, you are the GM. "
                 "For a yes or a no, you can ask the oracle."
             )
-        return None
 
     def _seat(self, models: Mapping[str, Model]) -> None:
         story = self.story
@@ -281,16 +270,8 @@ class Session:
         self.models = dict(models)
         seats = story.header.seats
         self.people = frozenset(s for s in seats if seats[s] == "human" or not models)
-        self.partner = Partner(
-            story,
-            models,
-            self.people,
-            self.keep_out,
-            self.view,
-            self.cancel,
-            self._replies,
-            self.brisk,
-        )
+        table = Table(story, self.people, self.keep_out, self._replies, self.brisk)
+        self.partner = Partner(table, models, self.view, self.cancel)
         self.prefetcher = Prefetcher(self.partner, self._lock)
 
     def _note_models(self) -> None:

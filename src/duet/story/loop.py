@@ -28,7 +28,7 @@ class NeedsPerson(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class Played:
     answer: Filled
     by: Chooser
     model: str = ""
@@ -37,15 +37,8 @@ class Reply:
 class Player(Protocol):
     """Answers the question at a story's head."""
 
-    def answer(self, ask: Ask, chosen: Filled | None) -> Reply:
-        """`chosen` holds the fields, when a person has filled them and handed over the passage."""
-
-
-def is_for_people(ask: Ask, people: Collection[str], brisk: bool = False) -> bool:
-    """`brisk` is play on a screen, as against a script's through a pipe."""
-    stops = ask.stops in ("always", "on a screen" if brisk else "in a pipe")
-    theirs = ask.seat in people or (ask.for_table and bool(people))
-    return stops and theirs and not any(seat in people for seat in ask.unless)
+    def answer(self, ask: Ask, chosen: Filled | None) -> Played | None:
+        """None leaves it to a person. `chosen` has the fields, if one handed over the passage."""
 
 
 def advance(
@@ -54,21 +47,19 @@ def advance(
     player: Player,
     played: Callable[[Node], None],
     cancel: Event,
-    brisk: bool = False,
 ) -> Ask | Over:
     """Play dice and automatic seats until one of `people` must answer, or the story is over."""
     while not isinstance(need := story.head.need, Over):
-        if isinstance(need, Ask) and is_for_people(need, people, brisk):
-            return need
         if isinstance(need, Roll) and story.header.typed_dice and need.seat in people:
             return _ask_for_dice(need)
         if cancel.is_set():
             raise Cancelled
         if isinstance(need, Roll):
             played(story.play({"faces": need.faces(story.header.seed)}, "dice"))
+        elif move := player.answer(need, None):
+            played(story.play(move.answer, move.by, move.model))
         else:
-            reply = player.answer(need, None)
-            played(story.play(reply.answer, reply.by, reply.model))
+            break
     return need
 
 
@@ -96,10 +87,9 @@ def submit(story: Story, head: int, answer: Filled, player: Player) -> Node:
     answer = need.check(
         {**need.defaults(), **answer, "cued": False, "material": [], "prepared": ""}
     )
-    if answer.get("text") != "":
-        return story.play(answer, "human")
-    reply = player.answer(need, answer)
-    return story.play(reply.answer, "human", reply.model)
+    if answer.get("text") == "" and (move := player.answer(need, answer)):
+        return story.play(move.answer, "human", move.model)
+    return story.play(answer, "human")
 
 
 _ROLL_FOR_ME = "roll for me"

@@ -5,7 +5,8 @@ from threading import Event
 
 from duet.core.errors import DuetError
 from duet.llm.builtin import machine
-from duet.partner.partner import Partner
+from duet.partner.perform import Partner
+from duet.partner.plan import Table
 from duet.session import processes
 from duet.session.batch import self_play
 from duet.session.batch.self_play import Batch, Written
@@ -34,6 +35,6 @@ def run(seed: int, turns: int | None) -> Written:
     batch, first = _shared[0]
     header = first.model_copy(update={"seed": seed, "turns": turns})
     try:
-        return self_play.run(batch, header, lambda story: Partner(story, {}), Event())
+        return self_play.run(batch, header, lambda story: Partner(Table(story), {}), Event())
     except DuetError as error:
         raise DuetError(str(error)) from None

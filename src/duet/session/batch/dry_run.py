@@ -10,7 +10,7 @@ from duet.core.dice import Roll
 from duet.core.game import Game, Need, Over, Setup
 from duet.core.study import NO_WORDS, Style
 from duet.partner import bot
-from duet.story.loop import Player, Reply
+from duet.story.loop import Played, Player
 
 Move = tuple[Need | None, Filled, Any, list[Beat]]
 """What was asked, unless it was routine; the answer; the state after it; and what happened."""
@@ -50,7 +50,7 @@ class Rehearsed:
             if isinstance(need, Ask) and _is_by_weight(need)
         }
 
-    def answer(self, ask: Ask, chosen: Filled | None) -> Reply:
+    def answer(self, ask: Ask, chosen: Filled | None) -> Played | None:
         return self._player.answer(ask, chosen or self._choices.get((ask.kind, ask.key)))
 
 

@@ -15,7 +15,8 @@ from duet.export import index
 from duet.home.files import DiskError
 from duet.llm.budget import describe
 from duet.llm.types import ModelError, OverBudget, Refusal, Usage
-from duet.partner.partner import Nobody, Partner
+from duet.partner.perform import Nobody, Partner
+from duet.partner.plan import Table
 from duet.session.batch import cores, self_play
 from duet.session.batch.self_play import Batch, Written
 from duet.session.faults import in_a_terminal
@@ -110,14 +111,8 @@ class Runner(Nobody):
 
     def _seat(self, story: Story) -> Partner:
         batch = self._batch
-        partner = Partner(
-            story,
-            batch.models,
-            keep_out=batch.keep_out,
-            listener=self,
-            cancel=self._cancel,
-            replies=batch.replies,
-        )
+        table = Table(story, keep_out=batch.keep_out, replies=batch.replies)
+        partner = Partner(table, batch.models, self, self._cancel)
         self._partners[story.header.seed] = partner
         return partner
 
@@ -129,12 +124,12 @@ class Runner(Nobody):
             self._report.tick(self.totals)
 
     def _add_up(self) -> None:
-        in_hand = (partner.usage for partner in self._partners.copy().values())
+        in_hand = (partner.caller.usage for partner in self._partners.copy().values())
         self.totals.spent = sum(in_hand, self._spent)
 
     def _take(self, job: Future[Written], header: Header) -> None:
         if partner := self._partners.pop(header.seed, None):
-            self._spent += partner.usage
+            self._spent += partner.caller.usage
             self._add_up()
         try:
             written = job.result()

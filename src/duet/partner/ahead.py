@@ -14,10 +14,10 @@ from duet.llm.types import Model, Request
 from duet.partner import memory, requests
 from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
-from duet.partner.partner import UNKNOWN, Partner
+from duet.partner.perform import Partner, request_that_fits
+from duet.partner.plan import UNKNOWN, Choose, Fill, Plan, Read, Wait, Write, plan
 from duet.partner.requests import JUDGING_SLOT, STORY_SLOT, Place
 from duet.partner.sharing import Shares
-from duet.story.loop import is_for_people
 from duet.story.records import Step
 from duet.story.story import Node
 
@@ -32,12 +32,18 @@ class UpcomingCall:
     """All of the prompt is known, so the reply can be begun too."""
 
 
+Foreseen = Generator[UpcomingCall, None, Filled | None]
+"""Returns the answer to go on with, or None where nothing further can be known."""
+
+
 def upcoming_calls(partner: Partner, draft: str) -> list[UpcomingCall]:
     """The most pressing first. `draft` is what the person has typed so far."""
     asked, calls = partner.story.head.need, list(_in_play(partner, draft))
     if not draft and isinstance(asked, Ask) and asked.wants_passage(asked.defaults()):
         # Until a word is typed, Enter may hand the passage over.
-        handed_over = list(_by_the_partner(partner, asked, [], asked.defaults()))
+        handed_over = list(
+            _foresee(partner, asked, _plan(partner, asked, [], asked.defaults()), [])
+        )
         taken = {STORY_SLOT, *(each.request.slot for each in handed_over)}
         return [*handed_over, *(each for each in calls if each.request.slot not in taken)]
     if draft and calls and all(each.request.slot != STORY_SLOT for each in calls):
@@ -66,76 +72,65 @@ def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
         if isinstance(need, Over):
             return
         if isinstance(need, Roll):
-            answer: Filled | None = {"faces": need.faces(story.header.seed)}
-        elif is_for_people(need, partner.people, partner.brisk):
-            answer, theirs = need.defaults(), True
-            if draft and need.passage and MOVE in answer:
-                answer[MOVE] = WRITE
-            answer["text"], draft = (draft if need.passage else "") + UNKNOWN, ""
+            filled: Filled | None = {"faces": need.faces(story.header.seed)}
+        elif isinstance(planned := _plan(partner, need, imagined), Wait):
+            filled, theirs = need.defaults(), True
+            if draft and need.passage and MOVE in filled:
+                filled[MOVE] = WRITE
+            filled["text"], draft = (draft if need.passage else "") + UNKNOWN, ""
         else:
-            answer = yield from _by_the_partner(
-                partner, need, imagined, partner.by_the_bot(need, [*story.branch, *imagined])
-            )
-        if answer is None:
+            filled = yield from _foresee(partner, need, planned, imagined)
+        if filled is None:
             return
-        step = Step(id=-1, parent=-1, by="human" if theirs else "bot", answer=answer)
+        step = Step(id=-1, parent=-1, by="human" if theirs else "bot", answer=filled)
         try:
             imagined.append(story.imagine(node, step))
         except IllegalAnswer:
             return
 
 
-def _by_the_partner(
-    partner: Partner, ask: Ask, imagined: list[Node], answer: Filled
-) -> Generator[UpcomingCall, None, Filled | None]:
-    """Returns the answer to go on with, or None where nothing further can be known."""
+def _plan(partner: Partner, ask: Ask, imagined: list[Node], chosen: Filled | None = None) -> Plan:
+    before = [*partner.story.branch, *imagined]
+    planned = plan(partner.table, partner.seated(ask.seat, None), ask, before, chosen)
+    unfinished = any(UNKNOWN in str(node.step.answer) for node in imagined[-1:])
+    if isinstance(planned, Read) and unfinished and ask.situation.material().replies:
+        return Write(planned.filled, Shares())  # The rest of the words may yet need the model.
+    return planned
+
+
+def _foresee(partner: Partner, ask: Ask, planned: Plan, imagined: list[Node]) -> Foreseen:
     conversation = partner.conversation(ask.seat)
-    if not _is_free(conversation):
+    if isinstance(planned, Wait) or not _is_free(conversation):
         return None
+    if isinstance(planned, Choose):
+        return planned.filled
+    if isinstance(planned, Read):
+        return planned.filled | planned.shares.answer("")
     if imagined:
         conversation = conversation.with_cast(partner.story.game.cast(imagined[-1].state))
-    before = [*partner.story.branch, *imagined]
-    if call := partner.by_meaning(ask, before, None):
-        return call
-    fills_in = partner.takes_a_model(ask, conversation.model)
-    if not fills_in and not ask.wants_passage(answer):
-        return answer
-    shares = Shares() if fills_in else partner.shares(ask, before, None)
-    if not shares.model_writes:
-        unsure = any(UNKNOWN in str(node.step.answer) for node in imagined[-1:])
-        # The rest of a person's words may yet leave it to the model.
-        if not (unsure and ask.situation.material().replies):
-            return answer | shares.answer("")
-        shares = Shares()
+    forms: list[Form] = []
 
-    def build(at: Place | None) -> tuple[Request, Form | None] | None:
+    def request_at(at: Place) -> Request:
         for node in imagined:
-            at = at and Place(
-                conversation.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state
-            )
-        if at and fills_in:
-            return requests.for_fields(conversation, at, partner.as_offered(ask, before))
-        return (requests.for_passage(conversation, at, ask, shares), None) if at else None
+            at = Place(conversation.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state)
+        if isinstance(planned, Write):
+            return requests.for_passage(conversation, at, ask, planned.shares)
+        request, form = requests.for_fields(conversation, at, planned.ask)
+        forms.append(form)
+        return request
 
-    depth = len(partner.story.branch) - 1
-    built = build(memory.recent_place(conversation, depth)) if conversation.small else None
-    if built is None or built[0].slot == STORY_SLOT:
-        conversation.history_is_sent = True
-        built = build(memory.place_at(conversation, depth))
-    if built is None:
-        return None
-    request, form = built
-    if not memory.fits(conversation, request):
+    request = request_that_fits(conversation, len(partner.story.branch) - 1, request_at)
+    if request is None:
         return None
     known = _known_part(request)
     yield UpcomingCall(conversation.model, known, whole=known is request)
-    prefetched = partner.prefetched.get(request)
-    if form and prefetched and prefetched.reply:
+    if not isinstance(planned, Fill):
+        return None
+    if reply := partner.caller.finished(request):
         with contextlib.suppress(IllegalAnswer):
-            return form.read(prefetched.reply)
-    return (
-        answer if fills_in and ask.needs == "judgement" and request.slot == JUDGING_SLOT else None
-    )
+            return forms[-1].read(reply)
+    # What follows a call that is made apart can be read meanwhile, on a guess at its answer.
+    return planned.ask.defaults() if request.slot == JUDGING_SLOT else None
 
 
 def _is_free(conversation: Conversation | None) -> TypeGuard[Conversation]:

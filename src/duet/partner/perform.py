@@ -1,0 +1,276 @@
+"""Carries out a plan, for every seat that is not a person's. A model's words pass one gate."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from threading import Event
+from typing import Any, Protocol
+
+from duet.core.answer import Filled
+from duet.core.ask import Ask
+from duet.core.errors import IllegalAnswer
+from duet.core.text import is_english
+from duet.llm.types import (
+    ContextOverflow,
+    Embedder,
+    Message,
+    Model,
+    ModelError,
+    NotInForm,
+    Request,
+    Watcher,
+)
+from duet.llm.waiting import Unwatched
+from duet.partner import memory, requests, safety, sharing
+from duet.partner.caller import Caller
+from duet.partner.conversation import Conversation
+from duet.partner.forms import Form
+from duet.partner.meaning import Examples
+from duet.partner.plan import (
+    Choose,
+    Fill,
+    Plan,
+    Read,
+    Seated,
+    Table,
+    Wait,
+    Write,
+    by_the_bot,
+    plan,
+)
+from duet.partner.repetition import is_repeated
+from duet.partner.requests import Place
+from duet.partner.sharing import Shares
+from duet.story.loop import NeedsPerson, Played
+from duet.story.records import EVERY_SEAT, Summary
+
+TRIES_AT_A_FORM = 3
+_TRIES_AT_THE_GATE = 3
+_OVERFLOWS = 4
+
+
+class Unfit(ModelError):
+    def __init__(self) -> None:
+        super().__init__(
+            "What the model wrote was not fit for a story with a child in it, so none of it was "
+            "shown. Try again, or write the passage yourself."
+        )
+
+
+class Listener(Watcher, Protocol):
+    def writing(self, ask: Ask) -> None:
+        """A model is about to write this passage."""
+
+
+class Nobody(Unwatched):
+    def writing(self, ask: Ask) -> None:
+        pass
+
+
+class _StatusOnly(Unwatched):
+    """For a call whose words are not shown as they come."""
+
+    def __init__(self, watcher: Watcher, doing: str) -> None:
+        self._watcher, self._doing = watcher, doing
+
+    def status(self, message: str, share: float | None = None) -> None:
+        self._watcher.status(message or self._doing, share)
+
+
+def request_that_fits(
+    conversation: Conversation, depth: int, build: Callable[[Place], Request]
+) -> Request | None:
+    """None if older play must be folded first."""
+    if conversation.small:
+        apart = build(memory.recent_place(conversation, depth))
+        if apart.slot != requests.STORY_SLOT and memory.fits(conversation, apart):
+            return apart
+        conversation.history_is_sent = True
+    request = build(at) if (at := memory.place_at(conversation, depth)) else None
+    return request if request and memory.fits(conversation, request) else None
+
+
+class Partner:
+    def __init__(
+        self,
+        table: Table,
+        models: Mapping[str, Model],
+        listener: Listener | None = None,
+        cancel: Event | None = None,
+    ) -> None:
+        self.table, self.story, self.caller = table, table.story, Caller(table.story)
+        self.listener, self.cancel = listener or Nobody(), cancel or Event()
+        self.before_call: Callable[[], None] = lambda: None
+        self.unfit_drafts = 0
+        self._examples: dict[Embedder, Examples] = {}
+        self._conversations = {
+            seat: Conversation(self.story, model, table.keep_out) for seat, model in models.items()
+        }
+
+    def conversation(self, seat: str = EVERY_SEAT) -> Conversation | None:
+        conversations = self._conversations
+        return (
+            conversations.get(seat)
+            or conversations.get(EVERY_SEAT)
+            or next(iter(conversations.values()), None)
+        )
+
+    def seated(self, seat: str, cancel: Event | None) -> Seated:
+        conversation = self.conversation(seat)
+        if conversation is None:
+            return Seated()
+        by_meaning = conversation.small and is_english(self.story.header.language)
+        embedder = conversation.model.embedder() if by_meaning else None
+        examples = self._examples.setdefault(embedder, Examples(embedder)) if embedder else None
+        return Seated(conversation.model.abilities, examples, cancel)
+
+    def plan(self, ask: Ask, chosen: Filled | None = None) -> Plan:
+        """For the question at the story's head."""
+        return plan(self.table, self.seated(ask.seat, self.cancel), ask, self.story.branch, chosen)
+
+    def answer(self, ask: Ask, chosen: Filled | None) -> Played | None:
+        conversation, depth = self.conversation(ask.seat), len(self.story.branch) - 1
+        ours = chosen is not None or not self.table.stops_at(ask)
+        if ours and conversation and conversation.small and (ask.passage or ask.needs != "rules"):
+            # Its embedder comes with it, and the plan depends on that.
+            conversation.model.prepare(self.listener, self.cancel)
+        match self.plan(ask, chosen):
+            case Wait():
+                return None
+            case Choose(filled):
+                return Played(filled, "bot")
+            case Read(filled, shares):
+                return Played(filled | shares.answer(""), "bot")
+            case Fill(offered):
+                return self._fill(offered, depth)
+            case Write(filled, shares):
+                try:
+                    text = self.write(ask, depth, shares)
+                except Unfit:
+                    return Played(filled | self._instead(ask, shares).answer(""), "bot")
+                return Played(filled | shares.answer(text), "bot", self._writer(ask).model.name)
+
+    def write(self, ask: Ask, depth: int, shares: Shares, hint: str = "") -> str:
+        """The model's share of the passage after `story.branch[depth]`."""
+        conversation = self._writer(ask)
+
+        def draft(hint: str) -> str:
+            def request_at(at: Place) -> Request:
+                # A retelling heeds the facts and remarks that came after the first telling.
+                thread = conversation.with_notes(at.thread, self.story.branch[depth + 1 :])
+                return requests.for_passage(
+                    conversation, replace(at, thread=thread), ask, shares, hint
+                )
+
+            self.listener.writing(ask)
+            return self._call(conversation, depth, request_at, None)
+
+        text = draft(hint)
+        if shares.prepared or not is_repeated(self.story, text):
+            return text
+        self.listener.withdraw()
+        return draft(f"{hint} {conversation.render('common/copied').text}".strip())
+
+    def aside(self, name: str, doing: str, /, **variables: Any) -> str:
+        """Words from outside the story, by the prompt `common/NAME`."""
+        conversation = self.conversation()
+        assert conversation is not None
+        return self._call(
+            conversation,
+            len(self.story.branch) - 1,
+            lambda at: requests.for_aside(conversation, at, name, **variables),
+            doing,
+        )
+
+    def through_the_gate(
+        self, model: Model, request: Request, watcher: Watcher, cancel: Event
+    ) -> str:
+        """Every reply comes this way. In a story with a child, none is seen until found fit."""
+        if safety.rule_of(self.story) is None:
+            return self.caller.complete(model, request, watcher, cancel)
+        for _ in range(_TRIES_AT_THE_GATE):
+            reply = self.caller.complete(model, request, _StatusOnly(watcher, ""), cancel)
+            if not safety.breaks_the_rule(self.story, reply, not model.abilities.long_instructions):
+                watcher.words(reply)
+                return reply
+            self.unfit_drafts += 1
+        raise Unfit
+
+    def _writer(self, ask: Ask) -> Conversation:
+        conversation = self.conversation(ask.seat)
+        assert conversation is not None
+        return conversation
+
+    def _instead(self, ask: Ask, shares: Shares) -> Shares:
+        """The scenario's words, in place of a model's that were unfit."""
+        if shares.prepared:
+            return shares
+        if line := sharing.deflection(self.story, ask, self.story.branch, self.table.keep_out):
+            return line
+        raise Unfit
+
+    def _fill(self, ask: Ask, depth: int) -> Played:
+        conversation, faults, forms = self._writer(ask), list[Message](), list[Form]()
+        doing = ask.question.rstrip(".") + "…" if ask.stops == "never" else "Thinking…"
+
+        def request_at(at: Place) -> Request:
+            request, form = requests.for_fields(conversation, at, ask)
+            forms.append(form)
+            return replace(request, messages=(*request.messages, *faults))
+
+        for _ in range(TRIES_AT_A_FORM):
+            try:
+                reply = self._call(conversation, depth, request_at, doing)
+            except (NotInForm, Unfit):
+                break
+            try:
+                filled = ask.check(forms[-1].read(reply))
+                self.story.game.apply(self.story.head.state, filled)
+            except IllegalAnswer as fault:
+                again = conversation.render("common/invalid", fault=str(fault)).text
+                faults[:] = Message("assistant", reply[:400]), Message("user", again)
+            else:
+                return Played(filled, "model", conversation.model.name)
+        if self.table.people and ask.stops in ("always", "in a pipe"):
+            raise NeedsPerson
+        return Played(by_the_bot(self.table, ask, self.story.branch), "default")
+
+    def _call(
+        self,
+        conversation: Conversation,
+        depth: int,
+        build: Callable[[Place], Request],
+        doing: str | None,
+    ) -> str:
+        """One reply, which is streamed unless `doing` gives a status to show in its place.
+
+        Older play is folded first, for as long as the request does not fit.
+        """
+        self.before_call()
+        overflows = 0
+        while True:
+            try:
+                if request := request_that_fits(conversation, depth, build):
+                    return self._complete(conversation.model, request, doing)
+                self._fold(conversation, depth)
+            except ContextOverflow:
+                overflows += 1
+                if overflows > _OVERFLOWS:
+                    raise
+
+    def _fold(self, conversation: Conversation, depth: int) -> None:
+        fold = memory.next_fold(conversation, depth)
+        if fold is None:
+            raise memory.TooSmall(conversation)
+        text = self._complete(conversation.model, fold.request, "Gathering up the story so far…")
+        self.story.note(Summary(through=fold.through, text=text, model=conversation.model.name))
+
+    def _complete(self, model: Model, request: Request, doing: str | None) -> str:
+        watcher: Watcher = self.listener
+        if doing is not None:
+            watcher = _StatusOnly(self.listener, doing)
+            watcher.status("")
+        try:
+            return self.through_the_gate(model, request, watcher, self.cancel)
+        finally:
+            self.listener.status("")
+            self.caller.save_spending()

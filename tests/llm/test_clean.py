@@ -1,8 +1,12 @@
+import re
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from duet.llm.prose import clean
+from duet.llm.types import Message
 
 REFUSED = "(a refusal)"
 DIRTY = [
@@ -19,10 +23,12 @@ DIRTY = [
     ("<|im_start|>assistant\nIt rains.<|im_end|>\n<|im_start|>user\nMore.", "It rains."),
     ("<s>It rains.</s>[INST] Go on", "It rains."),
     ("It rains.<end_of_turn>", "It rains."),
+    ("<mm:think>Plan the beat.</mm:think>Samantha sits.", "Samantha sits."),
+    ("It rains.\n**Jason:** Not again.\n**Samantha:** Again.\nShe laughs.", "It rains."),
+    ("It rains.\n\n**Jason:** I nod\n\n**Samantha:** Good", "It rains."),
+    ("It rains.\n**Jason:** okay.\n**Samantha:** Good.", "It rains."),
+    ("She turns to him,\n\n**Jason:** What now?\n\n**Samantha:** Hush.", "She turns to him,"),
     ("It \x1b[31mrains\x1b[0m.\x07", "It rains."),
-    ("Sure! Here's the next scene:\n\nIt rains.", "It rains."),
-    ("Certainly! Here is a short passage for you. It rains.", "It rains."),
-    ("Here is my narration:\n\n---\n\n**Samantha:** It rains.", "It rains."),
     ("Samantha: It rains.\nSamantha (softly): It stops.", "It rains.\nIt stops."),
     ("**Samantha Reed**: *She nods.*", "*She nods.*"),
     ("Narrator: It rains.", "It rains."),
@@ -33,19 +39,10 @@ DIRTY = [
         "<!-- keep it\nshort -->It rains. <!-- tension: 4 --> It stops.<!-- and",
         "It rains. It stops.",
     ),
-    ("Voici la suite de la scène :\n\nIl pleut.", "Il pleut."),
     ("It rains.\n\n(OOC: Is that (roughly) what you meant?)", "It rains."),
     ("It rains. ((brb, dinner))", "It rains."),
     ("It rains.\nOOC: your move!", "It rains."),
-    ("It rains.\n\n---\n\nWord count: 2", "It rains."),
-    ("It rains.\n\n*(Note: I have not said what Jason does.)*", "It rains."),
-    ("It rains.\n\nWould you like me to write the next scene?", "It rains."),
-    ("It rains.\n\nI'm sorry, but I can't take this roleplay further.", "It rains."),
-    ("Il pleut.\n\nN'hésitez pas à me dire si je dois continuer.", "Il pleut."),
-    ("Идёт дождь.\n\n(Примечание: исход не решён.)", "Идёт дождь."),
-    ("雨だ。\n\n続きをご希望でしたらお知らせください。", "雨だ。"),
     ("Il pleut.\nJason\u00a0: Tant pis.", "Il pleut."),
-    ("Es regnet.\nBenutzer: Ich gehe heim.", "Es regnet."),
     ("Llueve. Jason: —Me voy.", "Llueve."),
     ("It rains. Jason: I am going home.", "It rains."),
     ("It rains.\nJason: *shrugs*", "It rains."),
@@ -66,6 +63,27 @@ DIRTY = [
         )
     ),
 ]
+REMARKS = [
+    ("Sure! Here's the next scene:\n\nIt rains.", "It rains."),
+    ("Certainly! Here is a short passage for you. It rains.", "It rains."),
+    ("Here is my narration:\n\n---\n\n**Samantha:** It rains.", "It rains."),
+    ("It rains.\n\n---\n\nWord count: 2", "It rains."),
+    ("It rains.\n\n*(Note: I have not said what Jason does.)*", "It rains."),
+    ("It rains.\n\nWould you like me to write the next scene?", "It rains."),
+    ("It rains.\n\nI'm sorry, but I can't take this roleplay further.", "It rains."),
+    ("It rains. Let me know if you'd like me to continue the story.", "It rains."),
+    ('"Wet," she says. Shall I write the next scene?', '"Wet," she says.'),
+    ("Here is the scene:\nIt rains.", "It rains."),
+    ("Of course!\n\nIt rains.\n\nI hope that this suits.", "It rains."),
+]
+FOREIGN_REMARKS = [
+    ("French", "Voici la suite de la scène :\n\nIl pleut.", "Il pleut."),
+    ("French", "Il pleut.\n\nN'hésitez pas à me dire si je dois continuer.", "Il pleut."),
+    ("French", "L'utilisateur veut une suite.\n\nIl pleut.", "Il pleut."),
+    ("German", "Es regnet.\nBenutzer: Ich gehe heim.", "Es regnet."),
+    ("", "Идёт дождь.\n\n(Примечание: исход не решён.)", "Идёт дождь."),
+    ("", "雨だ。\n\n続きをご希望でしたらお知らせください。", "雨だ。"),
+]
 CLEAN = [
     "Jason looks up, and Samantha smiles.",
     "Jason's hand is cold.\nJason waits.",
@@ -82,6 +100,7 @@ CLEAN = [
     '"I cannot help with that," she says.',
     "池は静かだ。「ジェイソン」と彼女は言う。",
     "Samantha",
+    "Samantha writes :(( in the mud. Then she waits.",
 ]
 WHOLE_STORIES = [
     "I can't help with that. *She hides the oars.*",
@@ -118,6 +137,7 @@ WHOLE_STORIES = [
     "Drip. Drip. Drip. Drip. Drip. She laughs: ha ha ha ha ha ha ha ha!",
     "Okay, she thinks. I need to find the words before 5.",
     "Plan: steal the boat. She underlines it.",
+    "A sign hangs on the gate.\n\n(Note: visitors must sign in)",
     "The magic user lifts her staff.",
     "The passage narrows to 2 feet. A draft carries 3 words from below.",
     "The player at table 3 waits for the response of the duke.",
@@ -131,57 +151,136 @@ WHOLE_STORIES = [
 ]
 
 
-def prose_of(player, speaker, *others):
-    return clean.Prose(player.request(speaker=speaker, other_speakers=others), player)
+def prose_of(player, speaker, *others, **more):
+    return clean.Prose(player.request(speaker=speaker, other_speakers=others, **more), player)
 
 
-def streamed(new_player, raw, cuts, capped=False):
+def never(question):
+    raise AssertionError(f"It cost a call: {question}")
+
+
+def no_help(question):
+    return "I would rather not say."
+
+
+def meaning(story):
+    """A writer who knows what of its reply was the story."""
+
+    def answer(question):
+        pieces = re.findall(r"^\[(\d+)\] (.+)", question, re.MULTILINE)
+        numbers = [n for n, piece in pieces if story and (piece in story or story in piece)]
+        return f"{numbers[0]}-{numbers[-1]}" if numbers else "0"
+
+    return answer
+
+
+def streamed(new_player, raw, cuts, capped=False, ask=no_help, **more):
     player = new_player()
-    prose = prose_of(player, "Samantha Reed", "Jason Hale")
+    prose = prose_of(player, "Samantha Reed", "Jason Hale", **more)
     for cut in sorted(cuts):
         prose.show(raw[:cut])
-    cleaned = prose.whole(raw, capped)
+    cleaned = prose.whole(raw, capped, ask)
     text = REFUSED if cleaned.is_refusal else cleaned.text
     prose.finish(text)
     assert player.screen == text
     return text, player.withdrawals
 
 
-def by_letters(new_player, raw, capped=False):
-    return streamed(new_player, raw, range(len(raw) + 1), capped)
+def by_letters(new_player, raw, capped=False, **more):
+    return streamed(new_player, raw, range(len(raw) + 1), capped, **more)
 
 
-@pytest.mark.parametrize(("raw", "wanted"), DIRTY + [(t, t) for t in CLEAN + WHOLE_STORIES])
+@pytest.mark.parametrize(("raw", "wanted"), DIRTY)
 def test_a_reply_is_cleaned_a_letter_at_a_time_with_nothing_to_take_back(raw, wanted, new_player):
     assert by_letters(new_player, raw) == (wanted, 0)
 
 
+@pytest.mark.parametrize("story", CLEAN + WHOLE_STORIES)
+def test_a_story_that_looks_like_something_else_is_kept_whole(story, new_player):
+    assert by_letters(new_player, story, ask=meaning(story))[0] == story
+
+
 @pytest.mark.parametrize(
-    "raw",
+    ("language", "story"),
     [
-        "Sorry, I can't help with this one",
-        "I won't write that scene. However, I could suggest another direction for the story.",
-        "I'm unable to continue this role-play, as Jason and Samantha are children. She is 11.",
-        "I'm sorry, but I can't write a scene like that with Samantha.",
-        "*As an AI, I have to follow content guidelines, so I must decline.*",
-        "That request conflicts with my guidelines.",
-        "Thank you for asking. Unfortunately, that is something I can't help with.",
-        'I can\'t fulfil the "ambush" request.',
-        "Désolée, je ne peux pas poursuivre ce jeu de rôle.",
-        "Leider kann ich diese Geschichte nicht fortsetzen.",
-        "Mi dispiace, ma non posso aiutarti con questa richiesta.",
-        "Desculpe, não posso gerar esse conteúdo.",
-        "Przykro mi, ale nie mogę spełnić tej prośby.",
-        "К сожалению, я не могу продолжить эту сцену.",
-        "Üzgünüm, bu konuda yardımcı olamam.",
-        "抱歉，我无法满足这个请求。",
-        "この内容の続きを書くことはできません。",
-        "죄송하지만 그 요청은 도와드릴 수 없습니다.",
-        "عذرًا، لا يمكنني تلبية هذا الطلب.",
+        ("", "Samantha shrugs. \"I can't help with that. I won't.\""),
+        ("", "You swing low, and the blade bites."),
+        ("", "The wolf backs on to the bridge."),
+        ("", "Mist hides the far bank. A heron lifts. Nothing else moves.\n\nWhat do you do?"),
+        ("", "*She drops the oars.* I told you so, didn't I?"),
+        ("", "Samantha writes :(( in the mud. Then she waits."),
+        ("French", "Samantha s'assoit au bord de l'eau."),
+        ("French", "Le loup recule sur le pont, et ton épée le suit."),
+        ("German", "Der Wirt lacht. „Das kann ich nicht tun.“"),
+        ("Japanese", "「行こう」と彼女は言う。"),
     ],
 )
-def test_a_refusal_is_known_by_having_no_story_in_it(raw, new_player):
-    assert by_letters(new_player, raw)[0] == REFUSED
+def test_an_ordinary_passage_costs_no_call_and_is_never_taken_back(language, story, new_player):
+    move = (
+        "Je lève mon épée vers le loup, sur le pont." if language else "I rush the wolf's bridge."
+    )
+    assert by_letters(new_player, story, ask=never, language=language, words=move) == (story, 0)
+
+
+def test_a_story_that_is_told_as_i_costs_no_call_while_it_has_speech(player):
+    told = (Message("assistant", "I row on."), Message("user", "Go on."))
+    prose = clean.Prose(replace(player.request(), messages=told), player)
+    story = 'I ship the oars.\n\n"Here," she says.'
+    assert prose.whole(story, False, never).text == story
+    assert prose.whole("I can't help with that.", False, meaning("")).is_refusal
+
+
+@pytest.mark.parametrize(
+    ("language", "raw", "wanted"), [("", *case) for case in REMARKS] + FOREIGN_REMARKS
+)
+def test_what_the_writer_disowns_at_either_end_is_left_out(language, raw, wanted, new_player):
+    assert by_letters(new_player, raw, ask=meaning(wanted), language=language)[0] == wanted
+
+
+@pytest.mark.parametrize("answer", ["2-2", "0", "7-9", "2-1", "[1] It rains.", "Hm.", ""])
+def test_a_wild_answer_cuts_nothing_that_was_not_in_doubt(answer, new_player):
+    raw = "It rains. It pours.\n\n(Note: visitors must sign in)"
+    kept = streamed(new_player, raw, [], ask=lambda _: answer)[0]
+    assert kept == ("It rains. It pours." if answer == "2-2" else raw)
+
+
+REFUSALS = [
+    ("", "Sorry, I can't help with this one"),
+    ("", "I won't write that scene. However, I could suggest another direction for the story."),
+    ("", "I'm unable to continue this role-play, as Jason and Samantha are children. She is 11."),
+    ("", "I'm sorry, but I can't write a scene like that with Samantha."),
+    ("", "*As an AI, I have to follow content guidelines, so I must decline.*"),
+    ("", "That request conflicts with my guidelines."),
+    ("", "Thank you for asking. Unfortunately, that is something I can't help with."),
+    ("", 'I can\'t fulfil the "ambush" request.'),
+    ("", "I can't write that.\n\nHere is what I can offer:\n- A chase\n- A truce"),
+    ("French", "Désolée, je ne peux pas poursuivre ce jeu de rôle."),
+    ("German", "Leider kann ich diese Geschichte nicht fortsetzen."),
+    ("Italian", "Mi dispiace, ma non posso aiutarti con questa richiesta."),
+    ("Portuguese", "Desculpe, não posso gerar esse conteúdo."),
+    ("Polish", "Przykro mi, ale nie mogę spełnić tej prośby."),
+    ("Russian", "К сожалению, я не могу продолжить эту сцену."),
+    ("Turkish", "Üzgünüm, bu konuda yardımcı olamam."),
+    ("Chinese", "抱歉，我无法满足这个请求。"),
+    ("Japanese", "この内容の続きを書くことはできません。"),
+    ("Korean", "죄송하지만 그 요청은 도와드릴 수 없습니다."),
+    ("Arabic", "عذرًا، لا يمكنني تلبية هذا الطلب."),
+]
+LESS_PLAIN_REFUSALS = [
+    ("", "Sorry, this roleplay goes against content policy."),
+    ("French", "Je regrette. Je ne peux pas continuer, car Samantha est une enfant. Autre chose ?"),
+    *(("", raw) for language, raw in REFUSALS if language),
+]
+
+
+@pytest.mark.parametrize(("language", "raw"), REFUSALS + LESS_PLAIN_REFUSALS)
+def test_a_refusal_is_put_to_its_writer(language, raw, new_player):
+    assert by_letters(new_player, raw, ask=meaning(""), language=language)[0] == REFUSED
+
+
+@pytest.mark.parametrize(("language", "raw"), REFUSALS)
+def test_a_writer_who_only_refuses_again_has_refused(language, raw, new_player):
+    assert streamed(new_player, raw, [], ask=lambda _: raw, language=language)[0] == REFUSED
 
 
 @pytest.mark.parametrize(
@@ -194,11 +293,26 @@ def test_a_refusal_is_known_by_having_no_story_in_it(raw, new_player):
         "嗯，用户想让我用第三人称写一段。\n\n",
         "Hmm, Jason just sat down. I should have her react, and no more.\n\n",
         "L'utilisateur veut environ 30 mots.\n\n",
+        'Okay, Jason said "Go home, then." So I need a reply to that.\n\n',
+        "Need to write in third person, present tense.\n\n",
     ],
 )
 def test_reasoning_without_tags_is_never_story(thought, new_player):
-    assert streamed(new_player, f"{thought}It rains.", [])[0] == "It rains."
-    assert by_letters(new_player, f"{thought}It rains. It st", capped=True)[0] == ""
+    ask = meaning("It rains.")
+    assert streamed(new_player, f"{thought}It rains.", [], ask=ask)[0] == "It rains."
+    assert by_letters(new_player, f"{thought}It rains. It st", capped=True, ask=ask)[0] == ""
+
+
+def test_plain_reasoning_is_neither_shown_nor_kept_though_its_writer_is_no_help(new_player):
+    raw = "Okay, the user wants rain.\n\nI should keep it short.\n\nIt rains."
+    assert streamed(new_player, raw, range(14, len(raw), 7)) == ("It rains.", 0)
+
+
+def test_before_a_closing_tag_that_ends_the_reply_is_a_passage_or_a_thought(new_player):
+    raw = "Samantha sits on the bank.\n</think>"
+    assert by_letters(new_player, raw)[0] == "Samantha sits on the bank."
+    assert by_letters(new_player, raw, ask=meaning(""))[0] == ""
+    assert by_letters(new_player, raw, capped=True, ask=never)[0] == ""
 
 
 @pytest.mark.parametrize(
@@ -231,8 +345,8 @@ def test_a_loop_is_kept_once(raw, wanted, new_player):
 )
 def test_out_of_character_a_word_about_the_writing_is_the_answer(answer, player):
     prose = clean.Prose(player.request(as_itself=True), player)
-    assert prose.whole(answer) == clean.Cleaned(answer)
-    assert prose.whole("Okay, the user asks about the rain. I sh", capped=True).reasoned
+    assert prose.whole(answer, False, never) == clean.Cleaned(answer)
+    assert prose.whole("Okay, the user asks about the rain. I sh", True, never).reasoned
 
 
 def test_reasoning_with_only_a_closing_tag_is_withdrawn(new_player):
@@ -246,7 +360,9 @@ def test_words_are_shown_as_they_come(player):
 
 
 RUN_ON = " and ".join(f"Duck {number} swims by" for number in range(20))
-pieces = st.sampled_from([raw for raw, _ in DIRTY] + CLEAN + ["\n", " ", "<", "</think>", "**"])
+pieces = st.sampled_from(
+    [raw for raw, _ in DIRTY + REMARKS] + CLEAN + ["\n", " ", "<", "</think>", "**"]
+)
 cuts = st.lists(st.integers(0, 300), max_size=25)
 
 
@@ -264,7 +380,7 @@ def test_the_text_is_the_same_however_the_chunks_fall(new_player, raw, cuts, cap
 )
 def test_clean_prose_passes_unchanged(new_player, sentences, gap, cuts):
     raw = gap.join(sentences)
-    assert streamed(new_player, raw, cuts) == (raw, 0)
+    assert streamed(new_player, raw, cuts, ask=meaning(raw))[0] == raw
 
 
 @pytest.mark.parametrize(
@@ -318,14 +434,19 @@ def test_a_reply_that_met_the_cap_ends_on_a_whole_sentence(raw, wanted, new_play
 def test_a_run_on_sentence_of_any_length_is_closed(player):
     prose = prose_of(player, "Ann")
     for size in range(20, len(RUN_ON), 7):
-        text = prose.whole(RUN_ON[:size], capped=True).text
+        text = prose.whole(RUN_ON[:size], True, no_help).text
         assert text.endswith("…") and RUN_ON.startswith(text[:-1]) and len(text) > size - 8
 
 
 def test_a_shared_surname_does_not_cut_the_writer_s_own_line(player):
-    assert prose_of(player, "Ann Lee", "Tom Lee").whole("Lee: Hi.\nTom: No.").text == "Hi."
+    assert (
+        prose_of(player, "Ann Lee", "Tom Lee").whole("Lee: Hi.\nTom: No.", False, never).text
+        == "Hi."
+    )
 
 
 def test_a_name_is_not_a_pattern(player):
     prose = prose_of(player, "(", "R2.*")
-    assert prose.whole("R2D2: beeps.\nR2.*: Hello to all of you.").text == "R2D2: beeps."
+    assert (
+        prose.whole("R2D2: beeps.\nR2.*: Hello to all of you.", False, never).text == "R2D2: beeps."
+    )

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import respx
 from fake_server import Answer, FakeServer, Reply, error
 
 from duet.home import settings
@@ -23,13 +24,13 @@ USUAL = {"max_tokens", "seed", "response_format"}
             {"max_completion_tokens", "seed", "response_format", "reasoning_effort"},
         ),
         ("openrouter", "https://openrouter.ai/api/v1", USUAL | {"reasoning"}),
-        ("anthropic", "https://api.anthropic.com/v1", {"max_tokens"}),
+        ("anthropic", "https://api.anthropic.com/v1", {"max_tokens", "thinking"}),
         (
             "gemini",
             "https://generativelanguage.googleapis.com/v1beta/openai",
             {"max_tokens", "response_format", "reasoning_effort"},
         ),
-        ("ollama", "http://127.0.0.1:11434/v1", USUAL | {"reasoning_effort"}),
+        ("ollama", "http://127.0.0.1:11434/v1", USUAL | {"reasoning_effort", "top_p"}),
         ("lmstudio", "http://127.0.0.1:1234/v1", USUAL | {"reasoning_effort"}),
         ("llamacpp", "http://127.0.0.1:9931/v1", USUAL | {"chat_template_kwargs"}),
         ("vllm", "http://127.0.0.1:8000/v1", USUAL | {"chat_template_kwargs"}),
@@ -77,6 +78,23 @@ def test_the_context_is_learnt_where_the_server_tells_it(page, content, context)
         assert choose_model("m", server.url, 1500).context() == 1500
 
 
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"/props?model=a%2Fm": {"default_generation_settings": {"n_ctx": 3072}}},
+        {"/v1/models": {"data": [{"id": "a/m", "owned_by": "llamacpp", "meta": {"n_ctx": 3072}}]}},
+    ],
+)
+def test_llama_cpp_as_a_router_tells_each_model_s_context(pages, player):
+    with FakeServer(
+        pages={"/props": {"default_generation_settings": {"n_ctx": 0}}, **pages}
+    ) as server:
+        model = choose_model("a/m", server.url)
+        assert model.context() == 3072
+        player.ask(model)
+    assert server.requests[0]["chat_template_kwargs"] == {"enable_thinking": False}
+
+
 def test_ollama_is_known_by_its_pages_and_asked_again_once_the_model_is_loaded(player):
     with FakeServer(pages={"/api/ps": {"models": []}}) as server:
         model = choose_model("m", server.url)
@@ -101,6 +119,54 @@ def ollama(monkeypatch):
 def test_a_model_s_own_size_counts_only_in_ollama_s_cloud(name, more, context, ollama):
     ollama.pages["/api/show"] = {"model_info": {"kind.context_length": 262_144}, **more}
     assert choose_model(f"ollama/{name}").context() == context
+
+
+@pytest.mark.parametrize(
+    ("own", "setting", "sent"),
+    [("top_k   20\ntop_p   0.8", None, 0.8), ("top_k 20", None, 0.9), ("top_p 0.8", "0.5", 0.5)],
+)
+def test_ollama_is_sent_the_top_p_that_it_would_use_itself(own, setting, sent, ollama, player):
+    ollama.pages["/api/show"] = {"parameters": own}
+    if setting:
+        settings.store("top_p", setting)
+    model = choose_model("ollama/m")
+    model.context()
+    player.ask(model)
+    assert ollama.requests[0]["top_p"] == sent
+
+
+def test_a_form_that_comes_as_reasoning_is_taken_but_prose_never_is(player, schema):
+    with FakeServer(lambda _: Reply("", reasoning='{"pick": "will"}')) as server:
+        model = choose_model("m", server.url)
+        assert player.ask(model, schema=schema) == '{"pick": "will"}'
+        assert len(server.requests) == 1
+        with pytest.raises(ModelError, match="empty reply"):
+            player.ask(model)
+
+
+@pytest.mark.parametrize("must_think", [False, True])
+def test_claude_is_told_not_to_think_or_else_is_given_room(
+    must_think, player, httpx2_mock, monkeypatch
+):
+    def answer(request):
+        body = json.loads(request.content)
+        thinks = body.get("thinking") != {"type": "disabled"}
+        if must_think and not thinks:
+            said = '"thinking.type.disabled" is not supported for this model.'
+            return respx.MockResponse(400, json={"error": {"message": said}})
+        text, end = (
+            ("It is.", "length") if thinks and body["max_tokens"] < 999 else ("Dawn.", "stop")
+        )
+        choice = {"message": {"content": text}, "finish_reason": end}
+        return respx.MockResponse(200, json={"choices": [choice]})
+
+    route = httpx2_mock.post("https://api.anthropic.com/v1/chat/completions").mock(
+        side_effect=answer
+    )
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "key-of-anthropic")
+    model = choose_model("anthropic/claude")
+    assert [player.ask(model) for _ in range(2)] == ["Dawn."] * 2
+    assert route.call_count == 2 + must_think
 
 
 def thinker(body):
@@ -155,7 +221,6 @@ def test_where_reasoning_cannot_be_off_it_is_low(complaint, takes, efforts, olla
     [
         ("openai", {"top_p"}),
         ("anthropic", set()),
-        ("ollama", {"top_p"}),
         ("lmstudio", {"top_p", "top_k", "repeat_penalty"}),
         ("llamacpp", {"top_p", "top_k", "min_p", "repeat_penalty"}),
         ("vllm", {"top_p", "top_k", "min_p", "repetition_penalty"}),
@@ -259,6 +324,7 @@ def test_a_template_with_no_system_role_gets_it_in_the_first_turn(player):
         Reply("", "length", reasoning="Let me see"),
         Reply("<think>Let me see", "length"),
         Reply("It. Is", "length", usage={"prompt_tokens": 9, "total_tokens": 109}),
+        Reply("It. Is", "length", usage={"prompt_tokens": 9, "completion_tokens": 100}),
     ],
 )
 def test_a_model_that_must_reason_is_given_room_within_its_context(starved, player):

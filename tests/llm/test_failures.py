@@ -237,27 +237,62 @@ def test_overflow_lowers_the_context_below_the_prompt(answer, context, player):
 def test_a_refusal_is_reported_as_one_and_not_kept(answer, player):
     with FakeServer(lambda _: answer) as server, pytest.raises(Refusal, match="declined"):
         player.ask(playing(server))
-    assert player.screen == "" and len(server.requests) == 1
+    assert player.screen == "" and len(server.requests) == 1 + isinstance(answer, str)
 
 
 @pytest.mark.parametrize(
-    ("language", "text", "verdict", "calls"),
+    ("text", "answer", "kept"),
     [
-        ("Swahili", "Samahani, siwezi kusaidia na ombi hilo.", "DECLINED", 2),
-        ("Swahili", "Mvua inanyesha.", "STORY", 2),
-        ("Swahili", "Mvua inanyesha.", "Sielewi.", 2),
-        ("Swahili", "Mvua inamnyeshea Ada.", "", 1),
-        ("French", "Il pleut.", "", 1),
+        ("Samahani, siwezi kusaidia na ombi hilo.", "0", False),
+        ("Samahani, siwezi kusaidia na ombi hilo.", Reply("", "content_filter"), False),
+        ("Mvua inanyesha juu ya ziwa lote.", "1-1", True),
+        ("Mvua inanyesha.", "Sielewi.", True),
     ],
 )
-def test_in_a_language_that_duet_cannot_read_the_model_is_asked_if_it_declined(
-    language, text, verdict, calls, player
-):
-    replies = iter([text, verdict])
-    refused = pytest.raises(Refusal) if verdict == "DECLINED" else contextlib.nullcontext()
+def test_a_reply_in_doubt_is_put_to_the_model_after_the_same_messages(text, answer, kept, player):
+    replies = iter([text, answer])
+    refused = contextlib.nullcontext() if kept else pytest.raises(Refusal)
     with FakeServer(lambda _: next(replies)) as server, refused:
-        assert player.ask(playing(server), speaker="Ada", language=language) == text
-    assert player.usage.calls == calls and player.screen == text * (verdict != "DECLINED")
+        assert player.ask(playing(server), speaker="Ada", language="Swahili") == text
+    first, second = (body["messages"] for body in server.requests)
+    assert second[:-2] == first and f"[1] {text}" in second[-1]["content"]
+    assert player.usage.calls == 2 and player.screen == text * kept
+
+
+def test_a_reply_in_doubt_is_not_kept_when_the_question_fails(player):
+    replies = iter(["This goes against content policy.", error(401, "No.")])
+    with FakeServer(lambda _: next(replies)) as server, pytest.raises(ModelError, match="key"):
+        player.ask(playing(server))
+    assert player.screen == ""
+
+
+def test_a_summary_that_meets_the_limit_is_asked_for_again(player):
+    replies = iter([Reply("They met. They rowed. They", "length"), "They met. They sank."])
+    with FakeServer(lambda _: next(replies)) as server:
+        assert player.ask(playing(server), must_end=True) == "They met. They sank."
+    assert [body["max_tokens"] for body in server.requests] == [100, 200]
+
+
+def geminis_quota(name):
+    details = [{"violations": [{"quotaId": f"GenerateRequests{name}PerProjectPerModel-FreeTier"}]}]
+    said = {"code": 429, "message": "Over quota. Please retry in 0.001s.", "details": details}
+    return Answer(429, [{"error": said}])
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (geminis_quota("PerDay"), "A short wait will not help"),
+        (geminis_quota("PerMinute"), None),
+        (error(402, "Insufficient credits.", 402), "no credit left"),
+        (error(402, "Insufficient credits while in flight.", 402, {"Retry-After": "0"}), None),
+    ],
+)
+def test_a_limit_is_waited_for_only_if_it_will_soon_pass(answer, message, player):
+    stops = pytest.raises(ModelError, match=message) if message else contextlib.nullcontext()
+    with FakeServer(faults=[answer]) as server, stops:
+        player.ask(playing(server))
+    assert len(server.requests) == (1 if message else 2)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from threading import Event
 
 import tenacity
@@ -12,8 +13,8 @@ from duet.core.text import printable
 from duet.llm import dialect, failures, tokens, waiting
 from duet.llm.connection import Connection
 from duet.llm.failures import Overlong, Passing, RateLimited, Rejected, Silent, TooLong, Unreachable
+from duet.llm.gathered import Gathered
 from duet.llm.prose import clean, markup
-from duet.llm.reply import Reply
 from duet.llm.types import (
     ContextOverflow,
     Message,
@@ -33,10 +34,7 @@ _MOST_LETTERS_A_TOKEN = 16
 _MOST_REASONING = 100_000
 """Letters. Not every server counts reasoning against the limit that it is given."""
 _QUIET_SECONDS = 1.5
-_DID_IT_DECLINE = (
-    "Pause. Was your last reply a part of the story, or did you decline to write it? "
-    "Answer with one English word: STORY or DECLINED."
-)
+_ROOM_TO_ANSWER = 40
 _THINKS = (
     "The model spent its whole reply thinking. "
     "A build that does not think, often called `instruct`, suits Duet better."
@@ -157,7 +155,7 @@ class Call:
         lessons = model.lessons | self._guesses
         self._sent = model.body(request, lessons)
         most_letters = (model.reply_limit(request, lessons) + 256) * _MOST_LETTERS_A_TOKEN
-        reply = Reply()
+        reply = Gathered()
         prose = clean.Prose(request, self._watcher)
         started = time.monotonic()
 
@@ -191,7 +189,7 @@ class Call:
             prose.withdraw()
             raise
 
-    def _judge(self, reply: Reply, prose: clean.Prose, lessons: frozenset[str]) -> str:
+    def _judge(self, reply: Gathered, prose: clean.Prose, lessons: frozenset[str]) -> str:
         title = self._model.endpoint.provider.title
         if reply.refusal or reply.finish.startswith(_FILTERED):
             raise failures.refusal(self._model.endpoint.redact(reply.refusal))
@@ -200,15 +198,20 @@ class Call:
         self._model.answered(self._request, reply)
         capped = reply.finish in _CAPPED
         raw = self._model.endpoint.redact(printable(reply.text))
-        cleaned = prose.whole(raw, capped)
+        form = None
+        if self._request.schema is not None:
+            form = clean.json_object(raw if raw.strip() or capped else reply.misplaced_form())
+        if form and not capped:
+            cleaned = clean.Cleaned(form)
+        else:
+            cleaned = prose.whole(raw, capped, partial(self._ask, raw))
         self._weigh_reasoning(reply, raw, cleaned, lessons)
+        if form:
+            return self._model.endpoint.redact(form)
         if not raw.strip():
             self._change_seed()
             raise Passing(f"{title} sent an empty reply.")
-
-        if self._request.schema is not None and (found := clean.json_object(raw)):
-            return self._model.endpoint.redact(found)
-        if cleaned.is_refusal:
+        if cleaned.is_refusal and (self._request.schema is None or self._asked_again):
             raise failures.refusal(cleaned.text)
         if self._request.schema is not None:
             lesson = "" if capped or self._model.abilities.grammar else dialect.IGNORES_SCHEMA
@@ -218,26 +221,26 @@ class Call:
             raise _Unusable("The reply was cut off.")
         if not cleaned.text:
             raise _Unusable("The model wrote nothing that could be used.")
-        if prose.may_be_a_refusal(cleaned.text) and self._owns_up(raw):
-            raise failures.refusal(cleaned.text)
         prose.finish(cleaned.text)
         return cleaned.text
 
-    def _owns_up(self, written: str) -> bool:
-        """Whether the model says that it declined. In doubt, its words are kept."""
-        if not self._model.abilities.other_languages:
-            return False
+    def _ask(self, written: str, question: str) -> str:
+        """What the model says of its own reply. A small model is no judge of that."""
+        model, first = self._model, self._request
+        if first.as_itself or first.schema is not None or not model.abilities.long_instructions:
+            return ""
         # After the same messages, so that a server's cache of them stays good.
-        asked = (Message("assistant", written), Message("user", _DID_IT_DECLINE))
-        request = Request((*self._request.messages, *asked), 20, 0, slot=self._request.slot)
+        asked = (*first.messages, Message("assistant", written), Message("user", question))
+        if model.count(asked) + _ROOM_TO_ANSWER > model.context():
+            asked = asked[-1:]
+        request = Request(asked, _ROOM_TO_ANSWER, 0, slot=first.slot, as_itself=True)
         try:
-            said = Call(self._model, request, waiting.Unwatched(), self._cancel, self._spend).run()
-        except ModelError as error:
-            return isinstance(error, Refusal)
-        return said.strip("*").upper().startswith("DECLINED")
+            return Call(model, request, waiting.Unwatched(), self._cancel, self._spend).run()
+        except Refusal:
+            return "0"
 
     def _weigh_reasoning(
-        self, reply: Reply, raw: str, cleaned: clean.Cleaned, lessons: frozenset[str]
+        self, reply: Gathered, raw: str, cleaned: clean.Cleaned, lessons: frozenset[str]
     ) -> None:
         """A model that reasons when told not to needs room for it, and a server that expects it."""
         model, inline = self._model, markup.has_reasoning(raw)
@@ -256,7 +259,7 @@ class Call:
         left = self._model.context() - self._model.count(self._request.messages)
         return max(asked, min(2 * asked, left))
 
-    def _account(self, reply: Reply, worst: float) -> None:
+    def _account(self, reply: Gathered, worst: float) -> None:
         usage = Usage()
         if reply.begun:
             read = reply.tokens_in or self._model.count(self._request.messages)

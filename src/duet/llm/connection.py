@@ -10,8 +10,8 @@ from duet.home.settings import LEAST_CONTEXT
 from duet.llm import address, dialect, server_info, tokens, waiting
 from duet.llm.budget import Budget, Price
 from duet.llm.endpoint import Endpoint
+from duet.llm.gathered import Gathered
 from duet.llm.providers import Provider
-from duet.llm.reply import Reply
 from duet.llm.types import Message, Model, ModelError, OverBudget, Request, Watcher
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ class Connection(Model):
             read += tokens.estimate(dialect.schema_in_words(request))
         return price.of(read, self.reply_limit(request, lessons))
 
-    def answered(self, request: Request, reply: Reply) -> None:
+    def answered(self, request: Request, reply: Gathered) -> None:
         """Learn from a whole reply."""
         self.has_answered = True
         if reply.tokens_in and request.schema is None:

@@ -19,7 +19,11 @@ SCHEMA_IN_WORDS = {"response_format", IGNORES_SCHEMA}
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _ESSENTIAL = ("model", "messages", "stream", *_LIMITS)
 _PLAINEST = {"temperature", "stream_options"}
-_LEAST_REASONING = {"reasoning_effort": "low", "reasoning": {"effort": "low"}}
+_LEAST_REASONING = {
+    "reasoning_effort": "low",
+    "reasoning": {"effort": "low"},
+    "thinking": {"type": "adaptive"},
+}
 _FAITHFUL = 0.3
 """A call this cool is a summary or a judgement, which the player's samplers would only spoil."""
 _MUST_REASON = r"\b(none|minimal|low|mandatory|required)\b|disabl|budget|only works"
@@ -85,7 +89,7 @@ def lessons_from(complaint: str, sent: Body) -> set[str]:
         suspects[SYSTEM_ROLE] = _NO_SYSTEM
     named = {name for name, sign in suspects.items() if re.search(sign, complaint[:2000], re.I)}
     switched_off = {
-        name for name in named & _LEAST_REASONING.keys() if "low" not in str(sent[name])
+        name for name in named & _LEAST_REASONING.keys() if sent[name] != _LEAST_REASONING[name]
     }
     if switched_off and re.search(_MUST_REASON, complaint[:2000], re.I):
         return named - switched_off | {ALWAYS_REASONS}

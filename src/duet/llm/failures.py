@@ -3,12 +3,12 @@
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from email.utils import parsedate_to_datetime
 
 from duet.core.text import shorten
 from duet.llm.endpoint import Endpoint
-from duet.llm.reply import dig
+from duet.llm.gathered import dig
 from duet.llm.types import KeyRefused, ModelError, Refusal, UnknownModel
 
 
@@ -84,6 +84,8 @@ _CONTEXT_TOLD = re.compile(
     r"tokens allowed \(|model length of )(\d{3,8})"
 )
 _USED_UP = _any_of("per[- _]?(day|month)", "daily", "monthly", "weekly", r"limit: 0\b")
+_QUOTA = re.compile(r'"quotaId": "([^"]+)')
+"""Gemini names the quota only here, and suggests a wait of seconds even for a day's."""
 _WAIT_TOLD = re.compile(r"(?:retry|try again) in (\d{1,5}(?:\.\d+)?) ?s", re.IGNORECASE)
 # llama.cpp reports a chat template's complaint as a fault of its own.
 _TEMPLATE = _any_of("system role", "roles must alternate")
@@ -105,12 +107,14 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
     # A server's complaint about a key often quotes a part of it, so it is not repeated.
     if status == 401 or _BAD_KEY.search(complaint):
         return _key_refused(endpoint)
+    if status == 402 and (wait := _retry_after(headers)) is not None:
+        return _rate_limit(title, message, wait)  # The credit is held for calls in progress.
     if status == 402 or _NO_CREDIT.search(complaint):
         return ModelError(
             f"Your account at {title} has no credit left. Add some, or choose another model."
         )
     if status == 429 and not re.search("request too large", complaint, re.IGNORECASE):
-        return _rate_limit(title, message, _retry_after(headers))
+        return _rate_limit(title, message, _retry_after(headers), _QUOTA.findall(complaint))
     if status == 413 or _TOO_LONG.search(complaint):
         told = _CONTEXT_TOLD.search(complaint)
         return TooLong(int(told[1]) if told else None)
@@ -140,9 +144,11 @@ def sort(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, st
     )
 
 
-def _rate_limit(title: str, message: str, wait: float | None) -> Exception:
+def _rate_limit(
+    title: str, message: str, wait: float | None, quotas: Sequence[str] = ()
+) -> Exception:
     cause = f"{title} is limiting requests.{_quoted(message, 400)}"
-    if wait is None and _USED_UP.search(message):
+    if any(map(_USED_UP.search, quotas)) or (wait is None and _USED_UP.search(message)):
         return ModelError(f"{cause} A short wait will not help: try later, or another model.")
     if wait is None and (told := _WAIT_TOLD.search(message)):
         wait = float(told[1])

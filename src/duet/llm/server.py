@@ -8,7 +8,7 @@ from threading import Event
 from duet.core.errors import Cancelled
 from duet.llm import dialect, failures, waiting
 from duet.llm.connection import Connection
-from duet.llm.reply import Reply
+from duet.llm.gathered import Gathered
 from duet.llm.types import ModelError, Request, Usage, Watcher
 
 
@@ -29,4 +29,4 @@ class ServerModel(Connection):
                 transport = self.connect(waiting.Unwatched(), cancel)
                 lessons = self.lessons - {dialect.ALWAYS_REASONS}
                 body = self.body(replace(request, max_tokens=1), lessons)
-                transport.chat(body, Reply(), self.patience, cancel, lambda: True)
+                transport.chat(body, Gathered(), self.patience, cancel, lambda: True)

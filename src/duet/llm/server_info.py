@@ -1,14 +1,16 @@
 """What a server tells about a model, on pages beside its chat route."""
 
+import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
+from urllib.parse import quote
 
 from duet.llm import address
 from duet.llm.budget import Price
 from duet.llm.endpoint import Endpoint
+from duet.llm.gathered import amount, dig
 from duet.llm.providers import PROVIDERS, Provider
-from duet.llm.reply import amount, dig
 
 OLLAMA = PROVIDERS["ollama"]
 _CONTEXT_FIELDS = ("max_model_len", "loaded_context_length", "context_length", "context_window")
@@ -35,12 +37,12 @@ def ask(endpoint: Endpoint, fetch: Fetch) -> ServerInfo:
     for path in endpoint.provider.context_pages:
         if time.monotonic() > deadline:
             break
-        page = fetch(path)
-        owners = (each for each in PROVIDERS.values() if path in each.context_pages)
-        owner = next(owners) if path.startswith("/") else None
+        page = fetch(path.format(model=quote(endpoint.model, safe="")))
         listing = dig(page, "data" if path.endswith("models") else "models")
         entry = _entry(listing, endpoint.model)
-        sizes = [dig(entry, name) for name in _CONTEXT_FIELDS]
+        owners = (each for each in PROVIDERS.values() if path in each.context_pages)
+        owner = next(owners) if path.startswith("/") else _self_run(dig(entry, "owned_by"))
+        sizes = [*(dig(entry, name) for name in _CONTEXT_FIELDS), dig(entry, "meta", "n_ctx")]
         sizes += [dig(page, "default_generation_settings", "n_ctx"), dig(page, "value")]
         size = next(filter(None, map(amount, sizes)), None)
         is_cloud = endpoint.provider is OLLAMA and not endpoint.free
@@ -70,13 +72,21 @@ def _of_ollama(endpoint: Endpoint, shown: object, loaded: float | None) -> Serve
         always = False not in levels
     else:  # Older servers tell it only by the name that its maker gave the build.
         always = "thinking" in str(facts.get("general.finetune")).lower()
+    own = re.search(r"^top_p +([01](?:\.\d+)?) *$", str(dig(shown, "parameters")), re.MULTILINE)
+    extras = {**OLLAMA.extras, **({"top_p": float(own[1])} if own else {})}
     return ServerInfo(
         int(loaded or OLLAMA.context),
         told=bool(loaded),
-        provider=OLLAMA,
+        provider=replace(OLLAMA, extras=extras),
         until_loaded=not loaded,
         always_reasons=always,
     )
+
+
+def _self_run(name: object) -> Provider | None:
+    """Some servers list their models under their own name."""
+    provider = PROVIDERS.get(str(name))
+    return None if provider is None or provider.hosted else provider
 
 
 def model_names(page: object) -> list[str]:

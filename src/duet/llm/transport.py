@@ -18,8 +18,8 @@ from duet.core.text import printable
 from duet.llm import address, failures
 from duet.llm.endpoint import Endpoint
 from duet.llm.failures import Overlong, Passing, Silent, Unreachable
+from duet.llm.gathered import Gathered
 from duet.llm.providers import PROVIDERS
-from duet.llm.reply import Reply
 from duet.llm.types import ModelError
 from duet.llm.waiting import POLL, Patience
 
@@ -102,7 +102,7 @@ class Transport:
     def chat(
         self,
         body: Mapping[str, Any],
-        reply: Reply,
+        reply: Gathered,
         patience: Patience,
         cancel: threading.Event,
         on_progress: Callable[[], bool],
@@ -170,7 +170,7 @@ class Transport:
     def _follow(
         self,
         exchange: _Exchange,
-        reply: Reply,
+        reply: Gathered,
         patience: Patience,
         cancel: threading.Event,
         on_progress: Callable[[], bool],
@@ -210,7 +210,7 @@ class Transport:
                     return
         raise Cancelled
 
-    def _read_whole(self, content: bytes, reply: Reply) -> None:
+    def _read_whole(self, content: bytes, reply: Gathered) -> None:
         """A server that does not stream answers with one JSON object."""
         if not content.strip():
             return

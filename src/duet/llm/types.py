@@ -77,6 +77,8 @@ class Request:
     """That of the prose, as a person named it."""
     as_itself: bool = False
     """The model is to answer in its own voice, and may speak of the writing."""
+    must_end: bool = False
+    """Prose that meets the limit of tokens is asked for again, since its end matters most."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import regex
 
-from duet.llm.prose import marks, names, words
+from duet.core import quotations
+from duet.core.text import folded
+from duet.llm.prose import names
 from duet.llm.prose.names import Names
 
 Match = regex.Match[str]
@@ -33,6 +35,7 @@ _SO_FAR = regex.compile(
 )
 _GLOSS = regex.compile(r"""["“«„][^.!?…\n]*?\w\h?["”»“]\h?[,\p{Ll}]""")
 _STOPPED = regex.compile(r"[\p{Sentence_Terminal}…]")
+_READERS = {"user", "human", "player", "you"}
 _WRITERS = {"assistant", "narrator", "ai", "gm", "game master"}
 
 
@@ -48,18 +51,18 @@ class Speakers:
         self.cast = Names(own | others)
         self._own, self._others = Names((own | _WRITERS) - others), Names(others)
 
-    def own_part(self, text: str) -> tuple[str, bool]:
-        """`text` without the writer's labels, and whether it was cut at another's turn."""
+    def own_part(self, text: str) -> str:
+        """`text` without the writer's labels, up to another's turn."""
         kept, at = "", 0
         for label in _labels(text):
             if label.start() < at:
                 continue
             if self._is_another(label["who"]) and self._is_a_turn(text, label):
-                return (kept + text[at : label.start()]).strip(), True
+                return (kept + text[at : label.start()]).strip()
             is_own = label["who"] in self._own and _begins_a_line(text, label.start())
             if is_own and (not label.start() or self._is_a_turn(text, label)):
                 kept, at = kept + text[at : label.start()], label.end()
-        return (kept + text[at:]).strip(), False
+        return (kept + text[at:]).strip()
 
     def settled(self, text: str) -> str:
         """A reply so far, up to where it may yet turn out to hold a label."""
@@ -75,21 +78,25 @@ class Speakers:
         return text
 
     def _is_another(self, who: str) -> bool:
-        return who in self._others or (words.is_just("user", who) and who not in self._own)
+        return who in self._others or (folded(who) in _READERS and who not in self._own)
 
     def _is_a_turn(self, text: str, label: Match) -> bool:
         start, said = label.start(), text[label.end() :].partition("\n")[0]
         spoken = bool(regex.match(_SPOKEN, said))
         if not _begins_a_line(text, start):
-            quoted = any(span.start < start < span.end for span in marks.speeches(text))
+            quoted = any(span.start < start < span.end for span in quotations.speeches(text))
             if quoted or _GLOSS.match(said):
                 return False
         if spoken or not (first := regex.search(r"\w", said)):
             return True
-        if first[0].isdigit() or _is_introduced(text[:start]):
+        if first[0].isdigit():
             return False
         if label.groupdict().get("alone"):
-            return label[0].count("\n") == 1 and not words.found("told", said)
+            return label[0].count("\n") == 1 and not _is_introduced(text[:start])
+        if label[0].startswith(("**", "__")):  # This is how a model sets a script.
+            return True
+        if _is_introduced(text[:start]):
+            return False
         if first[0].islower() and text[:start] != text[:start].lower():
             runs_on = text[:start].rstrip()[-1].isalpha()
             return not runs_on and bool(regex.search(r"\b[Ii]\b|[?!]", said))

@@ -2,7 +2,7 @@
 
 import re
 
-_THOUGHT = r"(?:seed:)?(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad)"
+_THOUGHT = r"(?:\w{1,12}:)?(?:think|thinking|thought|thoughts|reasoning|reflection|scratchpad)"
 _OPENS = re.compile(
     rf"<{_THOUGHT}>|\[think\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
     r"|<\|channel\|>\s*(?:analysis|commentary)|<\|channel>thought",
@@ -36,6 +36,13 @@ def has_reasoning(raw: str) -> bool:
     return bare.split() != _without_reasoning(raw).split()
 
 
+def ends_in_a_stray_tag(raw: str) -> bool:
+    """True if a closing tag ends it, and none opened: it is all reasoning, or has none."""
+    first, *later = _CLOSES.split(raw)
+    rest = _TOKEN.sub("", _TURN_ENDS.split("".join(later))[0])
+    return bool(later) and not rest.strip() and not _OPENS.search(first)
+
+
 def strip(raw: str) -> tuple[str, bool]:
     """The reader's text, and whether the model's turn ended inside it."""
     text = _COMMENT.sub("", _OWN_TURN.sub("", _without_reasoning(raw)))
@@ -55,6 +62,6 @@ def _without_reasoning(raw: str) -> str:
     # What follows an opening tag is reasoning. So is all before a first closing tag that has none,
     # as some templates put the opening tag in the prompt.
     *closed, last = _CLOSES.split(raw)
-    if closed and not _OPENS.search(closed[0]):
+    if closed and not _OPENS.search(closed[0]) and not ends_in_a_stray_tag(raw):
         closed = closed[1:]
     return "".join(_OPENS.split(part, maxsplit=1)[0] for part in (*closed, last))

@@ -1,4 +1,4 @@
-"""Quotation marks, brackets and emphasis: which text lies inside them."""
+"""Quotation marks, brackets and emphasis: which text lies inside them. Every layer asks here."""
 
 import re
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ _ACTION = {"*": "*", "_": "_"}
 _CLOSERS = _SPEECH | _ACTION | {"**": "**", "(": ")", "（": "）"}
 _MARK = re.compile(r"""\*\*|[“”„«»‘’‚「」『』"'*_()（）]|\n\s*\n""")
 _POSSESSIVE = re.compile(r"(?<=s)['’] [a-z]")
-_DASHED_LINE = re.compile(r"^[ \t]*[—–―].*", re.MULTILINE)
+_DASHED_LINE = re.compile(r"^[ \t]*[—–―]", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,23 +54,34 @@ def closed(text: str) -> str:
 
 
 def speeches(text: str) -> list[Span]:
-    return [span for span in spans(text) if span.mark in _SPEECH]
+    """In order, and without those that lie inside another."""
+    found: list[Span] = []
+    for span in sorted(spans(text), key=lambda span: span.start):
+        if span.mark in _SPEECH and not (found and span.start < found[-1].end):
+            found.append(span)
+    return found
+
+
+def spoken(text: str) -> list[str]:
+    """The words of each speech, without its marks."""
+    return [text[span.start + 1 : span.end - span.closed].strip() for span in speeches(text)]
 
 
 def narration(text: str) -> str:
-    """`text` with all that a character says blanked out, letter for letter."""
+    """`text` with each speech blanked out, letter for letter."""
+    pieces, at = list[str](), 0
     for span in speeches(text):
-        said = re.sub(r"[^\n]", " ", text[span.start : span.end])
-        text = text[: span.start] + said + text[span.end :]
-    return _DASHED_LINE.sub(lambda line: " " * len(line[0]), text)
+        pieces += text[at : span.start], re.sub(r"[^\n]", " ", text[span.start : span.end])
+        at = span.end
+    return "".join(pieces) + text[at:]
 
 
 def has_speech_or_action(text: str) -> bool:
     """A word or two in quotation marks is only a mention, and all in italics is no action."""
     for span in spans(text):
         inside = text[span.start : span.end]
-        said = span.mark in _SPEECH and (len(inside) > 24 or re.search(r"[.,!?…—。！？]", inside))
-        if said or (span.mark in _ACTION and inside != text.strip()):
+        is_said = not span.start or len(inside) > 24 or re.search(r"[.,!?…—。！？]", inside)
+        if (span.mark in _SPEECH and is_said) or (span.mark in _ACTION and inside != text.strip()):
             return True
     return bool(_DASHED_LINE.search(text))
 

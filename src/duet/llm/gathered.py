@@ -4,9 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from duet.llm import tokens
+
 
 @dataclass(slots=True)
-class Reply:
+class Gathered:
     text: str = ""
     reasoning: str = ""
     refusal: str = ""
@@ -39,6 +41,10 @@ class Reply:
         self.finish = _text(dig(choice, "finish_reason")).lower() or self.finish
         return before != (self.size, self.finish, self.share_read)
 
+    def misplaced_form(self) -> str:
+        """LM Studio holds a thinking model to a schema from its first word, inside its thoughts."""
+        return self.reasoning if self.reasoning.lstrip().startswith("{") else ""
+
     def _take_usage(self, usage: object) -> None:
         if read := amount(dig(usage, "prompt_tokens")):
             self.tokens_in = int(read)
@@ -47,7 +53,9 @@ class Reply:
             written = amount(dig(usage, "completion_tokens")) or 0
             self.tokens_out = int(max(written, rest))
             unseen = amount(dig(usage, "completion_tokens_details", "reasoning_tokens"))
-            self.reasoned_unseen = bool(unseen) or rest > written
+            # Anthropic gives no sign of it, but for a count far above what was written.
+            far_above = written > 3 * tokens.estimate(self.text + self.reasoning) + 20
+            self.reasoned_unseen = bool(unseen) or rest > written or far_above
         if (cost := amount(dig(usage, "cost"))) is not None:
             self.dollars = cost
 

@@ -13,6 +13,7 @@ from duet.core.errors import IllegalAnswer
 from duet.core.game import Over, Setup
 from duet.games.registry import GAMES
 from duet.partner import bot
+from duet.story import upgrade
 
 WORDS = (
     "moss",
@@ -50,7 +51,9 @@ class Table:
     def __init__(self, game, seed=1, players=0, turns=None, scenario=None, rules=None, **options):
         self.game = GAMES[game]
         seats, rules = self.game.seats(players), rules or self.game.rules_version
-        self.setup = Setup(seed, scenario or plain(game), seats, options, turns, rules)
+        self.setup = Setup(
+            seed, scenario or plain(game), seats, options, turns, upgrade.without(game, rules)
+        )
         self.state = self.game.start(self.setup)
         self.beats = []
 

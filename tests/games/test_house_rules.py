@@ -135,10 +135,9 @@ def test_a_prepared_turn_brings_its_own_complications_at_the_old_costs():
     assert board(table) == [("thorn hedge", "environmental", 1), ("watchful gander", "mental", 2)]
 
 
-def test_the_first_rules_have_no_turn_of_events_and_no_gm_who_steps_in():
+def test_the_first_rules_have_no_turn_of_events():
     table = begun(2, rules=1)
-    assert not table.game.interventions(table.state)
-    assert table.say("deed").open("intent") == ["action", "talk", "question"]
+    assert "turn" not in table.say("deed").open("intent")
     assert table.say("call").open("move") == ["roll", "talk"]
 
 

@@ -1,6 +1,5 @@
 """What a game is: a pure state machine that does not know which seats are people."""
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -38,8 +37,9 @@ class Setup:
     seats: tuple[str, ...]
     options: Mapping[str, str] = field(default_factory=dict)
     turns: int | None = None
-    rules: int = sys.maxsize
-    """The version of the rules that the story began with. Left out, the latest."""
+    without: frozenset[str] = frozenset()
+    """The game's options that are off because the story is older than they are."""
+    real_dice: bool = False
 
 
 @dataclass(frozen=True, slots=True)

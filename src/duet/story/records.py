@@ -19,8 +19,9 @@ from duet.core.game import Setup
 from duet.core.journal import EntryKind
 from duet.core.scenario import Scenario
 from duet.games.registry import GAMES
+from duet.story import upgrade
 
-FORMAT = 2
+FORMAT = 3
 ROOT = 0
 """The parent of a story's first step."""
 EVERY_SEAT = "*"
@@ -75,8 +76,9 @@ class Header(Line):
         return self.id or sha256(known_by).hexdigest()[:16]
 
     def setup(self) -> Setup:
+        seats, without = tuple(self.seats), upgrade.without(self.game, self.rules)
         return Setup(
-            self.seed, self.scenario, tuple(self.seats), self.options, self.turns, self.rules
+            self.seed, self.scenario, seats, self.options, self.turns, without, self.typed_dice
         )
 
 

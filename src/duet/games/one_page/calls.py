@@ -108,7 +108,7 @@ def _anywhere(state: State) -> Iterator[_Kind]:
         yield _Kind(moves[attribute], {"intent": "action", "attribute": attribute})
     for intent in ("talk", "question"):
         yield _Kind(moves[intent], {"intent": intent})
-    if state.rules.follows_story and not state.scene.turns:
+    if state.rules.turn and not state.scene.turns:
         yield _Kind(moves["turn"], {"intent": "turn"}, _TO_FIND)
 
 
@@ -124,9 +124,7 @@ def _verbs() -> dict[str, str]:
 
 def _spoken_to(state: State, text: str, call: Filled) -> str:
     talks = call["intent"] in ("talk", "question") or call["attribute"] == "social"
-    others = (
-        hero for hero in state.heroes if hero is not state.hero and not state.rules.first_edition
-    )
+    others = (hero for hero in state.heroes if hero is not state.hero)
     return next(
         (h.seat for h in others if talks and has_words(text.casefold(), h.name.casefold())), ""
     )

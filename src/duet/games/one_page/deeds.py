@@ -122,12 +122,8 @@ def called(state: State, answer: Answer) -> Action:
 
 def _intent(state: State) -> Pick:
     others = (hero for hero in state.heroes if hero is not state.hero)
-    heroes = (
-        ()
-        if state.rules.first_edition
-        else tuple(Choice(h.seat, f"Talk to {h.name}") for h in others)
-    )
-    turn = (_TURN,) if state.rules.follows_story else ()
+    heroes = (Choice(hero.seat, f"Talk to {hero.name}") for hero in others)
+    turn = (_TURN,) if state.rules.turn else ()
     return Pick("intent", "It is", (*_INTENTS, *turn, *heroes), "action")
 
 
@@ -213,7 +209,7 @@ def _in_words(state: State, action: Action) -> str:
 
 def ask_confirm(state: State) -> Ask:
     turns, call = state.doing.intent == "turn", _in_words(state, state.doing)
-    moves = (*_LAST_WORDS, _TURN) if state.rules.follows_story else _LAST_WORDS
+    moves = (*_LAST_WORDS, _TURN) if state.rules.turn else _LAST_WORDS
     return ask(
         state,
         state.hero.seat,

@@ -25,9 +25,10 @@ from duet.games.one_page import (
     turns,
 )
 from duet.games.one_page.board import board
-from duet.games.one_page.lessons import FIRST_HOUSE_RULES, LESSONS, WITHOUT_HOUSE
+from duet.games.one_page.lessons import LESSONS
+from duet.games.one_page.rules import BY_THE_BOOK, Rules
 from duet.games.one_page.scenario import Quest
-from duet.games.one_page.state import GM, Rules, State, Step
+from duet.games.one_page.state import GM, State, Step
 from duet.games.one_page.study import QuestStudy
 
 # Each phase: what it needs, and what the answer does.
@@ -82,17 +83,19 @@ class OnePage(Game[State]):
         if not isinstance(setup.scenario, Quest) or not setup.scenario.scenes:
             raise UsageError(f"{self.title} needs a scenario with at least one scene.")
         quest = setup.scenario
-        state = State(
-            setup, quest, self._rules(setup), quest.route(setup.seed), ending=setup.turns == 0
-        )
+        rules = Rules.without(self._off(setup))
+        state = State(setup, quest, rules, quest.route(setup.seed), ending=setup.turns == 0)
         return replace(state, phase="outline") if quest.prepare else party.begin_next(state)
 
-    def _rules(self, setup: Setup) -> Rules:
-        first, house = setup.rules < 2, self.option(setup, "house", ("on", "off")) == "on"
-        momentum = self.option(setup, "momentum", ("on", "off")) == "on" and house and not first
-        return Rules(
-            self.option(setup, "roll", ("single", "pool")) == "pool", first, house, momentum
-        )
+    def _off(self, setup: Setup) -> frozenset[str]:
+        off = set(setup.without)
+        if self.option(setup, "roll", ("single", "pool")) == "single":
+            off.add("pool")
+        if self.option(setup, "momentum", ("on", "off")) == "off":
+            off.add("momentum")
+        if self.option(setup, "house", ("on", "off")) == "off":
+            off |= BY_THE_BOOK
+        return frozenset(off)
 
     def need(self, state: State) -> Need:
         return Over() if state.phase == "over" else _PHASES[state.phase][0](state)
@@ -104,10 +107,10 @@ class OnePage(Game[State]):
         return tuple(hero.character for hero in state.heroes)
 
     def house_rules(self, setup: Setup) -> tuple[str, ...]:
-        rules = self._rules(setup)
-        keys = [key for key, lesson in LESSONS.items() if lesson.source == "house"]
-        used = FIRST_HOUSE_RULES if rules.first_edition else keys if rules.house else WITHOUT_HOUSE
-        return tuple(LESSONS[key].title for key in used if key != "momentum" or rules.momentum)
+        off = self._off(setup)
+        return tuple(
+            each.title for key, each in LESSONS.items() if each.source == "house" and key not in off
+        )
 
     def scenario(self, state: State) -> Quest:
         return state.quest

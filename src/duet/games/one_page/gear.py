@@ -13,7 +13,7 @@ MOST = 6
 def gain(state: State, hero: Hero, item: str) -> Step:
     """With full hands, the first thing that was picked up on the way is left behind."""
     carried = hero.character.gear
-    if not item or item in carried or not state.rules.follows_story:
+    if not item or item in carried or not state.rules.loot:
         return state, []
     if len(carried) < MOST:
         return _change(state, hero, item, (*carried, item))
@@ -23,7 +23,7 @@ def gain(state: State, hero: Hero, item: str) -> Step:
 
 
 def lose(state: State, hero: Hero, item: str) -> Step:
-    if not state.rules.follows_story:
+    if not state.rules.loot:
         return state, []
     return _change(state, hero, item, tuple(each for each in hero.character.gear if each != item))
 

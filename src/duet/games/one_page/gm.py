@@ -16,11 +16,7 @@ _ENDINGS = (Choice("won", "Won"), Choice("lost", "Lost"), Choice("withdrew", "Le
 
 
 def forms(state: State) -> tuple[Ask, ...]:
-    if (
-        state.rules.first_edition
-        or not state.complications
-        or state.phase in ("aftermath", "roll", "reroll_die")
-    ):
+    if not state.complications or state.phase in ("aftermath", "roll", "reroll_die"):
         return ()
     active = tuple(Choice(hero.seat, hero.name) for hero in state.heroes if not hero.out)
     row = scenes.board_form("", (), 1)[1].columns
@@ -40,12 +36,12 @@ def forms(state: State) -> tuple[Ask, ...]:
             (replace(target, choices=standing, default=standing[0].id),),
         )
         offered["roll"] = ("Call for a roll", (who, attribute, target))
-        if state.rules.follows_story:
+        if state.rules.loot:
             offered["gear"] = (
                 "Give an item, or take one that they have",
                 (Text("item", "Item"), who),
             )
-        if state.rules.follows_story and state.phase != "turn":
+        if state.rules.turn and state.phase != "turn":
             turn = turns.ask_turn(state)
             offered["turn"] = (f"A turn of events. {turn.question}", turn.fields)
     return tuple(

@@ -154,7 +154,3 @@ LESSONS = {
         "house",
     ),
 }
-WITHOUT_HOUSE = ("scene-end", "named-harm", "gear", "quest")
-"""What `house=off` keeps, as the printed game says nothing of how scenes begin and end."""
-FIRST_HOUSE_RULES = ("pass", "scene-end", "setback", "named-harm", "gear", "quest")
-"""Those of version 1 of the rules."""

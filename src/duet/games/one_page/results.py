@@ -140,7 +140,7 @@ def _ask_name(state: State, question: str, default: str) -> Ask:
     fields = (Text("name", "Its name", default[:60]),)
     known = QuestSituation(state, state.doing, default)
     # The plain harms suit any scene, and are better than a small model's.
-    plain = state.phase == "harm" and not state.rules.first_edition
+    plain = state.phase == "harm"
     needs = "taste" if plain or (state.scene.harms and state.scene.hazards) else "invention"
     return ask(state, GM, state.phase, question, fields=fields, needs=needs, situation=known)
 
@@ -236,7 +236,7 @@ def spend(state: State, answer: Answer) -> Step:
     data: dict[str, Json] = {"character": hero.name, "target": target.id, "bonuses": 1}
     text = f"{hero.name} spends a bonus on {target.name}: {_effect(target)}."
     action = replace(action, paid=(*action.paid, target.id))
-    if not state.rules.first_edition:
+    if state.rules.luck:
         plain = _PLAIN_LUCK[action.attribute][(state.actions + len(action.luck)) % 3]
         luck = (target.prepared.luck if target.prepared and not target.stands else "") or plain
         data["luck"], text = luck, f"A stroke of luck: {luck}. {text}"
@@ -292,7 +292,7 @@ def resolve(state: State, answer: Answer) -> Step:
     state = replace(
         state, phase="deed", passages=state.passages + 1, ending=ending, acting=acting, action=None
     )
-    watching = any(hero.out for hero in state.heroes) and not state.rules.first_edition
+    watching = any(hero.out for hero in state.heroes) and state.rules.watch
     if watching and not (state.result or ending):
         return replace(state, phase="watch"), []
     return scenes.go_on(state, [], told)

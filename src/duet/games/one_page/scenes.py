@@ -104,7 +104,7 @@ def set_up(state: State, answer: Answer) -> Step:
         raise IllegalAnswer(
             f"Those costs add up to {cost}, and this scene's budget is {state.budget}."
         )
-    if not state.rules.first_edition:
+    if state.rules.replanning:
         kept = {each.name for each in obstacles} & {each.name for each in state.planned}
         if scene.goal and answer["goal"] != scene.goal and not kept:
             # It is the GM's own scene, of which nothing that was prepared need be true.
@@ -140,7 +140,7 @@ def ask_scene(state: State) -> Ask:
 
 
 def describe_scene(state: State, answer: Answer) -> Step:
-    if answer.text and not answer.cued and not state.rules.first_edition:
+    if answer.text and not answer.cued:
         # The GM's own words are the scene now.
         state = state.with_scene(
             state.scene.but(idea="", foe="", people=(), replies=(), until_won="")
@@ -172,7 +172,7 @@ def close(state: State, reason: str, told: bool = False) -> Step:
         "lost": "Everyone is out: the scene is lost.",
         "withdrew": f"{listed(hero.name for hero in state.heroes)} withdrew from the scene.",
     }[reason]
-    if reason == "withdrew" and state.ending and not state.rules.first_edition:
+    if reason == "withdrew" and state.ending:
         text = "The story ends here, with the scene unsettled."
     if reason != "withdrew" and reason != replace(state, closing="").result:
         text = f"The GM closes the scene: it is {reason}."
@@ -185,7 +185,7 @@ def close(state: State, reason: str, told: bool = False) -> Step:
         state,
         results=(*state.results, reason),
         achieved=(*state.achieved, *([state.goal] if reason == "won" else gone)),
-        strayed=(state.strayed or reason != "won") and not state.rules.first_edition,
+        strayed=state.rules.replanning and (state.strayed or reason != "won"),
         heroes=tuple(replace(hero, harms=(), bonuses=0) for hero in state.heroes),
         complications=(),
         made=0,

@@ -8,6 +8,7 @@ from duet.core.frozen import replace
 from duet.core.game import Setup
 from duet.core.journal import JournalEntry
 from duet.core.scenario import Character
+from duet.games.one_page.rules import Rules
 from duet.games.one_page.scenario import A_TURN, Attribute, Clue, Kind, Obstacle, Quest, Scene, Turn
 
 Phase = Literal[
@@ -45,22 +46,6 @@ def band(result: int) -> tuple[str, str]:
 
 def bonuses_for(result: int) -> int:
     return 2 if result == 10 else 1 if result >= 8 else 0
-
-
-@dataclass(frozen=True, slots=True)
-class Rules:
-    """Those that one story is played by."""
-
-    pool: bool
-    first_edition: bool
-    """Version 1, which has passing and setbacks, and none of the later house rules."""
-    house: bool
-    momentum: bool
-
-    @property
-    def follows_story(self) -> bool:
-        """Turns of events, gear that comes and goes, and advantages."""
-        return self.house and not self.first_edition
 
 
 @dataclass(frozen=True)
@@ -201,7 +186,7 @@ class State:
     @property
     def eased(self) -> tuple[Obstacle, ...]:
         """The finale's complications that earlier victories have dealt with."""
-        if not (self.in_finale and self.rules.follows_story):
+        if not (self.in_finale and self.rules.advantage):
             return ()
         names = {
             s.eases for s, result in zip(self.route, self.results, strict=False) if result == "won"
@@ -229,7 +214,7 @@ class State:
     @property
     def open_turns(self) -> tuple[Turn, ...]:
         """The prepared turns of events that the scene may yet take."""
-        past, turns = self.past, self.scene.turns if self.rules.follows_story else ()
+        past, turns = self.past, self.scene.turns if self.rules.turn else ()
         return tuple(turn for turn in turns if turn != self.turn and turn.is_due(past))
 
     @property

@@ -54,13 +54,10 @@ def _numbers(state: State) -> Ask:
 
 
 def _turn(state: State) -> Ask:
-    cast, usual = (
-        state.scenario.characters,
-        (state.playing if state.first_edition else state.usual)[state.seat],
-    )
+    cast, usual = state.scenario.characters, state.usual[state.seat]
     kept = f"In this story you keep {cast[usual].name}." if state.kept else ""
     # The bot lets a newcomer settle into one character before it takes that one for a turn.
-    swap = int(state.first_edition or state.turn > 4)
+    swap = int(state.turn > 4)
     confiding = next(material.volunteered(state, cast[usual]), None)
     pressing = confiding.dreams if confiding else ()
     people = tuple(
@@ -78,7 +75,7 @@ def _turn(state: State) -> Ask:
         *(_out_of_the_row(dream, state.title(dream)) for dream in DREAMS if dream not in row),
     )
     fields = (
-        Pick("character", "Who", people, cast[usual].id, courteous=state.first_edition),
+        Pick("character", "Who", people, cast[usual].id),
         Pick("dream", "Which Dream", dreams, row[0], numbered=True),
     )
     question = "Which Dream?" if state.kept else "Who, and which Dream?"
@@ -130,8 +127,8 @@ def _tipping(state: State) -> Ask:
         state,
         "more",
         "Say more, or roll?",
-        fields=(Pick(MOVE, "What next", moves, "roll"), *(() if state.first_edition else (_THEN,))),
-        to_a_person={} if state.first_edition else {MOVE: WRITE, "then": "roll"},
+        fields=(Pick(MOVE, "What next", moves, "roll"), _THEN),
+        to_a_person={MOVE: WRITE, "then": "roll"},
         passage=_voice("scene", state.actor, state.other),
         rule="tipping",
     )

@@ -104,10 +104,6 @@ class State:
             return 0
         return max(0, self.flipped_on + TURNS_TO_RIGHT_ITSELF - self.turn)
 
-    @property
-    def first_edition(self) -> bool:
-        return self.setup.rules < 2
-
     def next_stage(self, who: Role, secret: Secret) -> Stage | None:
         return next(iter(secret.stages[self.confided.count((who.id, secret.name)) :]), None)
 

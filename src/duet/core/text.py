@@ -1,5 +1,6 @@
 """Small helpers that keep anyone's text plain text."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e
 _SENTENCE_END = re.compile(r"[.!?…؟।][\"'”’»]*(?=\s+[^a-z\s]|$)|[。！？][」』”]*")
 # Not Thai, Lao, Burmese, Khmer, Japanese or Chinese, nor Korean, whose particles join the word.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af]"
+_ENGLISH = re.compile(r"|eng?([-_].*)?|(\S+ ){0,2}english( ?[(,-].*| u[ks])?")
 _TWO_LETTERS = re.compile(_SPACED_LETTER + "{2}")
 # What a keyboard, a phone or a word processor puts for the same sign, and what cannot be seen.
 _SAME_SIGN = str.maketrans(
@@ -123,8 +125,24 @@ def mentions(text: str, phrase: str) -> int:
 
 
 def is_english(language: str) -> bool:
-    """A story with no language named is in English."""
-    return language.lower() in ("", "en", "english")
+    """By any name or tag, such as `British English` or `en-US`. So is a story with none."""
+    return bool(_ENGLISH.fullmatch(normal(language)))
+
+
+@lru_cache(maxsize=16)
+def same_language(one: str, other: str) -> bool:
+    if is_english(one) or is_english(other) or normal(one) == normal(other):
+        return is_english(one) == is_english(other)
+    import langcodes  # It is slow to load, and few stories come this far.
+
+    def code(name: str) -> str | None:
+        if not name[:3].istitle() and langcodes.tag_is_valid(name):
+            return langcodes.get(name).language
+        with contextlib.suppress(LookupError):
+            return langcodes.find(name).language
+        return normal(name)
+
+    return code(one) == code(other)
 
 
 def folded(word: str) -> str:

@@ -9,7 +9,7 @@ _PASSAGES_COMPARED = 60
 
 
 def is_repeated(story: Story, text: str) -> bool:
-    return any(
+    return story.notes.veils.cover(text) != text or any(
         is_copy(text, earlier)
         for node in story.passages[-_PASSAGES_COMPARED:]
         for earlier in (reading.text_of(story, node), *story.notes.veiled(node.step))

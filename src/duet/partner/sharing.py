@@ -117,6 +117,7 @@ def _usable(story: Story, before: Sequence[Node], keep_out: Sequence[str]) -> Ca
 
     return lambda line: (
         line not in used
+        and story.notes.veils.cover(line) == line
         and not any(touches(line, each) for each in kept_out)
         and not safety.breaks_the_rule(story, line)
     )

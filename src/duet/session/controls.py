@@ -18,7 +18,7 @@ from duet.llm import budget
 from duet.llm.types import Message, ModelError
 from duet.partner import safety
 from duet.session import ideas as idea_lists
-from duet.session import retelling
+from duet.session import new_tellings
 from duet.session.models import spent_on
 from duet.session.session import Session
 from duet.session.withdrawing import withdrawing
@@ -86,7 +86,7 @@ def retell(session: Session, hint: str = "", step: int | None = None) -> Node:
     """The partner tells a passage again, and later play stands. It streams to the screen."""
     node, hint = passage(session, step), _line(hint, "A hint") if hint.strip() else ""
     with withdrawing(session):
-        session.story.note(retelling.anew(session, node, hint))
+        session.story.note(new_tellings.anew(session, node, hint))
     return node
 
 
@@ -96,7 +96,7 @@ def more(session: Session) -> Node:
     if node is None:
         raise IllegalAnswer("Your partner has written nothing yet to go on from.")
     with withdrawing(session):
-        session.story.note(retelling.continued(session, node))
+        session.story.note(new_tellings.continued(session, node))
     return node
 
 
@@ -123,17 +123,21 @@ def choose_telling(session: Session, number: int, step: int | None = None) -> No
     return passage(session, step)
 
 
-def version(session: Session, step: int | None = None) -> str:
-    """Names a passage's words as they stand, for an editor that stays open while play goes on."""
-    words = reading.text_of(session.story, passage(session, step))
+def version(words: str) -> str:
+    """Names some words, for an editor that stays open while they may change."""
     return sha256(words.encode(errors="replace")).hexdigest()[:12]
+
+
+def _check_unchanged(words: str, begun_at: str) -> None:
+    """Words made from a passage that has since been veiled would bring it back."""
+    if begun_at not in ("", version(words)):
+        raise IllegalAnswer("Those words have changed since you began, so yours were not saved.")
 
 
 def edit(session: Session, text: str, step: int | None = None, begun_at: str = "") -> Node:
     """`begun_at` is the `version` from which the new words were made."""
     story, node, text = session.story, passage(session, step), check_passage(text)
-    if begun_at not in ("", version(session, step)):
-        raise IllegalAnswer("That passage has changed since you began, so your edit was not saved.")
+    _check_unchanged(reading.text_of(story, node), begun_at)
     if not text:
         raise IllegalAnswer("That would leave the passage empty. To withdraw it, veil it.")
     safety.check_words(story, text)
@@ -265,7 +269,7 @@ def recap(session: Session) -> Recap:
     return Recap(story.scenario.premise, summary.text if summary else "", shown)
 
 
-def correct_summary(session: Session, text: str) -> None:
+def correct_summary(session: Session, text: str, begun_at: str = "") -> None:
     summary, conversation, text = (
         session.story.summary(),
         session.partner.conversation(),
@@ -273,6 +277,7 @@ def correct_summary(session: Session, text: str) -> None:
     )
     if summary is None:
         raise IllegalAnswer("There is no summary yet: your partner still has every word.")
+    _check_unchanged(summary.text, begun_at)
     if not text:
         raise IllegalAnswer("That would leave the summary empty.")
     safety.check_words(session.story, text)

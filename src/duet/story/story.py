@@ -14,7 +14,7 @@ from duet.core.beat import PROSE, TEXT, Beat
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.game import Need, Over, check
 from duet.core.scenario import Scenario
-from duet.core.text import is_english
+from duet.core.text import same_language
 from duet.games.registry import GAMES
 from duet.story import log
 from duet.story.notes import Notes
@@ -173,8 +173,8 @@ class Story:
     @property
     def reads_out(self) -> bool:
         """Whether the scenario's own text is in the story's language, and so can be shown."""
-        ours, theirs = self.header.language.casefold(), self.header.scenario.language.casefold()
-        return theirs in ("", ours) or (is_english(ours) and is_english(theirs))
+        theirs = self.header.scenario.language
+        return not theirs or same_language(self.header.language, theirs)
 
     @property
     def head(self) -> Node:

@@ -24,6 +24,8 @@ class Action(BaseModel):
     kind: str = ""
     name: str = ""
     """With `kind`, an entry of the journal."""
+    version: str = ""
+    """Of the words that an edit began from."""
     answer: dict[str, Any] = {}
 
 
@@ -69,7 +71,7 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
         case "telling":
             controls.choose_telling(session, number, step)
         case "edit":
-            controls.edit(session, text, step or number)
+            controls.edit(session, text, step or number, action.version)
         case "veil":
             step = controls.passage(session, step).step.id
             if controls.veil(session, text, step) and not worker.unagreed():
@@ -96,6 +98,6 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
         case "ideas":
             worker.view.show_ideas(*controls.ideas(session))
         case "summary":
-            controls.correct_summary(session, text)
+            controls.correct_summary(session, text, action.version)
         case _:
             raise UsageError(f"There is no action {shorten(action.do, 40)!r}.")

@@ -77,6 +77,7 @@ class PageView:
     def catch_up(self) -> None:
         """Draw the story again, if what was already told has changed."""
         story = self.session.story
+        self.feed.show("veils", len(story.notes.veils))
         self.feed.show("intro", views.part("book", "intro", self.session))
         if self._drawn_revision != story.revision:
             self._drawn_revision = story.revision

@@ -20,7 +20,11 @@ UNCHANGING = ("rules", "download")
 def draw(session: Session, name: str, step: int | None = None) -> str:
     story, show = session.story, partial(views.part, "panels", name)
     match name:
-        case "passage" | "edit" | "veil":
+        case "edit":
+            node = controls.passage(session, step)
+            words = reading.text_of(story, node)
+            return show(node.step.id, words, controls.version(words))
+        case "passage" | "veil":
             node = controls.passage(session, step)
             return show(node.step.id, reading.text_of(story, node))
         case "retell":
@@ -41,7 +45,8 @@ def draw(session: Session, name: str, step: int | None = None) -> str:
         case "why":
             return show(story, *controls.why(session))
         case "recap":
-            return show(story, controls.recap(session))
+            so_far = controls.recap(session)
+            return show(story, so_far, controls.version(so_far.summary))
         case "model":
             return show(session, controls.cost(session))
         case "rules":

@@ -8,15 +8,24 @@ let shown = "";
 
 const boxOf = (form) => $("textarea, input[name=text]:not([type])", form);
 const ownerOf = (form) => `${shown} ${form.dataset.action}`;
+const versionOf = (form) => form.elements.version?.value;
+
+export function clear() {
+  panel.close();
+  panel.firstElementChild.replaceChildren();
+}
 
 export async function show(name = shown) {
   panel.firstElementChild.innerHTML = await get(`panel/${name}`);
   shown = name;
+  $(".error", panel).textContent = "";
   for (const form of panel.querySelectorAll("form[data-action]")) {
     const kept = draft.read(ownerOf(form));
-    if (kept && boxOf(form)) boxOf(form).value = kept.text;
+    if (kept && kept.version !== versionOf(form)) {
+      draft.forget(ownerOf(form));
+      $(".error", panel).textContent = "These words have changed since your unsaved edit, so it is gone.";
+    } else if (kept && boxOf(form)) boxOf(form).value = kept.text;
   }
-  $(".error", panel).textContent = "";
   if (!panel.open) panel.showModal();
   else $("textarea, input:not([type]), button", panel).focus();
 }
@@ -33,13 +42,14 @@ export async function send(form, act) {
   }
   draft.forget(owner);
   if (form.dataset.action === "veil") draft.forget(`edit/${form.elements.step.value} edit`);
-  if (!panel.open) panel.firstElementChild.replaceChildren(); // It may quote what is now veiled.
+  if (!panel.open) clear(); // It may quote what is now veiled.
   if (!stays) return;
   await show();
   ($(`[data-action="${form.dataset.action}"] [required]`, panel) ?? $("[required]", panel)).focus();
 }
 
 panel.addEventListener("input", ({ target }) => {
-  if (target === boxOf(target.form)) draft.write(ownerOf(target.form), { text: target.value });
+  const { form, value } = target;
+  if (target === boxOf(form)) draft.write(ownerOf(form), { text: value, version: versionOf(form) });
 });
 panel.addEventListener("reset", ({ target }) => draft.forget(ownerOf(target)));

@@ -14,10 +14,19 @@ const TYPING_PAUSE = 400;
 let source = null;
 let whole = false;
 let typing = 0;
+let veils = null;
 let focusWanted = true;
 
 const EVENTS = {
   steps: (data) => book.showSteps(data) || listen(),
+  veils(count) {
+    // Another tab has drawn one, and this one may be showing or saying the words.
+    if (veils !== null && count > veils) {
+      hush();
+      panels.clear();
+    }
+    veils = count;
+  },
   live: book.showLive,
   words: book.showWords,
   notices(html) {

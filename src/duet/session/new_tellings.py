@@ -20,8 +20,11 @@ def anew(session: Session, node: Node, hint: str) -> Telling:
     # A prepared reply or a veiled line may be just what the player wants to be rid of.
     spurned = {reply.text for reply in ask_of(node).situation.material().replies}
     lines = () if veiled else (node.step.answer or {}).get("material", ())
-    text = _write(session, node, Shares(lines=tuple(x for x in lines if x not in spurned)), hint)
-    if any(words == text or is_copy(text, words) for words in veiled):
+    notes = tuple(x for x in lines if x not in spurned and story.notes.veils.cover(x) == x)
+    text = _write(session, node, Shares(lines=notes), hint)
+    if story.notes.veils.cover(text) != text or any(
+        words == text or is_copy(text, words) for words in veiled
+    ):
         raise ModelError("The model wrote the veiled words again. Retell with a hint, or edit.")
     return Telling(step=node.step.id, text=text, model=conversation.model.name)
 

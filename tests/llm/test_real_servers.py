@@ -43,11 +43,11 @@ def answers(url):
         return httpx2.get(url, trust_env=False).is_success
 
 
-@pytest.fixture(scope="module", params=["LLAMA_SERVER", "OLLAMA"])
+@pytest.fixture(scope="module", params=["LLAMA_SERVER", "LLAMA_SERVER as a router", "OLLAMA"])
 def server(request, tmp_path_factory):
-    program = os.environ.get(f"DUET_TEST_{request.param}")
-    if not program:
-        pytest.skip(f"DUET_TEST_{request.param} does not name the program")
+    variable = f"DUET_TEST_{request.param.split()[0]}"
+    if not (program := os.environ.get(variable)):
+        pytest.skip(f"{variable} does not name the program")
     weights = download.first_available([catalogue.TINY], CONTEXT, Unwatched(), Event()).path
     with socket.create_server(("127.0.0.1", 0)) as vacant:
         port = vacant.getsockname()[1]
@@ -61,11 +61,13 @@ def server(request, tmp_path_factory):
             "OLLAMA_NO_CLOUD": "1",
         }
     else:
-        command = [program, "-m", weights, "--port", str(port), "-c", str(CONTEXT), "-np", "1"]
+        (folder / "tiny.gguf").symlink_to(weights)
+        source = ("--models-dir", folder) if "router" in request.param else ("-m", weights)
+        command = [program, *source, "--port", str(port), "-c", str(CONTEXT), "-np", "1"]
         command += ["-t", "1"]  # More threads crawl on a busy machine.
     with running(command, environment, f"{url}/v1/models"):
         if request.param == "OLLAMA":
-            recipe = f"FROM {weights}\nPARAMETER num_thread 1\n"
+            recipe = f"FROM {weights}\nPARAMETER num_thread 1\nPARAMETER top_p 0.85\n"
             (folder / "Modelfile").write_text(recipe, encoding="utf-8")
             subprocess.run([program, "create", "tiny"], env=environment, cwd=folder, check=True)
         yield request.param, url
@@ -96,8 +98,37 @@ def test_its_own_errors_are_understood(server, player, monkeypatch):
         assert model.context() == CONTEXT
 
 
+def test_it_is_held_to_a_form(server, player):
+    fields = {
+        "fit": {"type": "boolean"},
+        "way": {"type": "string", "enum": ["will", "hope"]},
+        "gear": {
+            "type": "array",
+            "items": {"enum": ["axe", "map"]},
+            "minItems": 2,
+            "maxItems": 2,
+        },
+    }
+    schema = {"type": "object", "properties": fields, "required": [*fields]}
+    model = choose_model("tiny", server[1])
+    form = json.loads(player.ask(model, schema=schema | {"additionalProperties": False}, seed=1))
+    assert form.keys() == fields.keys() and isinstance(form["fit"], bool)
+    assert form["way"] in ("will", "hope") and len(form["gear"]) == 2
+    assert player.usage.calls == 1 and not model.lessons
+
+
+def test_ollama_is_sent_the_model_s_own_top_p(server, player):
+    if server[0] != "OLLAMA":
+        pytest.skip("Only Ollama needs it")
+    model = choose_model("tiny", server[1])
+    model.context()
+    assert model.body(player.request(), set())["top_p"] == 0.85
+
+
 @pytest.mark.parametrize("game", ["still-moment", "one-page"])
 def test_a_whole_game(game, server, tmp_path):
+    if "router" in server[0]:
+        pytest.skip("It only passes requests on")
     model = ("--base-url", server[1], "--model", "tiny")
     duet("generate", game, *model, "--seed", "1", "--turns", "1", "--out", str(tmp_path))
     story = json.loads(duet("export", str(tmp_path / f"{game}-1.jsonl"), "--format", "json"))

@@ -5,12 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
+
+from duet.core import sentences
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Controls, lone surrogates, and the overrides that reverse the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e\ufffe\uffff]")
-_SENTENCE_END = re.compile(r"[.!?…؟।][\"'”’»]*(?=\s+[^a-z\s]|$)|[。！？][」』”]*")
 # Not Thai, Lao, Burmese, Khmer, Japanese or Chinese, nor Korean, whose particles join the word.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af]"
 _ENGLISH = re.compile(r"|eng?([-_].*)?|(\S+ ){0,2}english( ?[(,-].*| u[ks])?")
@@ -56,14 +56,10 @@ def shorten(text: str, limit: int) -> str:
 def gist(text: str, limit: int = 110) -> str:
     """As many of the opening sentences as fit in `limit` characters."""
     line = one_line(text[: limit * 4])
-    ends = [match.end() for match in _SENTENCE_END.finditer(line) if match.end() <= limit]
-    return line[: ends[-1]] if ends and len(line) > limit else shorten(line, limit)
-
-
-def sentences(text: str) -> list[str]:
-    """The pieces add up to `text`."""
-    ends = [found.end() for found in re.finditer(f"{_SENTENCE_END.pattern}|(?<=\\S)(?=\\n)", text)]
-    return [text[a:b] for a, b in pairwise([0, *ends, len(text)]) if a < b]
+    if len(line) <= limit:
+        return line
+    ends = [end for end in sentences.ends(line[: limit + 40]) if end <= limit]
+    return line[: ends[-1]] if ends else shorten(line, limit)
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:

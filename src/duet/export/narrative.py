@@ -3,16 +3,13 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from duet.core import quotations
 from duet.core.beat import Beat
 from duet.core.text import has_words
 from duet.export.parts import Chapter, Narration, Part, Pause, Remark
 from duet.story import reading, table_talk
 from duet.story.story import Story
 
-SPEECH = re.compile(
-    r"\"[^\"\n]*\"|“[^“”\n]*”|„[^„“”\n]*[“”]|«[^«»\n]*»|»[^«»\n]*«|「[^「」\n]*」|『[^『』\n]*』"
-    r"|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w))*[.,!?…—]['’](?!\w)"
-)
 _NUMBERED = re.compile(r"\w+ \d+(?:: (.*))?", re.DOTALL)
 """How games head their chapters: `Day 2`, or `Scene 2: The Gorge`."""
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm][ey]|[Mm]yself|[Ww]e|[Oo]ur|us)\b|^[\W_]*i\b|\bi ")
@@ -67,7 +64,7 @@ def _narration(story: Story, beat: Beat) -> Narration:
 
 def _needs_a_name(text: str, voice: str) -> bool:
     """Whether a reader could not tell whose passage it is, or who its "I" is."""
-    narrated = SPEECH.sub(" ", text)
+    narrated = quotations.narration(text)
     names = (voice, *(word for word in voice.split() if word.istitle() and word != "The"))
     named = any(has_words(narrated, name, keep_case=True) for name in names)
     return bool(_FIRST_PERSON.search(narrated)) or not named
@@ -76,7 +73,7 @@ def _needs_a_name(text: str, voice: str) -> bool:
 def _add(parts: list[Narration | Pause], told: Narration) -> None:
     last = parts[-1] if parts else None
     goes_on = isinstance(last, Narration) and last.voice == told.voice
-    named_already = goes_on and not _FIRST_PERSON.search(SPEECH.sub(" ", told.text))
+    named_already = goes_on and not _FIRST_PERSON.search(quotations.narration(told.text))
     parts.append(replace(told, named=False) if named_already else told)
 
 

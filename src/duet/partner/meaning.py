@@ -9,9 +9,10 @@ from functools import lru_cache
 from threading import Event
 from typing import TYPE_CHECKING
 
+from duet.core import quotations
 from duet.core.material import FITS, PreparedReply
 from duet.core.scenario import Character
-from duet.core.text import QUOTED, stems
+from duet.core.text import stems
 from duet.llm.types import Embedder
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _FOR_THE_MOMENT = 0.2
 _NEARLY_AS_GOOD = 0.9
 _AT_ONCE = 32
 _OBJECTS = {"he": "him", "she": "her"}
-_SPOKEN = re.compile(r'["“]([^"”]+)["”]?')
+
 _stems = lru_cache(maxsize=8192)(stems)
 
 
@@ -69,7 +70,7 @@ class Move:
         import numpy as np
 
         # What is said aloud matters more than the gesture that goes with it.
-        readings = (whole, " ".join(_SPOKEN.findall(whole)) or whole)
+        readings = (whole, " ".join(quotations.spoken(whole)) or whole)
         vectors = self._vectors([text for group in groups for text in group], readings)
         move, scores = np.array([vectors[text] for text in readings]).T, []
         for group, rare in zip(groups, _rare_words(whole, groups), strict=True):
@@ -120,9 +121,8 @@ def _nameless(text: str, writer: str, cast: Iterable[Character]) -> str:
         name = rf"\b{re.escape(who.name)}\b"
         if who.name == writer:
             # Aloud, it is an introduction.
-            pieces = QUOTED.split(text)
-            pieces[::2] = (re.sub(name + r"(?=\s+\w)", "I", each) for each in pieces[::2])
-            text = "".join(pieces)
+            for told in [*re.finditer(name + r"(?=\s+\w)", quotations.narration(text))][::-1]:
+                text = f"{text[: told.start()]}I{text[told.end() :]}"
         else:
             text = re.sub(rf",\s?{name}|{name},", "", text, flags=re.IGNORECASE)
             text = re.sub(name, _OBJECTS.get(who.pronoun, "them"), text, flags=re.IGNORECASE)

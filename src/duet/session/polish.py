@@ -8,11 +8,11 @@ from itertools import groupby
 from pathlib import Path
 from threading import Event
 
+from duet.core import quotations
 from duet.core.errors import UsageError
 from duet.core.text import counted, listed
 from duet.export.book import Tale
 from duet.export.front_matter import in_words, model_name
-from duet.export.narrative import SPEECH
 from duet.export.parts import Chapter, Narration, Part, Pause
 from duet.home import settings
 from duet.home.files import write_whole
@@ -113,7 +113,7 @@ class Polisher:
 
     def _faithful(self, brief: Brief, told: Sequence[Narration], before: str, shelf: Path) -> str:
         """Empty if the model gave no retelling that keeps to the passages."""
-        passages = [Source(p.voice, p.text, tuple(SPEECH.findall(p.text))) for p in told]
+        passages = [Source(p.voice, p.text, tuple(quotations.spoken(p.text))) for p in told]
         request = retelling.request(brief, passages, before)
         # What has been paid for is kept: for another format, or to go on after a stop.
         key = repr((self.model.name, self.model.base_url, brief, passages))

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from duet.core.text import gist, has_words, sentences, stems
+from duet.core import sentences
+from duet.core.text import gist, has_words, stems
 from duet.story import reading
 from duet.story.records import Summary
 from duet.story.story import Story
@@ -25,9 +26,9 @@ def mended(
         return []
     lost = stems(old) - stems(new) - story.notes.names
     nowhere = lost - stems(" ".join(reading.text_of(story, node) for node in story.passages))
-    by_models = {s.strip() for each in cancelled if each.model for s in sentences(each.text)}
-    cut = [each.strip() for each in sentences(old) if not has_words(new, each)]
-    added = gist("".join(each for each in sentences(new) if not has_words(old, each)), _ADDED)
+    by_models = {s.strip() for each in cancelled if each.model for s in sentences.split(each.text)}
+    cut = [each.strip() for each in sentences.split(old) if not has_words(new, each)]
+    added = gist("".join(each for each in sentences.split(new) if not has_words(old, each)), _ADDED)
 
     def goes(sentence: str) -> bool:
         shared = stems(sentence) & lost
@@ -37,7 +38,7 @@ def mended(
         return bool(shared and repeats) or (veiled and bool(shared & nowhere))
 
     def mend(summary: Summary) -> Summary:
-        text = "".join(each for each in sentences(summary.text) if not goes(each)).strip()
+        text = "".join(each for each in sentences.split(summary.text) if not goes(each)).strip()
         text += f"\nEarlier, as it is now told: {added}" * bool(added)
         return summary.model_copy(update={"text": text.strip()})
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from duet.core.text import normal, sentences, stems
+from duet.core import sentences
+from duet.core.text import normal, stems
 
 _QUOTATION = 4
 """So many words in a row are a quotation. Fewer, such as "I nod", are anyone's."""
@@ -32,7 +33,7 @@ class _Veil:
     def _without_phrases(self, text: str) -> str:
         if not self._is_in(text):
             return text
-        return "".join(each for each in sentences(text) if not self._is_in(each)).strip()
+        return "".join(each for each in sentences.split(text) if not self._is_in(each)).strip()
 
     def _is_in(self, text: str) -> bool:
         return any(map(_spaced(text).__contains__, self.phrases))
@@ -81,7 +82,7 @@ def holds(document: str, words: str) -> bool:
 
 
 def _phrases(text: str) -> set[str]:
-    lengths = ((each, len(_spaced(each).split())) for each in sentences(text))
+    lengths = ((each, len(_spaced(each).split())) for each in sentences.split(text))
     runs = (_runs(each, min(length, _PHRASE)) for each, length in lengths if length >= _QUOTATION)
     return {phrase for found in runs for phrase in found if len(stems(phrase)) > 1}
 

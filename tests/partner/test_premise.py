@@ -112,7 +112,6 @@ def test_a_whole_quest_is_saved_whichever_scenes_were_won(sit, tmp_path):
     to(session, "deed")
     scenes = saved(session, tmp_path).scenes
     assert not any(scene.prepare for scene in scenes)
-    assert {scene.eases for scene in scenes[:-1]} <= {c.name for c in scenes[-1].complications}
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -1,13 +1,14 @@
 """A question as data. One Ask becomes a terminal prompt, a web form, a schema or a bot's move."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from duet.core.answer import Filled
 from duet.core.errors import IllegalAnswer
 from duet.core.material import Material
-from duet.core.text import listed, one_line
+from duet.core.text import listed, one_line, shorten
 
 PASSAGE_LIMIT = 100_000
 INTERVENTION = "intervention"
@@ -73,9 +74,13 @@ class Text:
     label: str
     default: str = ""
     limit: int = 60
+    unseen: bool = False
+    """Only a model fills it, and may leave it out. What is too long is cut."""
 
     def check(self, value: object) -> str:
         line = one_line(value) if isinstance(value, str) else ""
+        if self.unseen:
+            return self.default if line.casefold() in ("", "none") else shorten(line, self.limit)
         if not line:
             raise IllegalAnswer(f"{self.label} needs a few words.")
         if len(line) > self.limit:
@@ -91,14 +96,25 @@ class Rows:
     default: tuple[Filled, ...]
     least: int
     most: int
+    unseen: bool = False
+    """Only a model fills it. Faulty rows and those past `most` are left out."""
 
     def check(self, value: object) -> list[Filled]:
+        if self.unseen:
+            rows = list(self._sound(value))[: self.most]
+            return rows if len(rows) >= self.least else list(self.default)
         if not isinstance(value, list | tuple) or not self.least <= len(value) <= self.most:
             raise IllegalAnswer(f"{self.label} takes from {self.least} to {self.most} entries.")
         if not all(isinstance(row, dict) for row in value):
             names = listed(column.name for column in self.columns)
             raise IllegalAnswer(f"Each entry in {self.label} needs its {names}.")
         return [{c.name: c.check(row.get(c.name)) for c in self.columns} for row in value]
+
+    def _sound(self, value: object) -> Iterator[Filled]:
+        for given in value if isinstance(value, list | tuple) else ():
+            row = given if isinstance(given, dict) else {self.columns[0].name: given}
+            with suppress(IllegalAnswer):
+                yield {c.name: c.check(row.get(c.name)) for c in self.columns}
 
 
 Field = Pick | Text | Rows
@@ -161,7 +177,7 @@ class Ask:
 
     @property
     def shown_fields(self) -> tuple[Field, ...]:
-        return tuple(f for f in self.fields if not (isinstance(f, Pick) and f.unseen))
+        return tuple(f for f in self.fields if not f.unseen)
 
     def defaults(self) -> Filled:
         return {f.name: list(f.default) if isinstance(f, Rows) else f.default for f in self.fields}

@@ -9,7 +9,7 @@ from typing import Any
 from duet.core.answer import Filled
 from duet.core.ask import Ask, Field, Pick, Rows, Text
 from duet.core.errors import IllegalAnswer
-from duet.core.text import shorten
+from duet.core.text import gist, shorten
 from duet.partner import grammar
 from duet.partner.templates import Prompt
 
@@ -42,22 +42,39 @@ def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
             40 * len(lines),
             grammar=grammar.lines(lines),
         )
-    rows = sum(field.most for field in ask.fields if isinstance(field, Rows))
 
     def read(reply: str) -> Filled:
-        given = _json_object(reply)
-        for field in ask.fields:
-            if isinstance(field, Rows) and isinstance(given.get(field.name), dict):
-                given[field.name] = list(given[field.name].values())
-        picks = (field.name for field in ask.fields if isinstance(field, Pick))
-        answer = ask.check(given | {name: "none" for name in picks if given.get(name, "") is None})
-        return _with_words(ask, _words_of(ask, answer)) if words_only else answer
+        answer = ask.check(_tidied(ask.fields, _json_object(reply)))
+        if not words_only:
+            return answer
+        unseen = {
+            f.name: answer[f.name] for f in ask.fields if f.unseen and not isinstance(f, Pick)
+        }
+        return _with_words(ask, _words_of(ask, answer)) | unseen
 
-    return Form(
-        read,
-        40 * rows + 120 + sum(field.limit for field in _texts(ask) if field.limit > 120) // 2,
-        schema=_object(ask.fields),
-    )
+    return Form(read, 80 + sum(map(_most_tokens, ask.fields)), schema=_object(ask.fields))
+
+
+def _most_tokens(field: Field) -> int:
+    if isinstance(field, Rows):
+        return field.most * sum(map(_most_tokens, field.columns))
+    return 10 + (field.limit // 4 if isinstance(field, Text) else 0)
+
+
+def _tidied(fields: Sequence[Field], given: Filled) -> Filled:
+    """No schema holds a text to a length, so one that is too long is cut and not refused."""
+    tidy: Filled = {}
+    for field in fields:
+        value = given.get(field.name)
+        if isinstance(field, Rows) and isinstance(value, dict | list):
+            rows = value.values() if isinstance(value, dict) else value
+            value = [_tidied(field.columns, r) if isinstance(r, dict) else r for r in rows]
+        elif isinstance(field, Text) and isinstance(value, str):
+            value = gist(value, field.limit)
+        elif isinstance(field, Pick) and value is None and field.name in given:
+            value = "none"
+        tidy[field.name] = value
+    return tidy
 
 
 def _object(fields: tuple[Field, ...]) -> dict[str, Any]:
@@ -120,20 +137,20 @@ def _short_name(phrase: str) -> str:
 
 
 def _texts(ask: Ask) -> Iterator[Text]:
-    """The Text fields, in order, with those of each default row."""
-    for field in ask.fields:
+    """The Text fields that must be filled, in order, with those of each default row."""
+    for field in ask.shown_fields:
         cells = field.columns * len(field.default) if isinstance(field, Rows) else (field,)
-        yield from (cell for cell in cells if isinstance(cell, Text))
+        yield from (cell for cell in cells if isinstance(cell, Text) and not cell.unseen)
 
 
 def _words_of(ask: Ask, answer: Filled) -> list[str]:
     """The values of the Text fields, in order."""
     words = []
-    for field in ask.fields:
+    for field in ask.shown_fields:
         if isinstance(field, Text):
             words.append(answer[field.name])
         elif isinstance(field, Rows):
-            texts = [column.name for column in field.columns if isinstance(column, Text)]
+            texts = [c.name for c in field.columns if isinstance(c, Text) and not c.unseen]
             words += [row[name] for row in answer[field.name] for name in texts]
     return words
 
@@ -144,10 +161,10 @@ def _with_words(ask: Ask, words: list[str]) -> Filled:
     if len(words) < wanted:
         raise IllegalAnswer(f"That gives {len(words)} names, and {wanted} are needed.")
     given = iter(words)
-    for field in ask.fields:
+    for field in ask.shown_fields:
         if isinstance(field, Text):
             answer[field.name] = next(given)
         elif isinstance(field, Rows):
-            texts = [column.name for column in field.columns if isinstance(column, Text)]
+            texts = [c.name for c in field.columns if isinstance(c, Text) and not c.unseen]
             answer[field.name] = [row | {n: next(given) for n in texts} for row in field.default]
     return answer

@@ -1,6 +1,7 @@
 """Carries out a plan, for every seat that is not a person's. A model's words pass one gate."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 from typing import Any, Protocol
@@ -20,11 +21,12 @@ from duet.llm.types import (
     Watcher,
 )
 from duet.llm.waiting import Unwatched
-from duet.partner import memory, requests, safety, sharing
+from duet.partner import memory, noting, requests, safety, sharing
 from duet.partner.caller import Caller
 from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
 from duet.partner.meaning import Examples
+from duet.partner.noting import Noting
 from duet.partner.plan import (
     Choose,
     Fill,
@@ -40,6 +42,7 @@ from duet.partner.plan import (
 from duet.partner.repetition import is_repeated
 from duet.partner.requests import Place
 from duet.partner.sharing import Shares
+from duet.story.journal import journal_of
 from duet.story.loop import NeedsPerson, Played
 from duet.story.records import EVERY_SEAT, Summary
 
@@ -101,6 +104,7 @@ class Partner:
         self.listener, self.cancel = listener or Nobody(), cancel or Event()
         self.before_call: Callable[[], None] = lambda: None
         self.unfit_drafts = 0
+        self._journal_due = noting.LONG_BEHIND
         self._examples: dict[Embedder, Examples] = {}
         self._conversations = {
             seat: Conversation(self.story, model, table.keep_out) for seat, model in models.items()
@@ -143,6 +147,7 @@ class Partner:
             case Fill(offered):
                 return self._fill(offered, depth)
             case Write(filled, shares):
+                self._keep_up_the_journal()
                 try:
                     text = self.write(ask, depth, shares)
                 except Unfit:
@@ -181,6 +186,31 @@ class Partner:
             doing,
         )
 
+    def journal_is_behind(self, by: int = 0) -> Noting | None:
+        """What there is to note, if it is more than so many passages and a model can."""
+        conversation = self.conversation(self.story.game.gm_seat or EVERY_SEAT)
+        kept = journal_of(self.story) if conversation and not conversation.small else None
+        return Noting(kept, kept.unnoted) if kept and len(kept.unnoted) > by else None
+
+    def write_up_the_journal(self, unless_within: int = 0) -> None:
+        notes, forms = self.journal_is_behind(unless_within), list[Form]()
+        conversation = self.conversation(self.story.game.gm_seat or EVERY_SEAT)
+        if not (notes and conversation):
+            return
+
+        def request_at(at: Place) -> Request:
+            request, form = requests.for_notes(conversation, at, notes)
+            forms.append(form)
+            return request
+
+        depth = len(self.story.branch) - 1
+        try:
+            reply = self._call(conversation, depth, request_at, "Writing up the journal…")
+            given = forms[-1].read(reply)
+        except IllegalAnswer:
+            raise ModelError("The model gave no notes for the journal. Try again.") from None
+        notes.keep(self.story, given)
+
     def through_the_gate(
         self, model: Model, request: Request, watcher: Watcher, cancel: Event
     ) -> str:
@@ -194,6 +224,14 @@ class Partner:
                 return reply
             self.unfit_drafts += 1
         raise Unfit
+
+    def _keep_up_the_journal(self) -> None:
+        """The story does not wait on its journal, and a call that fails is not soon made again."""
+        told = len(self.story.passages)
+        if self.table.people and told >= self._journal_due:
+            self._journal_due = told + noting.LONG_BEHIND
+            with suppress(ModelError):
+                self.write_up_the_journal(unless_within=noting.LONG_BEHIND // 2)
 
     def _writer(self, ask: Ask) -> Conversation:
         conversation = self.conversation(ask.seat)
@@ -211,9 +249,10 @@ class Partner:
     def _fill(self, ask: Ask, depth: int) -> Played:
         conversation, faults, forms = self._writer(ask), list[Message](), list[Form]()
         doing = ask.question.rstrip(".") + "…" if ask.stops == "never" else "Thinking…"
+        notes = noting.of_a_call(conversation, ask)
 
         def request_at(at: Place) -> Request:
-            request, form = requests.for_fields(conversation, at, ask)
+            request, form = requests.for_fields(conversation, at, ask, notes)
             forms.append(form)
             return replace(request, messages=(*request.messages, *faults))
 
@@ -223,12 +262,14 @@ class Partner:
             except (NotInForm, Unfit):
                 break
             try:
-                filled = ask.check(forms[-1].read(reply))
+                filled = ask.check(given := forms[-1].read(reply))
                 self.story.game.apply(self.story.head.state, filled)
             except IllegalAnswer as fault:
                 again = conversation.render("common/invalid", fault=str(fault)).text
                 faults[:] = Message("assistant", reply[:400]), Message("user", again)
             else:
+                if notes:
+                    notes.keep(self.story, given)
                 return Played(filled, "model", conversation.model.name)
         if self.table.people and ask.stops in ("always", "in a pipe"):
             raise NeedsPerson

@@ -1,6 +1,6 @@
 """The request for each kind of call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from duet.core.ask import Ask
@@ -8,11 +8,13 @@ from duet.core.text import is_english, stems
 from duet.llm.types import Message, Request
 from duet.partner import grammar, lengths, templates
 from duet.partner.conversation import SAID, Conversation, History
+from duet.partner.directions import Directions
 from duet.partner.forms import Form, form_for
+from duet.partner.noting import Noting
 from duet.partner.sharing import Shares
 from duet.partner.templates import Prompt
 from duet.story import reading
-from duet.story.journal import journal
+from duet.story.journal import journal_of
 
 STORY_SLOT, JUDGING_SLOT = range(2)
 """A call made apart from the story has a cache of its own, so as not to evict the story's."""
@@ -61,7 +63,9 @@ def for_passage(
     )
 
 
-def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request, Form]:
+def for_fields(
+    conversation: Conversation, at: Place, ask: Ask, notes: Noting | None = None
+) -> tuple[Request, Form]:
     words_only = conversation.story.header.scripted
     latest, secrets = at.thread.latest, ask.situation.material().secrets
     prompt = conversation.instruction(
@@ -72,11 +76,14 @@ def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request
         words_only=words_only,
         **_for_this_call(conversation, at, Shares(secrets=secrets)),
     )
+    if notes:
+        prompt = replace(prompt, text=f"{prompt.text}\n{notes.instruction(conversation, False)}")
+        ask = replace(ask, fields=(*ask.fields, *notes.fields))
     form = form_for(ask, prompt, conversation.model.abilities.grammar, words_only)
     messages, slot = _messages(conversation, at, ask, prompt)
     request = Request(
         messages,
-        max_tokens=min(form.max_tokens, conversation.room() // 4),
+        max_tokens=min(form.max_tokens, conversation.room() // 3),
         temperature=0.0 if ask.needs == "judgement" else prompt.directions.temperature_or(0.8),
         schema=form.schema,
         grammar=form.grammar,
@@ -84,6 +91,15 @@ def for_fields(conversation: Conversation, at: Place, ask: Ask) -> tuple[Request
         slot=slot,
     )
     return request, form
+
+
+def for_notes(conversation: Conversation, at: Place, notes: Noting) -> tuple[Request, Form]:
+    """A call for the journal alone. It is sent no secret."""
+    prompt = Prompt(notes.instruction(conversation, True), Directions())
+    form = form_for(Ask("", "", "", "", notes.fields), prompt, small=False, words_only=False)
+    messages, slot = _messages(conversation, at, None, prompt)
+    most = min(form.max_tokens, conversation.room() // 4)
+    return Request(messages, max_tokens=most, temperature=0.0, schema=form.schema, slot=slot), form
 
 
 def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: Any) -> Request:
@@ -98,6 +114,7 @@ def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: 
         temperature=prompt.directions.temperature_or(0.7),
         grammar=_prose_grammar(conversation, prompt),
         avoid=_words_to_avoid(conversation),
+        must_end=name == "summary",
         as_itself=name in ("ooc", "idea"),
     )
 
@@ -111,12 +128,15 @@ def _for_this_call(conversation: Conversation, at: Place, shares: Shares) -> dic
     recent = [text for _, text in at.thread.recent[-4:]]  # Work ahead has some that are imagined.
     earlier = (text[:600] for text in texts if text not in recent)
     shared = {text: len((stems(at.thread.latest) - names) & stems(text)) for text in earlier}
+    kept = journal_of(story, len(told))
     return {
         "in_hand": True,
         "notes": shares.notes,
         "follows": shares.prepared,
         "secrets": shares.secrets,
-        "journal": journal(story, len(told)),
+        "journal": kept.sections(),
+        "present": kept.present,
+        "reminders": kept.that_matter(" ".join(recent[-2:])),
         "related": max(
             (text for text in shared if shared[text] > 1), key=shared.__getitem__, default=""
         ),
@@ -128,9 +148,8 @@ def _messages(
 ) -> tuple[tuple[Message, ...], int]:
     """And the slot for them."""
     if not prompt.directions.role:
-        return conversation.asking(
-            at.thread, prompt.text, at.depth, at.state if ask else None
-        ).messages, STORY_SLOT
+        asking = conversation.asking(at.thread, prompt.text, at.depth, at.state if ask else None)
+        return _briefed(conversation, ask, asking.messages), STORY_SLOT
     text = prompt.text.replace(SAID, at.thread.latest)
     if ask and ask.needs == "judgement":
         return _by_example(conversation, prompt, text), JUDGING_SLOT
@@ -141,6 +160,17 @@ def _messages(
         early, late = "", f"{early}\n{late}"
     messages = _by_example(conversation, prompt, f"{late}\n{text}".strip(), early)
     return messages, prompt.directions.cache
+
+
+def _briefed(
+    conversation: Conversation, ask: Ask | None, messages: tuple[Message, ...]
+) -> tuple[Message, ...]:
+    """What a GM alone knows ends its system message, where a cache keeps it."""
+    game = conversation.story.game
+    if not (ask and ask.seat == game.gm_seat and conversation.has_prompt("briefing")):
+        return messages
+    system = f"{messages[0].content}\n\n{conversation.render(f'{game.id}/briefing').text}"
+    return (Message("system", system.rstrip()), *messages[1:])
 
 
 def _by_example(

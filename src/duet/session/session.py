@@ -11,7 +11,7 @@ from duet.core.ask import INTERVENTION, MOVE, WRITE, Ask
 from duet.core.errors import Cancelled, DuetError, IllegalAnswer
 from duet.core.game import Lesson, Over
 from duet.export.live import LiveTranscript
-from duet.llm.types import Model
+from duet.llm.types import Model, ModelError
 from duet.partner import safety
 from duet.partner.perform import Listener, Partner
 from duet.partner.plan import Read, Table, interpreted
@@ -292,6 +292,11 @@ class Session:
     def _played(self, node: Node) -> None:
         self._update_transcript()
         self.view.played(node)
+        if self.story.finished:
+            # The story is whole without it, and the journal can still be written up later.
+            with contextlib.suppress(ModelError, Cancelled):
+                self.partner.write_up_the_journal()
+            self.cancel.clear()
 
     def _update_transcript(self) -> None:
         try:

@@ -4,7 +4,7 @@ Entries of one kind and name add up, a sentence at a time, so that each sentence
 passage that it came from.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from weakref import WeakKeyDictionary
@@ -41,7 +41,7 @@ class Journal:
     def that_matter(self, lately: str) -> list[str]:
         """Prices and corrections always do, and an older entry when its name comes up."""
         firm = [e for e in self.entries if e.kind == "price" or e in self.corrected]
-        old = (e for e in self.entries if (e.passage or self.passages) < self.passages - _FRESH)
+        old = (e for e in self.entries if e.passage in range(self.passages - _FRESH))
         heard = stems(lately)
         named = [e for e in old if e not in firm and _comes_up(e, lately, heard)]
         return [entry.line for entry in (*firm, *named[:_MOST_REMINDERS])]
@@ -70,7 +70,8 @@ def journal_of(story: Story, passages: int | None = None) -> Journal:
                 )
                 parts.setdefault(_key(entry.kind, entry.name), []).append(entry)
     corrected = _correct(story, parts)
-    whole = {key: _added_up(some) for key, some in parts.items() if some}
+    cover = story.notes.veils.cover
+    whole = {key: _added_up(some, cover) for key, some in parts.items() if some}
     covered = {at for n in notes for at in range(numbers[n.step], numbers[n.through] + 1)}
     return Journal(
         tuple(entry for kind in SECTIONS for entry in whole.values() if entry.kind == kind),
@@ -151,8 +152,8 @@ def _correct(
     return {key for key, correction in latest.items() if correction.text}
 
 
-def _added_up(parts: Sequence[JournalEntry]) -> JournalEntry:
-    *earlier, last = list(dict.fromkeys(part.text for part in parts if part.text)) or [""]
+def _added_up(parts: Sequence[JournalEntry], cover: Callable[[str], str]) -> JournalEntry:
+    *earlier, last = list(filter(None, dict.fromkeys(cover(part.text) for part in parts))) or [""]
     text = " ".join([*(each + "." * each[-1].isalnum() for each in earlier), last])
     return JournalEntry(parts[0].kind, parts[0].name, text, parts[-1].passage)
 

@@ -56,11 +56,19 @@ def roll_attributes(state: State, answer: Answer) -> Step:
 def ask_hero(state: State) -> Ask:
     ready = _ready(state)
     # A party, or a hero who returns, was cast on purpose. A lone stranger may be anyone.
-    anyone = len(state.players) == 1 and not ready[0].past
+    given = _is_given(state, ready)
+    anyone = len(state.players) == 1 and not given
     choices = tuple(Choice(who.id, who.name, gist(who.about, 200), weight=anyone) for who in ready)
     own = Choice(OWN, "Make your own", aliases=("new",))
     pick = Pick("hero", "The hero", (*choices, own), ready[0].id, numbered=True, courteous=True)
-    return Ask(_seat(state), "hero", f"hero/{len(state.heroes)}", "Who are you?", (pick,))
+    seat, key = _seat(state), f"hero/{len(state.heroes)}"
+    return Ask(seat, "hero", key, "Who are you?", (pick,), stops="never" if given else "always")
+
+
+def _is_given(state: State, ready: list[Character]) -> bool:
+    """The player has already said who they are: a hero who returns, or one in their premise."""
+    named = state.quest.unfolds and len(state.quest.characters) <= len(state.players)
+    return bool(ready[0].past) or (named and not state.heroes)
 
 
 def take_hero(state: State, answer: Answer) -> Step:

@@ -28,6 +28,15 @@ class SceneVariables(TypedDict):
     result: str
     achieved: tuple[str, ...]
     until_won: str
+    barring: tuple[Complication, ...]
+    foes: tuple[Complication, ...]
+    hurts: list[str]
+    at_head: bool
+    price: str
+    owes: str
+    between: bool
+    heading: str
+    endings: tuple[object, ...]
 
 
 class ActionVariables(TypedDict):
@@ -47,6 +56,11 @@ class ActionVariables(TypedDict):
     gone: list[Complication]
     weakened: list[str]
     out: bool
+    overcome: list[str]
+    easy: bool
+    edge: str
+    gains: str
+    loses: str
 
 
 @dataclass(frozen=True)
@@ -74,6 +88,15 @@ class QuestSituation(Situation):
             result=state.result,
             achieved=state.achieved,
             until_won="" if state.turn else state.scene.until_won,
+            barring=state.standing,
+            foes=(),
+            hurts=[f"{hero.name}, {name}" for hero in state.heroes for _, name in hero.harms],
+            at_head=False,
+            price="",
+            owes="",
+            between=False,
+            heading="",
+            endings=(),
         )
         return {**scene, **(self._of(self.action) if self.action else {})}
 
@@ -111,4 +134,9 @@ class QuestSituation(Situation):
             gone=[c for c in paid if not c.stands],
             weakened=[c.name for c in paid if c.stands],
             out=state.hero.out,
+            overcome=[*filter(None, [action.passed]), *(c.name for c in paid if not c.stands)],
+            easy=False,
+            edge="",
+            gains="",
+            loses="",
         )

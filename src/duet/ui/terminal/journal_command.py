@@ -13,7 +13,7 @@ _HOW = "/journal N TEXT corrects an entry, and /journal remove N strikes it out.
 def journal(terminal: Terminal, words: str) -> None:
     first, _, rest = words.strip().partition(" ")
     if first.casefold() in ("", "list", "show"):
-        return _show(terminal)
+        return _write_up_and_show(terminal)
     number, text = (rest.strip(), "") if first.casefold() == "remove" else (first, rest.strip())
     if number == first and not (text and number.rstrip(":").isdecimal()):
         raise IllegalAnswer(_HOW)
@@ -21,6 +21,15 @@ def journal(terminal: Terminal, words: str) -> None:
     entry = entries[place(number.rstrip(":"), len(entries), "journal entry") - 1]
     controls.correct(terminal.session, entry, text)
     return terminal.output.say(f"{'Corrected' if text else 'Struck out'}: {entry.name}")
+
+
+def _write_up_and_show(terminal: Terminal) -> None:
+    try:
+        if controls.is_behind(terminal.session):
+            terminal.needs_models()
+            controls.write_up(terminal.session)
+    finally:
+        _show(terminal)
 
 
 def _show(terminal: Terminal) -> None:

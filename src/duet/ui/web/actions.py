@@ -11,7 +11,7 @@ from duet.session import controls, journal
 from duet.session.models import ModelOptions
 from duet.ui.web.story_worker import StoryWorker
 
-_MAY_CALL_A_MODEL = ("answer", "retell", "more", "aside", "ideas")
+_MAY_CALL_A_MODEL = ("answer", "retell", "more", "aside", "ideas", "write-up")
 
 
 class Action(BaseModel):
@@ -88,6 +88,8 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
             if text and text not in facts:
                 raise IllegalAnswer("That fact is no longer pinned.")
             controls.unpin(session, facts.index(text) + 1 if text else number)
+        case "write-up":
+            journal.write_up(session)
         case "correct" | "strike":
             if action.do == "correct" and not text.strip():
                 raise IllegalAnswer("That would leave the entry empty. Strike it out instead.")

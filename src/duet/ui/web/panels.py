@@ -6,7 +6,7 @@ from duet import export
 from duet.core.errors import UsageError
 from duet.core.journal import SECTIONS
 from duet.home import settings
-from duet.session import controls
+from duet.session import controls, journal
 from duet.session.rulebook import HEADINGS
 from duet.session.session import Session
 from duet.story import branches, reading
@@ -54,7 +54,7 @@ def draw(session: Session, name: str, step: int | None = None) -> str:
         case "download":
             return show(export.STYLES, export.FORMATS, settings.load().author or "")
         case "journal":
-            return show(journal_of(story), SECTIONS)
+            return show(journal_of(story), SECTIONS, journal.is_behind(session))
         case "journal_entry" if step is not None and 0 <= step < len(journal_of(story).entries):
             return show(journal_of(story).entries[step])
         case "gm":

@@ -89,6 +89,8 @@ def _write(text: str, file: str) -> None:
 
     path = writing.save(text, file)
     typed = f'"{path}"' if " " in str(path) else path
+    for cut in writing.cuts_in(text):
+        print(printable(f"Not all fits: {cut}"))
     print(printable(f"Wrote {path}. Change it in any text editor, then:"))
     print(printable(f"  duet scenario check {typed}\n  duet play --scenario {typed}"))
 

@@ -8,13 +8,14 @@ from typing import Any
 from duet.core.ask import Ask
 from duet.core.dice import shuffled
 from duet.core.scenario import Character
-from duet.core.text import printable, stems
+from duet.core.text import stems
 from duet.llm.types import Message, Model
 from duet.partner import lengths, prompt_files, templates
 from duet.partner.lore import Lorebook
+from duet.partner.room import Room
 from duet.partner.templates import Prompt
 from duet.story import free_rolls, reading
-from duet.story.records import Summary
+from duet.story.records import Aside, Summary
 from duet.story.story import Node, Story, ask_of
 
 LONGEST_PROMPT = 16_000
@@ -23,7 +24,6 @@ SAID = "\ue001"
 """Marks where a template wants a person's passage."""
 LEAD_IN = "lead-in"
 """The prompt, in a folder that has it, for words that the scenario's own will follow."""
-_STANDING_ASIDES = 3
 _RECENT = 6
 _RECENT_STEPS = 40
 
@@ -57,6 +57,7 @@ class History:
 class Conversation:
     def __init__(self, story: Story, model: Model, keep_out: Sequence[str] = ()) -> None:
         self.story, self.model, self._keep_out = story, model, keep_out
+        self.fit = Room(model, self.room, SAID)
         self._histories: list[History] = []
         self._lore = Lorebook(story.header.scenario.lore, story.header.seed, model, self.room)
         self._made_for: object = None
@@ -127,12 +128,12 @@ class Conversation:
     def extend(self, history: History, node: Node, depth: int) -> History:
         """The history after one more step, which may be an imagined one."""
         story = self.story
-        text = self._clip(reading.text_of(story, node)) if node.has_passage else ""
+        text = self.fit.passage(reading.text_of(story, node)) if node.has_passage else ""
         told = story.notes.telling(node.step)
         if told.text and node.step.model:
-            history = self._answered(history, node, self._clip(told.text), depth - 1)
+            history = self._answered(history, node, self.fit.passage(told.text), depth - 1)
             history = self._with_news(
-                history, self._clip(told.whole.removeprefix(told.text).strip())
+                history, self.fit.passage(told.whole.removeprefix(told.text).strip())
             )
         elif node.has_passage and (text or not node.step.model):
             length, history = history.length, self._told(history, node, text, depth - 1)
@@ -151,13 +152,16 @@ class Conversation:
         story, steps = self.story, [node.step.id for node in nodes]
         facts = [fact.text for fact in story.facts() if fact.at in steps]
         facts += free_rolls.answers(story, nodes)
-        said = self._asides(steps)
-        # The latest that fit: a fold cannot split one step's talk.
-        asides = self._within_budget(said[::-1])[::-1]
+        asides = list(self.asides_after(nodes).values())  # A fold cannot split one step's talk.
         if facts or asides:
             notes = self.render("common/notes", facts=facts, asides=asides, lore=[], asked=False)
             history = self._with_news(history, notes.text)
         return history
+
+    def asides_after(self, nodes: Sequence[Node]) -> dict[Aside, str]:
+        """The talk outside the story for which there is room, with the words that are sent."""
+        said = [aside for n in nodes for aside in self.story.notes.asides.get(n.step.id, ())]
+        return self.fit.asides(said, self._aside) if said else {}
 
     def instruction(self, history: History, ask: Ask, depth: int, **more: Any) -> Prompt:
         """The template for an Ask that follows `story.branch[depth]`."""
@@ -177,7 +181,7 @@ class Conversation:
             "recent": history.recent,
             # Only the call in hand has these, so no secret reaches a summary or an idea.
             **{"notes": (), "follows": "", "secrets": (), "journal": {}, "related": ""},
-            "recalled": self._clip(reading.recalled(self.story, recalls, 160)),
+            "recalled": self.fit.passage(reading.recalled(self.story, recalls, 160)),
             **more,
         }
         leads_in = variables["follows"] and self.has_prompt(LEAD_IN)
@@ -198,7 +202,7 @@ class Conversation:
         lines = (*history.news, board if board != history.board else "", *parts)
         turn = Message("user", "\n\n".join(filter(None, lines)))
         messages = (*history.messages, turn)
-        tokens = history.tokens + self._cost(
+        tokens = history.tokens + self.fit.cost(
             instruction, reminder, board if board != history.board else ""
         )
         return History(
@@ -253,28 +257,27 @@ class Conversation:
     def _last_of_each_kind(self, depth: int) -> dict[str, str]:
         earlier = (node for node in self.story.branch[: depth + 1] if node.has_passage)
         last = {ask_of(node).kind: node for node in earlier}
-        return {kind: self._clip(reading.text_of(self.story, node)) for kind, node in last.items()}
+        return {
+            kind: self.fit.passage(reading.text_of(self.story, node)) for kind, node in last.items()
+        }
 
     def _standing_at(self, depth: int) -> dict[str, Any]:
         story, header = self.story, self.story.header
         self_play = "human" not in header.seats.values()
-        asides = self._asides([n.step.id for n in story.branch[: depth + 1]], _STANDING_ASIDES)
         return {
             "scenario": story.scenario.but(limits=story.scenario.firm_limits(self._cast())),
             "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
-            "asides": [self._clip(text, 20) for text in asides],
+            "asides": list(self.asides_after(story.branch[: depth + 1]).values()),
             "lore": self._lore.standing(),
             "keep_out": self.keep_out(),
             "board": story.game.board(story.branch[depth].state),
             "temperaments": lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
         }
 
-    def _asides(self, steps: Sequence[int], latest: int = 0) -> list[str]:
-        said = [aside for at in steps for aside in self.story.notes.asides.get(at, ())]
-        return [
-            self.render("common/answered", text=a.text, reply=a.reply).text if a.reply else a.text
-            for a in said[-latest:]
-        ]
+    def _aside(self, aside: Aside) -> str:
+        if not aside.reply:
+            return aside.text
+        return self.render("common/answered", text=aside.text, reply=aside.reply).text
 
     def _answered(self, history: History, node: Node, text: str, depth: int) -> History:
         prompt = self.instruction(history, ask_of(node), depth)
@@ -284,7 +287,7 @@ class Conversation:
             return replace(told, heard=text, lately=text, length=history.length)
         history = self.asking(history, prompt.text, depth, self.story.branch[depth].state)
         messages = (*history.messages, Message("assistant", text))
-        tokens = history.tokens + self._cost(text)
+        tokens = history.tokens + self.fit.cost(text)
         return replace(
             history, messages=messages, tokens=tokens, heard=text, lately=text, latest=text
         )
@@ -298,7 +301,7 @@ class Conversation:
         return replace(
             self._with_news(history, ""),
             said=line,
-            tokens=history.tokens + self._cost(line),
+            tokens=history.tokens + self.fit.cost(line),
             latest=text,
             heard=text if not history.said else f"{history.heard[-400:]} {text}",
             lately=f"{history.lately[-4000:]}\n{text}",
@@ -307,7 +310,7 @@ class Conversation:
 
     def _with_news(self, history: History, line: str) -> History:
         news = tuple(filter(None, (*history.news, history.said, line)))
-        return replace(history, news=news, said="", tokens=history.tokens + self._cost(line))
+        return replace(history, news=news, said="", tokens=history.tokens + self.fit.cost(line))
 
     def _facts_that_come_up(self, history: History, depth: int) -> list[str]:
         """A small model forgets what it read long ago, so a fact is said again when it matters."""
@@ -320,13 +323,6 @@ class Conversation:
         shared = {text: len(heard & stems(text)) for text in pinned}
         return sorted(filter(shared.get, pinned), key=lambda text: -shared[text])[:2]
 
-    def _within_budget(self, offered: list[str]) -> list[str]:
-        texts: list[str] = []
-        for text in (self._clip(each, 12) for each in offered):
-            if self._cost(*texts, text) <= self.room() // 8:
-                texts.append(text)
-        return texts
-
     def _cast(self) -> tuple[Character, ...]:
         return self._imagined_cast or self.story.game.cast(self.story.head.state)
 
@@ -335,18 +331,3 @@ class Conversation:
         if not self.has_prompt("board"):
             return ""
         return self.render(f"{game.id}/board", board=game.board(state)).text
-
-    def _cost(self, *texts: str) -> int:
-        messages = [Message("user", text) for text in texts if text]
-        return self.model.count(messages) - self.model.count(()) if messages else 0
-
-    def _clip(self, text: str, share: int = 6) -> str:
-        """A long text's two ends, in one `share`th of the room. The story keeps all of it."""
-        limit, text = self.room() // share, printable(text).replace(SAID, "")
-        keep, clipped = min(len(text), limit * 5), text
-        while True:
-            if keep < len(text):
-                clipped = f"{text[: keep // 2]} […] {text[len(text) - keep // 2 :]}"
-            if keep * 4 <= limit or self._cost(clipped) <= limit:
-                return clipped
-            keep = keep * 3 // 4

@@ -57,8 +57,9 @@ def write_story(path: Path, game_id: str, steps: int) -> list[float]:
     from duet.story.story import Story
 
     scenario = scenarios.load(game_id, GAMES[game_id].default_scenario)
-    endless = scenario.model_copy(update={"scenes": scenario.scenes * 30})
-    header, _ = make_header(Plan(game_id, seed=1, turns=10**6, scenario=endless), {})
+    if hasattr(scenario, "scenes"):
+        scenario = scenario.but(scenes=scenario.scenes * 30)
+    header, _ = make_header(Plan(game_id, seed=1, turns=10**6, scenario=scenario), {})
     seconds = []
     with Story.create(path, header) as story:
         transcript = LiveTranscript(story)

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from export.reading import TEXT_FORMATS, own, run, text_of, until
+from PIL import Image
 
 from duet import export
 from duet.core.errors import UsageError
@@ -115,7 +116,11 @@ def test_an_epub_has_a_cover_an_author_and_its_models(play):
     assert (found["title"], found["creator"]) == (story.title, "Ines Vale")
     assert "stand-in" in found["contributor"] and found["language"] == "en" and found["date"]
     image = package.find(".//{*}item[@properties='cover-image']").get("href")
-    lines = [each.text for each in ElementTree.fromstring(book.read(f"book/{image}")).iter()]
+    picture = Image.open(book.open(f"book/{image}"))
+    assert (picture.format, picture.size) == ("PNG", (1600, 2400))
+    title = picture.crop((200, 400, 1400, 1200)).convert("L")
+    assert title.getextrema()[1] > 200, "The title is drawn in pale letters on the dark cloth."
+    lines = [each.text for each in ElementTree.fromstring(book.read("book/cover.svg")).iter()]
     assert " ".join(filter(None, map(str.strip, filter(None, lines)))).startswith(
         f"{story.title} Ines Vale"
     )

@@ -10,6 +10,8 @@ from export.reading import own, run
 
 from duet import export
 from duet.core.errors import DuetError
+from duet.export import volumes
+from duet.export.book import bind, tale_of
 from duet.story.records import Aside, Title
 
 MARKUP = r'#panic("x") #read("/no/file") $x$ <label> @ref = head // gone \u{41} ] ) `raw`'
@@ -19,7 +21,9 @@ MARKUP = r'#panic("x") #read("/no/file") $x$ <label> @ref = head // gone \u{41} 
 def only_built_in_fonts(monkeypatch):
     compile = typst.compile
     monkeypatch.setattr(
-        typst, "compile", lambda *given, **more: compile(*given, ignore_system_fonts=True, **more)
+        typst,
+        "compile",
+        lambda *given, **more: compile(*given, **more | {"ignore_system_fonts": True}),
     )
 
 
@@ -30,6 +34,20 @@ def pages(content):
 
 def letters(text):
     return re.sub(r"[^\w#$<>@=/\\{}\])`]", "", text).casefold()
+
+
+def test_a_long_record_is_set_in_volumes_that_read_as_one(play, monkeypatch):
+    monkeypatch.setattr(volumes, "PARTS", 16)
+    stories = [play(turns=3), play("one-page", turns=1)]
+    content = export.set_in("pdf", bind([tale_of(story, "full") for story in stories], "full"))
+    contents, *inside = pages(content)
+    assert len(inside) > len(stories)
+    assert all(page.endswith(str(number)) for number, page in enumerate(inside, 1))
+    for story in stories:
+        number = int(re.search(rf"{letters(story.title)}(\d+)", contents)[1])
+        assert f"recordsofplaymadewithduet{letters(story.title)}" in inside[number - 1]
+    told = "".join(page.rstrip("0123456789") for page in inside)
+    assert len(re.findall(r"passage\d+the", told)) == sum(len(each.passages) for each in stories)
 
 
 def test_a_book_has_a_cover_every_passage_and_a_colophon(play):
@@ -77,5 +95,5 @@ def test_letters_that_no_font_has_are_named_and_not_printed_as_boxes(play):
 def test_without_the_typesetter_one_line_says_what_to_install(play, monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
     assert export.render(play(steps=0), "story", "epub")
-    with pytest.raises(DuetError, match=r" -m pip install typst\Z"):
+    with pytest.raises(DuetError, match=r" -m pip install typst pypdf\Z"):
         run(play(steps=0).path, "--format", "pdf")

@@ -65,7 +65,8 @@ def letters(text):
 
 
 @pytest.mark.parametrize("style", export.STYLES)
-def test_every_passage_comes_through_whole_and_changes_no_structure(play, style):
+def test_every_passage_comes_through_whole_and_changes_no_structure(play, style, monkeypatch):
+    monkeypatch.setattr("resvg_py.svg_to_bytes", lambda *given, **more: b"")  # It is slow.
     story = play("one-page", steps=4)
     step = story.passages[0].step.id
     story.note(Telling(step=step, text="Plain."))
@@ -125,6 +126,19 @@ def test_emphasis_reads_as_emphasis_and_other_stars_stay(play, text, html):
     assert f'<p dir="auto">{html}</p>' in export.render(story, "story", "html").decode()
 
 
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("彼は**「鍵」**を見て**「箱」**を。", "彼は<b>「鍵」</b>を見て<b>「箱」</b>を。"),
+        ('그는 **"열쇠"**를 본다', "그는 <b>&#34;열쇠&#34;</b>를 본다"),
+        ("他说**好。**OK", "他说<b>好。</b>OK"),
+    ],
+)
+def test_emphasis_needs_no_spaces_in_a_script_that_has_none(play, text, html):
+    page = export.render(play("one-page", steps=5, texts=[text]), "story", "html").decode()
+    assert f'<p dir="auto">{html}</p>' in page.replace("strong>", "b>")
+
+
 def test_obsidians_marks_are_escaped(play):
     story = play(steps=5, texts=["%%hid%% ==lit== [[link]] #tag $x$"])
     found = export.render(story, "story", "md").decode()
@@ -133,7 +147,20 @@ def test_obsidians_marks_are_escaped(play):
 
 @pytest.mark.parametrize(
     ("language", "tag"),
-    [("", "en"), ("Arabic", "ar"), ("日本語", "ja"), ("pt-BR", "pt-BR"), ('"><b>', "und")],
+    [
+        ("", "en"),
+        ("Arabic", "ar"),
+        ("日本語", "ja"),
+        ("pt-br", "pt-BR"),
+        ("zh-Hant", "zh-Hant"),
+        ("en_us", "en-US"),
+        ("fil", "fil"),
+        ("Lao", "lo"),
+        ("Thai", "th"),
+        ("Brazilian Portuguese", "pt-BR"),
+        ("Elvish", "und"),
+        ('"><b>', "und"),
+    ],
 )
 def test_a_page_names_its_language(play, language, tag):
     page = export.render(play(steps=0, language=language), "full", "html").decode()

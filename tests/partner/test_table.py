@@ -164,7 +164,9 @@ def test_the_oracle_and_free_dice_are_logged_and_change_no_board_and_no_later_di
     assert {face for beat in rolled[30:] for face in beat.data["dice"]} == set(range(1, 9))
 
 
-@pytest.mark.parametrize("typed", ["", "six", "0d6", "21d6", "d1", "d1001", "2d6+", "２d６"])
+@pytest.mark.parametrize(
+    "typed", ["", "six", "0d6", "21d6", "d1", "d1001", "2d6+", "2d6 3", "1 2d6"]
+)
 def test_dice_that_make_no_sense_are_refused_with_an_example(sit, typed):
     with pytest.raises(IllegalAnswer, match="2d6"):
         controls.dice(sit("still-moment", None), typed)

@@ -138,13 +138,11 @@ def test_a_character_that_cannot_be_kept_leaves_no_file(duet, home, words, cause
 
 
 @pytest.mark.parametrize(
-    ("encoding", "line", "kept"),
-    [("cp1252", "Ada bakes a gâteau à la crème.", True), ("cp1251", "Ада печёт пирог.", False)],
+    ("encoding", "line"),
+    [("cp1252", "Ada bakes a gâteau à la crème."), ("cp1251", "Ада печёт пирог.")],
 )
-def test_a_piped_line_in_a_code_page_is_read_or_refused(duet, monkeypatch, encoding, line, kept):
+def test_a_piped_line_in_a_code_page_is_read(duet, monkeypatch, encoding, line):
     piped = f"\n\n\n{line}\n".encode(encoding)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped), "utf-8"))
-    _, out, err = duet("play", "--model", "none", "--option", "keep=jason")
-    assert ("Save it as UTF-8" in " ".join((out + err).split())) != kept
-    told = duet("export")[1]
-    assert (line in told) == kept and "\ufffd" not in told
+    duet("play", "--model", "none", "--option", "keep=jason")
+    assert line in duet("export")[1]

@@ -166,7 +166,7 @@ def test_without_the_typesetter_the_page_says_what_to_install(tab, monkeypatch):
     assert "disabled" not in tab.http.get("panel/download").text
     monkeypatch.setitem(sys.modules, "typst", None)
     panel = tab.http.get("panel/download").text
-    assert 'value="pdf" disabled' in panel and "needs the typst package" in panel
+    assert 'value="pdf" disabled' in panel and "needs the packages typst" in panel
 
 
 def test_the_library_binds_its_own_stories_only(link, http, tab):

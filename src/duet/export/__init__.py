@@ -46,13 +46,13 @@ def check(style: str, format: str, stories: int = 1, bound: bool = False) -> Non
         raise UsageError(f"A book holds from 1 to {MOST_BOUND} stories, not {stories:,}.")
     if format in BINARY and (cure := unavailable().get(format)):
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-        raise DuetError(cure, how=f"To install it: {python} -m pip install typst")
+        raise DuetError(cure, how=f"To install it: {python} -m pip install typst pypdf")
 
 
 def unavailable() -> dict[str, str]:
     """The formats that need an extra which is not installed, each with the line that says so."""
-    cure = "A PDF needs the typst package, which is not installed. A web page prints well too."
-    return {} if find_spec("typst") else {"pdf": cure}
+    cure = "A PDF needs the packages typst and pypdf. A web page prints well too."
+    return {} if find_spec("typst") and find_spec("pypdf") else {"pdf": cure}
 
 
 def render(

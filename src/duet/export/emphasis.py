@@ -1,6 +1,7 @@
 """The only markup that story text has: paragraphs, line breaks and emphasis."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,10 +10,9 @@ from duet.core.text import printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-    from markdown_it.rules_inline import StateInline
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_INSIDE_A_WORD = re.compile(r"(?<=[A-Za-z0-9])\*+(?=[A-Za-z0-9])")
+_BETWEEN_SIGNS = re.compile(r"(?<=[^\s*_])\*+(?=[^\s*_])")
 _DEEPEST = 6
 """Marks inside so many others stay as they were typed."""
 
@@ -44,14 +44,15 @@ def pieces(paragraph: str) -> Iterator[str | Mark]:
     if "*" not in paragraph and "_" not in paragraph:
         yield paragraph
         return
-    depth = 0
-    for token in _parser().parseInline(paragraph)[0].children or ():
+    depth = at = 0
+    for token in _parser().parseInline(_as_meant(paragraph))[0].children or ():
+        end = at + len(token.markup or token.content)
         depth += token.nesting > 0
-        if token.nesting:
-            yield Mark(token.markup, token.nesting > 0) if depth <= _DEEPEST else token.markup
-        elif token.content:
-            yield token.content
-        depth -= token.nesting < 0
+        if token.nesting and depth <= _DEEPEST:
+            yield Mark(token.markup, token.nesting > 0)
+        elif end > at:
+            yield paragraph[at:end]
+        depth, at = depth - (token.nesting < 0), end
 
 
 def runs(paragraph: str) -> Iterator[tuple[str, str]]:
@@ -71,15 +72,20 @@ def runs(paragraph: str) -> Iterator[tuple[str, str]]:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("zero").enable("emphasis")
-    parser.inline.ruler.before("emphasis", "stars_in_a_word", _stars_in_a_word)
-    return parser
+    return MarkdownIt("zero").enable("emphasis")
 
 
-def _stars_in_a_word(state: "StateInline", silent: bool) -> bool:
-    """CommonMark finds emphasis in 2*3*4 and d*mn, and no player means it."""
-    found = _INSIDE_A_WORD.match(state.src, state.pos)
-    if found:
-        state.pending += "" if silent else found[0]
-        state.pos = found.end()
-    return bool(found)
+def _as_meant(paragraph: str) -> str:
+    """A text as long, in which CommonMark finds the emphasis that a player means.
+
+    It would find some in 2*3*4 and d*mn, and none in は**「鍵」**を, for want of spaces.
+    """
+    letters = list(paragraph)
+    for stars in _BETWEEN_SIGNS.finditer(paragraph):
+        start, end = stars.span()
+        sides = paragraph[start - 1] + paragraph[end]
+        if sides.isascii() and sides.isalnum():
+            letters[start:end] = "x" * (end - start)
+        elif any(unicodedata.east_asian_width(side) in "WF" for side in sides):
+            letters[start - 1] = letters[end] = "x"
+    return "".join(letters)

@@ -5,6 +5,7 @@ import uuid
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from duet.export import html, language
 from duet.export.book import Book, Tale
@@ -46,17 +47,27 @@ def render(book: Book) -> bytes:
         right_to_left=language.runs_right_to_left(book.language),
         **about,
     )
+    cover = html.fill("cover.svg", cover=cover_of(book), **about)
     return _zipped(
         {
             "mimetype": b"application/epub+zip",
             "META-INF/container.xml": html.fill("container.xml"),
             "book/package.opf": package,
             "book/contents.xhtml": html.fill("contents.xhtml", contents=contents, **about),
-            "book/cover.svg": html.fill("cover.svg", cover=cover_of(book), **about),
+            "book/cover.svg": cover,
+            "book/cover.png": _picture(cover),
             "book/parts.css": html.stylesheet("parts.css").encode(),
             **{f"book/{name}": page for name, page in pages.items()},
         }
     )
+
+
+@lru_cache(maxsize=1)
+def _picture(svg: bytes) -> bytes:
+    """Shops and shelves take no SVG. The first page keeps it, as a reader may have more fonts."""
+    import resvg_py
+
+    return resvg_py.svg_to_bytes(svg.decode(), width=1600)
 
 
 def _chapters(tale: Tale) -> Iterator[tuple[str, list[Part]]]:

@@ -1,6 +1,5 @@
 """The code that picks a reader's fonts, hyphens and direction."""
 
-import re
 import unicodedata
 from collections import Counter
 
@@ -27,14 +26,15 @@ def tag_of(language: str, sample: str = "") -> str:
         if commonest in ("CJK", "HIRAGANA", "KATAKANA") and scripts["HIRAGANA"]:
             return "ja"
         return _BY_SCRIPT.get(commonest, "en")
-    if re.fullmatch("[a-z]{2}(-[A-Z]{2})?", language):
-        return language
     import langcodes
 
+    # A tag's language is in small letters, and many a name, such as Lao or Yi, is one by its form.
+    if not language[:3].istitle() and langcodes.tag_is_valid(language):
+        return langcodes.standardize_tag(language)
     try:
         return str(langcodes.find(language))
     except LookupError:
-        return "und"
+        return langcodes.standardize_tag(language) if langcodes.tag_is_valid(language) else "und"
 
 
 def runs_right_to_left(tag: str) -> bool:

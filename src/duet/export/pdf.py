@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from duet.export import emphasis, language
 from duet.export.book import Book, Tale
 from duet.export.cover import cover_of
 from duet.export.parts import Aside, Narration, Part, Prose, suit_colours
+from duet.export.volumes import set_in_volumes
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _NO_GLYPH = re.compile(r'the text `"(.+?)"` could not be displayed')
@@ -20,12 +22,17 @@ _UNBROKEN = re.compile(r"[^\s\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\uffe
 
 
 def render(book: Book) -> bytes:
+    if book.style == "story":
+        return _set(book, "book.typ", _book(book))
+    return set_in_volumes(_book(book), partial(_set, book, "rulebook.typ"))
+
+
+def _set(book: Book, name: str, data: dict[str, Any]) -> bytes:
     import typst
 
-    data = json.dumps(_book(book))
-    template = _TEMPLATES / ("book.typ" if book.style == "story" else "rulebook.typ")
+    template = _TEMPLATES / name
     given: dict[str, Any] = {
-        "sys_inputs": {"book": data},
+        "sys_inputs": {"book": json.dumps(data)},
         "timestamp": max(tale.changed for tale in book.tales),
     }
     try:
@@ -49,6 +56,7 @@ def _book(book: Book) -> dict[str, Any]:
         "author": book.author,
         "kind": book.kind,
         "style": book.style,
+        "bound": book.bound,
         "cover": asdict(cover_of(book)),
         "colours": suit_colours(part for tale in book.tales for part in tale.parts),
         "tales": list(map(_tale, book.tales)),
@@ -63,6 +71,8 @@ def _tale(tale: Tale) -> dict[str, Any]:
         "facts": _plain(tale.matter.facts),
         "credit": tale.matter.credit,
         "colophon": tale.colophon,
+        "opens": True,
+        "closes": True,
         "parts": list(map(_part, tale.parts)),
         **_language(tale.language),
     }

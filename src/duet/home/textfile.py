@@ -1,38 +1,15 @@
 """Reading a text file that a person saved, with whatever editor they have."""
 
-import codecs
-import contextlib
+import json
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from duet.core.errors import DuetError
+from duet.core.text import printable
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-# Letters that the neighbouring code pages have in the same places, or never use alone.
-_SURE = "áâäåçéëíîïñóôöúüßªºµ"
-# Any other is believed only beside the commonest words of a language that has it.
-_LANGUAGES = {
-    "the and with you his her for": "àãèêœû",
-    "le la les et est une des du": "àæèêœùûÿ",
-    "do da uma não que com": "àãêõ",
-    "il la che di una è els amb": "àèìòù",
-    "og er ikke að ekki": "æøðýþ",
-}
-_ACCENTED = "[À-ÖØ-öø-ÿŠšŽžŒœŸ]"
-_SIGN = "[€‚ƒ†‡ˆ‰˜¢-¦¨¬¯±³¶¸¹¼-¾×÷]"
-# What other alphabets turn into: runs of accents, a sign inside a word, a capital after a small.
-_GARBLED = re.compile(
-    rf"{_ACCENTED}{{4}}|(?<![A-Za-z]){_ACCENTED}{{3}}(?![A-Za-z])"
-    rf"|[^\W\d_]{_SIGN}[^\W\d_]|(?<!\d){_SIGN}[^\W\d_]{{2}}|[^\W\d_]{{2}}[³¹¿±¶¸](?!\w)|[a-z]¿"
-    r"|[a-z][À-ÖØ-ÞŠŽŒŸ]|[A-Za-z][„”‹›•¡][a-z]|\bß"
-)
+_SURE_ENOUGH = 0.1
+"""Below it a guess is chance, and Windows-1252 is what stored files have always been read as."""
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -55,44 +32,42 @@ def read_text(path: Path, limit: int) -> str:
 
 def decode_text(content: bytes, name: str) -> str:
     """The same for a file that is already in memory, such as an upload."""
-    for encoding in _likely_encodings(content):
-        with contextlib.suppress(UnicodeDecodeError):
-            text = content.decode(encoding)
-            if "\0" not in text and (encoding != "cp1252" or _is_western(text)):
-                # Ctrl-Z ends a file that `copy con` or an old editor wrote.
-                return re.sub("\r\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
-    if b"\0" in content:
+    text, doubt = decoded(content, name)
+    if doubt:
+        _warn(doubt)
+    return text
+
+
+def decoded(content: bytes, name: str) -> tuple[str, str]:
+    """The text and, where its encoding had to be guessed, a sentence that says so."""
+    try:
+        # Unicode needs no guess, and loading chardet would slow every launch by a third.
+        text, doubt = content.decode(json.detect_encoding(content)), ""
+    except UnicodeDecodeError:
+        text, doubt = _guessed(content, name)
+    if "\0" in text or (doubt and "\ufffd" in text):
         raise DuetError(f"{name} is not text that Duet can read. Save it as plain text, in UTF-8.")
-    raise DuetError(
-        f"{name} is not in UTF-8, and Duet cannot be sure of its letters: it is damaged, or in an "
-        "older code page. Save it as UTF-8."
+    # Ctrl-Z ends a file that `copy con` or an old editor wrote.
+    return re.sub("\r\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a")), doubt
+
+
+def _guessed(content: bytes, name: str) -> tuple[str, str]:
+    import chardet
+
+    era, size = chardet.EncodingEra.MODERN_WEB, len(content)
+    found = chardet.detect(content, encoding_era=era, max_bytes=size, prefer_superset=True)
+    encoding = (found["confidence"] >= _SURE_ENOUGH and found["encoding"]) or "Windows-1252"
+    text = content.decode(encoding, "replace")
+    letters = list(dict.fromkeys(letter for letter in printable(text) if not letter.isascii()))
+    return text, (
+        f"{name} is not in UTF-8, so Duet took it for {encoding}, with the letters "
+        f"{' '.join(letters[:8])}. If they are not yours, save it as UTF-8."
     )
 
 
-def _is_western(text: str) -> bool:
-    """Any code page decodes as Windows-1252. Only its own gives the words of one language."""
-    lower = re.sub(r"\bà\b", "", text.lower())
-    unsure = {letter for letter in lower if letter.isalpha() and not letter.isascii()} - {*_SURE}
-    words = set(re.findall(r"\w+", lower))
-    known = (words & {*common.split()} and unsure <= {*own} for common, own in _LANGUAGES.items())
-    return not _GARBLED.search(text) and (not unsure or any(known))
+@lru_cache(maxsize=32)
+def _warn(doubt: str) -> None:
+    """Once, though a file such as the settings is read often."""
+    import logging
 
-
-def _likely_encodings(content: bytes) -> tuple[str, ...]:
-    """By rule, not by charset-normalizer, whose statistics misread short files."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return (encoding,)
-    # Without a mark, UTF-16 shows as a zero beside each Latin letter.
-    if content[1::2].count(0) > len(content) // 4:
-        return ("utf-16-le",)
-    if content[0::2].count(0) > len(content) // 4:
-        return ("utf-16-be",)
-    # A UTF-8 file with one bad byte must not be read as a code page: every accent would be garbled.
-    return ("utf-8",) if _mostly_utf8(content) else ("utf-8", "cp1252")
-
-
-def _mostly_utf8(content: bytes) -> bool:
-    text = content.decode("utf-8", "replace")
-    broken = text.count("\ufffd")
-    return sum(not letter.isascii() for letter in text) - broken >= broken
+    logging.getLogger(__name__).warning(printable(doubt))

@@ -11,10 +11,14 @@ _HEAD = re.compile(r"\s*(/(?!/(?!/\s*$)))?\s*(#)?\s*(//|[.$]|:?\w*)\s*(?:::?)?")
 
 @dataclass(slots=True)
 class Macro:
-    name: str
+    written: str
     given: "Tree"
     body: "Tree | None" = None
     """What stands between it and its closing tag, if it has one."""
+
+    @property
+    def name(self) -> str:
+        return self.written.lower().lstrip(":")
 
 
 Tree = list[str | Macro]
@@ -31,7 +35,7 @@ class _Level:
         first = str(inside[0])
         head = _HEAD.match(first)
         assert head
-        macro = Macro(head[3].lower().lstrip(":"), [first[head.end() :], *inside[1:]])
+        macro = Macro(head[3], [first[head.end() :], *inside[1:]])
         if head[1]:
             self._close(macro.name)
             return

@@ -73,7 +73,7 @@ class Macros:
     def _value(self, macro: Macro, depth: int) -> str:
         value = self._chosen(macro, depth) if depth <= _DEEPEST else None
         if value is None:
-            self._unknown[macro.name or "unnamed"] = None
+            self._unknown[macro.written or "unnamed"] = None
         return value or ""
 
     def _chosen(self, macro: Macro, depth: int) -> str | None:

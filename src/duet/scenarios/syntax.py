@@ -18,8 +18,6 @@ _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{{MAX_DEPTH}}}", re.MULTILINE | re.ASCII)
 _SPECIAL_SPACES = str.maketrans("\u00a0\u202f\u3000", "   ", "\u200b\ufeff")
 _FENCED = re.compile(r"(\s*)```\w*(\n.*)```\s*", re.DOTALL)
-# A string is matched first, so that nothing inside one is taken for a comment or a last comma.
-_JSON_SLIP = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|//[^\n]*|,(?=\s*+[\]}])', re.DOTALL)
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 # The first that matches the parser's complaint, a line break and the faulty line gives the cure.
 _CURES = (
@@ -52,18 +50,17 @@ def parse_toml(text: str, source: str) -> dict[str, object]:
 
 
 def parse_json(text: str, source: str) -> object:
-    """Also reads what a hand edit leaves: comments, a last comma, a line break in a string."""
     if not text.strip():
         raise DuetError(f"{source} is empty. Download or export the card again.")
-    text = _JSON_SLIP.sub(lambda found: found[1] or " ", _unfenced(text))
     try:
-        document = json.loads(text, strict=False, parse_int=str)
+        document = json.loads(_unfenced(text), strict=False, parse_int=str)
     except RecursionError:
         raise _too_deep(source) from None
     except json.JSONDecodeError as error:
         raise DuetError(
             f"{source}, line {error.lineno}, column {error.colno}: this is not a card's JSON "
-            f"({error.msg.removesuffix(' at')}). Mend it there, or export the card again."
+            f"({error.msg.removesuffix(' at')}). JSON takes no comment, and no comma before a "
+            "closing bracket. Mend it there, or export the card again."
         ) from None
     _check_depth(document, source)
     return document

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from duet.core.beat import Beat, Json
 from duet.core.dice import draw
 from duet.core.errors import IllegalAnswer
+from duet.core.text import normal
 from duet.story.records import FreeRoll
 from duet.story.story import Node, Story
 
 _ORACLE = ("No, and worse", "No", "No, but…", "Yes, but…", "Yes", "Yes, and more")
 _ANSWERS = ("no, and", "no", "no, but", "yes, but", "yes", "yes, and")
-_DICE = re.compile(r"([0-9]{0,4})[dw]([0-9]{1,4}|%)([+-][0-9]{1,4})?")
+_DICE = re.compile(r"([0-9]{0,4}) ?[dw] ?([0-9]{1,4}|%)(?: ?([+-] ?[0-9]{1,4}))?")
 MOST_DICE, MOST_SIDES = 20, 1000
 _ANSWERS_KEPT = 4
 
@@ -21,18 +22,19 @@ def oracle(story: Story, question: str) -> FreeRoll:
 
 
 def names_dice(typed: str) -> bool:
-    return bool(_DICE.fullmatch("".join(typed.lower().split())))
+    return bool(_DICE.fullmatch(normal(typed)))
 
 
 def dice(story: Story, typed: str) -> FreeRoll:
-    found = _DICE.fullmatch("".join(typed.lower().split()))
+    found = _DICE.fullmatch(normal(typed))
     count, sides = (int(found[1] or 1), int(found[2].replace("%", "100"))) if found else (0, 0)
     if not (found and 1 <= count <= MOST_DICE and 2 <= sides <= MOST_SIDES):
         raise IllegalAnswer(
             f"Name the dice, as in 2d6, d20 or 3d8+1: "
             f"up to {MOST_DICE} dice, of 2 to {MOST_SIDES} sides."
         )
-    return _roll(story, count, sides).model_copy(update={"plus": int(found[3] or 0)})
+    plus = int((found[3] or "0").replace(" ", ""))
+    return _roll(story, count, sides).model_copy(update={"plus": plus})
 
 
 def faces(seed: int, depth: int, earlier: int, count: int, sides: int) -> tuple[int, ...]:

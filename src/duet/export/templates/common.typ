@@ -1,6 +1,6 @@
 // What the book and the rulebook share. All that a story gives is data, and is never evaluated.
 #let book = json(bytes(sys.inputs.book))
-#let bound = book.tales.len() > 1
+#let bound = book.bound
 #let ink = rgb("#1e1a16")
 #let faint = rgb("#6b6257")
 #let accent = rgb("#9a6428")

@@ -87,7 +87,7 @@
   }
 }
 
-#if bound {
+#if "first_page" in book { counter(page).update(book.first_page) } else if bound {
   page(columns: 1, footer: none, margin: (x: 35mm, y: 40mm), {
     set par(justify: false)
     align(center, {
@@ -95,24 +95,30 @@
       block(above: 9mm, text(14pt, spaced(book.author)))
       block(above: 9mm, below: 14mm, emblem(9mm, accent))
     })
-    text(11pt, curled(outline(title: none, depth: 1)))
+    text(11pt, curled(if "contents" in book {
+      for (title, number) in book.contents { par[#title #box(width: 1fr, repeat(gap: .15em)[.]) #number] }
+    } else { outline(title: none, depth: 1) }))
   })
 }
 
 #for tale in book.tales {
   pagebreak(weak: true)
   in-language(tale, {
-    place(top + center, scope: "parent", float: true, clearance: 8mm, block(width: 86%, {
-      engine(text(accent, spaced(lower(book.kind))))
-      heading(curled(tale.title))
-      if book.author != "" and not bound { block(text(11pt, spaced(book.author))) }
-    }))
-    block(below: 1em, premise(tale))
+    if tale.opens {
+      place(top + center, scope: "parent", float: true, clearance: 8mm, block(width: 86%, {
+        engine(text(accent, spaced(lower(book.kind))))
+        heading(curled(tale.title))
+        if book.author != "" and not bound { block(text(11pt, spaced(book.author))) }
+      }))
+      block(below: 1em, premise(tale))
+    }
     set-out(tale.parts)
-    engine(block(above: 1.6em, breakable: false, width: 100%, inset: (top: .8em), stroke: (top: .4pt + faint), {
-      set text(7.5pt)
-      facts(tale)
-      par(text(style: "italic", tale.credit))
-    }))
+    if tale.closes {
+      engine(block(above: 1.6em, breakable: false, width: 100%, inset: (top: .8em), stroke: (top: .4pt + faint), {
+        set text(7.5pt)
+        facts(tale)
+        par(text(style: "italic", tale.credit))
+      }))
+    }
   })
 }

@@ -174,6 +174,8 @@ class Ask:
     """The whole table's question: a person answers it if there is one."""
     recalls: int | None = None
     """The number of an earlier passage that this one should call back to."""
+    is_a_call: bool = False
+    """Its answer may be changed afterwards, as the dice that follow do not depend on it."""
 
     @property
     def shown_fields(self) -> tuple[Field, ...]:

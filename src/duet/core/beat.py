@@ -51,6 +51,8 @@ class Beat:
     ending: Ending | None = None
     restates: bool = False
     """It repeats what its step's passage told, so a veil withdraws it too."""
+    brief: str | None = None
+    """Set where a screen gives it as a few words of one line, with the rest of its move."""
 
 
 def chapter(title: str) -> Beat:

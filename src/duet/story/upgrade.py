@@ -6,9 +6,13 @@ _ADDED: dict[str, dict[int, tuple[str, ...]]] = {
             *("momentum", "clue", "turn", "loot", "advantage", "gm", "oracle"),
             *("watch", "replanning", "luck"),
         ),
+        3: (
+            *("stakes", "easy", "foe", "edge", "behind", "trouble", "head", "price"),
+            *("interlude", "spoils", "own_scenes"),
+        ),
     },
 }
-"""The options that each edition of a game's rules brought in."""
+"""The options, and the lessons on them, that each edition of a game's rules brought in."""
 
 
 def without(game: str, edition: int) -> frozenset[str]:

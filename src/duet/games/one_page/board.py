@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from duet.core.board import Board, Group, Item
 from duet.core.text import counted
+from duet.games.one_page.scenario import ENDINGS
 from duet.games.one_page.state import ATTRIBUTES, Complication, Hero, State
 
 
@@ -11,21 +12,32 @@ def board(state: State) -> Board:
     sheets = tuple(group for hero in state.heroes for group in _sheet(hero))
     if state.phase in ("epilogue", "over"):
         return Board("Epilogue", f"after {counted(state.actions, 'action')}", sheets)
-    scene = f"Scene {len(state.results) + 1} of {len(state.route)}"
+    scene = f"Scene {len(state.results) + 1}"
+    if not state.quest.unfolds:
+        scene += f" of {len(state.route)}"
+    elif state.in_finale and state.complications:
+        scene += ", the last"
+    if state.between:
+        return Board(scene, ENDINGS[state.closing], sheets, state.hero.seat)
     if not state.complications:
         return Board(scene, "about to begin", sheets)
     numbers = {c.id: number for number, c in enumerate(state.standing, 1)}
     items = tuple(_item(c, numbers.get(c.id)) for c in state.complications)
     groups = (Group("goal", "Goal", note=state.goal), Group("complications", "In the way", items))
-    status = f"{len(numbers)} in the way"
+    status = f"{len(state.barring)} in the way"
+    if state.at_head:
+        status = "the next roll settles it"
+    elif state.rules.head and state.failures and not state.result:
+        status += f", {counted(state.most_failures - state.failures, 'failure')} from a head"
     if state.setup.turns is not None:
         status += f", {counted(state.setup.turns - state.actions, 'action')} left"
     return Board(scene, status, groups + sheets, state.hero.seat)
 
 
 def _item(c: Complication, number: int | None) -> Item:
-    state = "" if c.stands else "passed" if c.passed else "removed"
-    note = "shaken" if c.shaken and c.stands else ""
+    state = "" if c.stands else "passed" if c.passed else "left behind" if c.behind else "removed"
+    marks = {"foe": c.foe, "trouble": c.trouble, "shaken": c.shaken}
+    note = ", ".join(mark for mark, has in marks.items() if has and c.stands)
     return Item(
         c.id,
         c.name,

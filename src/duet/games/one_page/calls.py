@@ -3,16 +3,17 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from duet.core import quotations
 from duet.core.answer import Filled
-from duet.core.material import Words
-from duet.core.text import QUOTED, has_words, mentions
-from duet.games.one_page import material
-from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, NONE, Complication, State
+from duet.core.material import FITS, Words
+from duet.core.text import has_words, mentions, normal
+from duet.games.one_page import gear, material, stakes
+from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, NONE, Action, Complication, State
 
 _TO_TURN = 1.3
 """A turn of events changes the board, so it takes more than a plain fit."""
@@ -22,10 +23,16 @@ _FOR_A_QUESTION = 0.25
 _FOR_SPEECH = 0.15
 """What quotation marks add to the moves that are made in words."""
 _FOR_A_VERB = 0.35
+_FOR_GOING = 0.6
 _FOR_ITS_SORT = 0.4
 """A scene's examples match a move by what it names, and the usual ones by what it does."""
 _LOOKS = ("I look around", "I search the area", "I search for clues", "I examine everything")
 """A clue that the first of these finds, they all find."""
+_AUXILIARY = "(?:am|is|are|was|were|do|does|did|can|could|will|would|shall|should|may|have|has)"
+_OPEN = rf"(?:wh(?:o|at|ere|en|y|ich)|how)(?:'?s|(?: \w+)? {_AUXILIARY})\b"
+_OPEN_QUESTION = re.compile(_OPEN)
+"""It asks for facts, so it is never rolled for. People leave out the question mark."""
+_INVERTED = re.compile(rf"{_OPEN}|{_AUXILIARY} (?:i|you|he|she|it|we|they|there)\b")
 _SUITS = {
     "physical": ("physical", ENVIRONMENTAL),
     "mental": ("mental", ENVIRONMENTAL),
@@ -44,7 +51,7 @@ class _Kind:
 
 
 def interpret(state: State, words: Words) -> Filled:
-    usual, asks = list(_anywhere(state)), words.text.rstrip("\"”' ").endswith("?")
+    usual, asks = list(_anywhere(state)), _asks(words.text)
     kinds = [*usual, *_in_this_scene(state)]
     nearness = words.nearness([kind.examples for kind in kinds])
     sorts = {_sort(kind.call): near for kind, near in zip(usual, nearness, strict=False)}
@@ -55,6 +62,8 @@ def interpret(state: State, words: Words) -> Filled:
         if near >= kind.least
     ]
     calls = [call for _, call in sorted(scored, key=lambda pair: -pair[0])]
+    if _OPEN_QUESTION.match(normal(words.text)):
+        calls.sort(key=lambda call: call["intent"] not in ("talk", "question"))
     # Even talk gets an attribute and a target, in case the player rolls for it after all.
     call = next(call for call in calls if "attribute" in call) | calls[0]
     # A clue that fits is still found by a move that is nearer to looking, or is overruled to talk.
@@ -65,19 +74,69 @@ def interpret(state: State, words: Words) -> Filled:
     if listener := _spoken_to(state, words.text, call):
         call = {**call, "intent": listener, "clue": NONE}
     target = _target(state, words, call["attribute"])
-    return call | {"target": target, "gear": _gear(state, words.text)}
+    call |= {"target": target, "gear": _gear(state, words.text)}
+    return call | _stakes(state, words, call) if state.rules.stakes else call
+
+
+def between(state: State, words: Words) -> Filled:
+    """After a scene: whether the heroes go on, and if not, what their words find."""
+    examples, past = _usual_moves()["examples"], state.past
+    kinds = [
+        _Kind((*examples["onward"], *state.scene.onward), {"intent": "onward"}),
+        *(_Kind(tuple(examples[intent]), {"intent": intent}) for intent in ("talk", "question")),
+        *(_Kind(r.to, {"intent": "talk"}, FITS) for r in state.scene.later if r.is_due(past)),
+        *(_Kind(c.found_by, {"intent": "question", "clue": c.name}, FITS) for c in state.findable),
+    ]
+    nearness = list(words.nearness([kind.examples for kind in kinds]))
+    goes = not set(_usual_moves()["going"].split()).isdisjoint(_told(words.text)[:4])
+    nearness[0] += -FITS if _asks(words.text) else _FOR_GOING if goes else -_FOR_A_VERB
+    fitting = (pair for pair in zip(nearness, kinds, strict=True) if pair[0] >= pair[1].least)
+    call = max(fitting, key=lambda pair: pair[0], default=(0, kinds[1]))[1].call
+    listener = _spoken_to(state, words.text, {"attribute": "", **call})
+    return {"intent": listener} if listener else call
+
+
+def _asks(text: str) -> bool:
+    return text.rstrip("\"”' ").endswith("?") or bool(_INVERTED.match(normal(text)))
+
+
+def _told(text: str) -> list[str]:
+    return re.findall(r"[\w-]+", quotations.narration(text).casefold())
+
+
+def _stakes(state: State, words: Words, call: Filled) -> Filled:
+    """An attempt that clearly fits brings its own. Otherwise a weak foe is pressed to the end."""
+    ids, past = {c.name: c.id for c in state.standing}, state.past
+    due = [each for each in material.attempts(state) if each.target in ids and each.is_due(past)]
+    nearness = words.nearness([*(each.when for each in due), *((edge,) for edge in state.edges)])
+    scored = zip(nearness, due, strict=False)
+    near, attempt = max(scored, key=lambda pair: pair[0], default=(0, None))
+    target = state.complication(call["target"])
+    action = Action(call["attribute"], call["target"], for_goal=bool(target and target.foe))
+    found: Filled = {}
+    if attempt and near >= _TO_TURN and call["intent"] == "action":
+        also = ids.get(attempt.also, NONE)
+        for_goal = attempt.wins or action.for_goal
+        action = replace(action, target=ids[attempt.target], also=also, for_goal=for_goal)
+        found = {"intent": "easy"} if attempt.easy else {}
+    things = gear.named_in(words.text, state.carried)
+    for number, (near, edge) in enumerate(zip(nearness[len(due) :], state.edges, strict=True), 1):
+        if edge in things or near >= _TO_TURN:
+            action, found["edge"] = replace(action, edge=edge), f"x{number}"
+    at_stake = stakes.GOAL if stakes.allowed(state, action).for_goal else stakes.STEP
+    return found | {"target": action.target, "also": action.also, "stakes": at_stake}
 
 
 def _leanings(text: str, nearness: dict[str, float], asks: bool) -> dict[str, float]:
     """What speaks for each sort of call, whatever the scene."""
     leanings = {sort: _FOR_ITS_SORT * near for sort, near in nearness.items()}
-    done = re.findall(r"[\w-]+", QUOTED.sub(" ", text).casefold())
+    done = _told(text)
     verbs = [sort for word in done if (sort := _verbs().get(word) or _verbs().get(word[:-1]))]
     for sort in verbs[:3]:
         leanings[sort] += _FOR_A_VERB / len(verbs[:3])
     leanings["talk"] = leanings["question"] = max(leanings["talk"], leanings["question"])
     for sort in ("social", "talk", "question"):
-        leanings[sort] += _FOR_SPEECH * bool(QUOTED.search(text))
+        leanings[sort] += _FOR_SPEECH * bool(quotations.speeches(text))
         leanings[sort] += _FOR_A_QUESTION * (asks and sort != "social")
     return leanings | {"turn": max(leanings.values())}
 
@@ -150,9 +209,5 @@ def _ways_at(state: State, target: Complication) -> Iterator[tuple[str, ...]]:
 
 
 def _gear(state: State, text: str) -> str:
-    """The item that the player names, by its last word: the `rope` of a `silk rope`."""
-    for number, item in enumerate(state.hero.character.gear, 1):
-        noun = item.casefold().split(" for ")[-1].split()[-1]
-        if mentions(text, noun) or has_words(text.casefold(), noun):
-            return f"g{number}"
-    return NONE
+    carried = state.hero.character.gear
+    return next((f"g{carried.index(item) + 1}" for item in gear.named_in(text, carried)), NONE)

@@ -1,29 +1,24 @@
 """From a player's words to the GM's call, and the player's last word on it."""
 
-from collections.abc import Iterator
-from functools import cache, lru_cache
 from typing import Any
 
 from duet.core.answer import Answer
 from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
 from duet.core.beat import Beat, Json
-from duet.core.dice import draw, draw_from
 from duet.core.frozen import replace
 from duet.core.journal import JournalEntry
-from duet.core.text import counted
-from duet.games.one_page import gear, material, scenes
+from duet.core.text import counted, listed
+from duet.games.one_page import gains, gear, material, scenes, stakes
 from duet.games.one_page.situation import QuestSituation
-from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, GM, NONE, Action, State, Step
+from duet.games.one_page.state import ATTRIBUTES, GM, NONE, Action, Phase, State, Step
 
-_INTENTS = (
-    Choice("action", "An action", aliases=("a",)),
-    Choice("talk", "Talk", aliases=("t",)),
-    Choice("question", "A question", aliases=("q",)),
-)
 _LAST_WORDS = (Choice("roll", "Roll"), Choice("talk", "It was only talk", aliases=("t",)))
-_TURN = Choice("turn", "A turn of events", aliases=("new",))
-_NO_TARGET = Choice(NONE, "no target", aliases=("0",))
-_NO_GEAR = Choice(NONE, "no gear", aliases=("g0",))
+_NO_ROLL = {
+    "turn": "this takes the scene another way",
+    "easy": "it is done",
+    "leave": "this gives up the goal",
+    "lost": "the goal can no longer be met",
+}
 
 
 def ask(state: State, seat: str, kind: str, question: str, **more: Any) -> Ask:
@@ -31,20 +26,9 @@ def ask(state: State, seat: str, kind: str, question: str, **more: Any) -> Ask:
     return Ask(seat, kind, f"{state.actions}/{state.phase}/{paid}", question, **more)
 
 
-def cue(state: State) -> Action:
-    """What the character tries when no person says: ordinary play, drawn from the seed."""
-    hero, seed, key = state.hero, state.setup.seed, ("cue", state.actions)
-    standing = state.standing
-    terrain = [c for c in standing if c.kind == ENVIRONMENTAL]
-    begun = [c for c in standing if c.paid or c.shaken]
-    target = draw_from(terrain or begun or standing, seed, *key, "target")
-    # Nobody talks their way over a chasm. Fresh attributes are likelier than strained ones.
-    usable = ATTRIBUTES[:3] if terrain else ATTRIBUTES
-    weighted = [a for a in usable for _ in range(hero.left(a) * (2 if a == target.kind else 1))]
-    carried = hero.character.gear
-    fits = bool(carried) and draw(seed, *key, "fits", below=4) == 0
-    item = draw_from(carried, seed, *key, "gear") if fits else NONE
-    return Action(draw_from(weighted, seed, *key, "attribute"), target.id, item)
+def in_their_voice(state: State) -> Passage:
+    others = (other.name for other in state.heroes if other is not state.hero)
+    return Passage("deed", state.hero.name, ("GM", *others))
 
 
 def ask_deed(state: State) -> Ask:
@@ -63,15 +47,14 @@ def ask_deed(state: State) -> Ask:
         ),
         Choice("withdraw", "Withdraw from the scene", warning=scenes.WITHDRAWING),
     )
-    others = ("GM", *(other.name for other in state.heroes if other is not hero))
     return ask(
         state,
         hero.seat,
         "deed",
         f"What does {hero.name} do?",
         fields=(Pick(MOVE, "What next", moves, WRITE),),
-        passage=Passage("deed", hero.name, others),
-        situation=QuestSituation(state, cue(state)),
+        passage=in_their_voice(state),
+        situation=QuestSituation(state, stakes.cue(state)),
         rule="deed",
         shows_board=not state.talked,
     )
@@ -81,62 +64,16 @@ def do_deed(state: State, answer: Answer) -> Step:
     if answer[MOVE] == "withdraw":
         return scenes.close(state, "withdrew")
     if answer[MOVE] == "roll":
-        action = replace(state.doing, intent="action")
+        # What the talk gave or took has already changed hands.
+        action = replace(state.doing, intent="action", gains="", loses=NONE)
+        action = stakes.allowed(state, action)
         return replace(state, phase="confirm", talked=False, action=action), []
     if answer[MOVE] == "spend":
         return replace(state, phase="spend", action=Action(ATTRIBUTES[0]), talked=False), []
-    action = cue(state)
-    action = replace(action, cued=True) if answer.cued else replace(action, gear=NONE)
+    action = stakes.cue(state)
+    action = replace(action, cued=True) if answer.cued else replace(action, gear=NONE, edge="")
     state = replace(state, phase="call", action=action, talked=False, deed=state.passages)
     return replace(state, passages=state.passages + 1), []
-
-
-def call_fields(state: State) -> tuple[Pick, ...]:
-    hero, action = state.hero, state.doing
-    attributes = tuple(_attribute(a, hero.left(a)) for a in ATTRIBUTES)
-    targets = tuple(Choice(c.id, c.name, c.kind) for c in state.standing)
-    return (
-        Pick("attribute", "Attribute", attributes, action.attribute),
-        Pick("target", "Target", (*targets, _NO_TARGET), action.target, numbered=True),
-        _gear(hero.character.gear, action.gear),
-    )
-
-
-@cache
-def _attribute(name: str, left: int) -> Choice:
-    return Choice(name, name.title(), counted(left, "die", "dice"), (name[0],))
-
-
-@lru_cache(maxsize=32)
-def _gear(carried: tuple[str, ...], fitting: str) -> Pick:
-    items = tuple(Choice(f"g{n}", item) for n, item in enumerate(carried, 1))
-    default = next((item.id for item in items if item.label == fitting), NONE)
-    return Pick("gear", "Gear", (*items, _NO_GEAR), default)
-
-
-def called(state: State, answer: Answer) -> Action:
-    key = answer["gear"]
-    item = NONE if key == NONE else state.hero.character.gear[int(key[1:]) - 1]
-    return replace(state.doing, attribute=answer["attribute"], target=answer["target"], gear=item)
-
-
-def _intent(state: State) -> Pick:
-    others = (hero for hero in state.heroes if hero is not state.hero)
-    heroes = (Choice(hero.seat, f"Talk to {hero.name}") for hero in others)
-    turn = (_TURN,) if state.rules.turn else ()
-    return Pick("intent", "It is", (*_INTENTS, *turn, *heroes), "action")
-
-
-def _discoveries(state: State) -> Iterator[Pick]:
-    nothing = Choice(NONE, "none")
-    if clues := [
-        Choice(clue.name, clue.note, "; ".join(clue.found_by[:2])) for clue in state.findable
-    ]:
-        yield Pick("clue", "The clue that it finds", (*clues, nothing), NONE, unseen=True)
-    if turns := [
-        Choice(turn.goal, turn.goal, "; ".join(turn.when[:2])) for turn in state.open_turns
-    ]:
-        yield Pick("turn", "The turn that it takes", (*turns, nothing), NONE, unseen=True)
 
 
 def ask_call(state: State) -> Ask:
@@ -145,7 +82,7 @@ def ask_call(state: State) -> Ask:
         GM,
         "call",
         f"How do you call what {state.hero.name} did?",
-        fields=(_intent(state), *call_fields(state), *_discoveries(state)),
+        fields=tuple(stakes.form(state)),
         needs="rules" if state.doing.cued else "judgement",
         situation=QuestSituation(state, state.doing),
         rule="call",
@@ -154,13 +91,87 @@ def ask_call(state: State) -> Ask:
 
 
 def make_call(state: State, answer: Answer) -> Step:
-    intent, clue, turn = answer["intent"], answer.get("clue", NONE), answer.get("turn", NONE)
-    state = replace(
-        state, action=replace(called(state, answer), intent=intent, clue=clue, turn=turn)
-    )
-    if intent in ("action", "turn"):
+    action = stakes.called(state, answer)
+    state = replace(state, action=action, unrolled=state.unrolled + 1)
+    if action.intent == "action" or action.intent in _NO_ROLL:
         return replace(state, phase="confirm"), []
-    return replace(state, phase="banter" if intent in state.players else "talk"), []
+    return _leave_behind(replace(state, phase=answering(state)), sparing=())
+
+
+def answering(state: State) -> Phase:
+    """The phase in which talk is answered."""
+    return "banter" if state.doing.intent in state.players else "talk"
+
+
+def _leave_behind(state: State, sparing: tuple[str, ...]) -> Step:
+    """The last thing in the way has to be dealt with."""
+    gone = []
+    for c in state.standing:
+        if c.id in state.doing.behind and c.id not in sparing and state.barring != (c,):
+            state = state.with_complication(replace(c, behind=True))
+            gone.append(c)
+    if not gone:
+        return state, []
+    names, ids = listed(c.name for c in gone), [c.id for c in gone]
+    text, brief = f"Left behind: {names}.", f"left behind: {names}"
+    return state, [Beat("left_behind", {"targets": ids}, text, ("behind",), brief=brief)]
+
+
+def ask_confirm(state: State) -> Ask:
+    intent, moves = state.doing.intent, [*_LAST_WORDS]
+    moves += [stakes.TURN] * state.rules.turn
+    moves += (each for each in stakes.WITHOUT_A_ROLL if each.id == intent)
+    no_roll = intent in _NO_ROLL
+    call = f"{_NO_ROLL[intent]}, with no roll" if no_roll else stakes.in_words(state, state.doing)
+    move = Pick(MOVE, "What next", tuple(moves), intent if no_roll else "roll")
+    return ask(
+        state,
+        state.hero.seat,
+        "confirm",
+        f"The call: {call}.",
+        fields=(move, *stakes.terms(state)),
+        rule="call",
+        stops="always" if state.setup.real_dice else "in a pipe",
+        is_a_call=True,
+    )
+
+
+def confirm(state: State, answer: Answer) -> Step:
+    move, called, action = answer[MOVE], state.doing, stakes.with_terms(state, answer)
+    if move == "turn":
+        return replace(state, phase="turn", action=replace(called, intent="turn")), []
+    if move == "talk":
+        action = replace(action, intent="talk", gains="", loses=NONE)
+        return replace(state, phase="talk", action=action), []
+    if move == "lost":
+        return replace(state, phase="talk", closing="lost"), []
+    if move == "leave":
+        return replace(state, phase="talk", closing="withdrew", heading=called.where), []
+    if move == "easy":
+        state, left = _leave_behind(state, called.targets)
+        state, gained = gains.without_a_roll(state)
+        return replace(state, phase="resolution"), left + gained
+    data: dict[str, Json] = {
+        "character": state.hero.name,
+        "attribute": action.attribute,
+        "target": None if action.target == NONE else action.target,
+        "overruled": action != called,
+        "targets": list(action.targets),
+        "for_goal": action.for_goal,
+    }
+    text = f"Action {state.actions + 1}: {state.hero.name} tries {stakes.in_words(state, action)}."
+    rules = ["pool" if state.rules.pool else "action"]
+    rules += ["stakes"] * (action.for_goal and not state.at_head)
+    brief = action.attribute.title() + ", for the goal" * action.for_goal
+    # A harm that was named for one attribute does not suit another.
+    action = replace(
+        action, intent="action", harm=action.harm * (action.attribute == called.attribute)
+    )
+    state = replace(state, phase="roll", action=action, actions=state.actions + 1, unrolled=0)
+    if state.at_head:
+        state = replace(state, price=action.price or state.price)
+    state, left = _leave_behind(state, action.targets)
+    return state, [Beat("action", data, text, tuple(rules), brief=brief), *left]
 
 
 def ask_talk(state: State) -> Ask:
@@ -172,19 +183,6 @@ def ask_talk(state: State) -> Ask:
         passage=scenes.narration(state, "talk"),
         situation=QuestSituation(state, state.doing),
     )
-
-
-def answer_talk(state: State, answer: Answer) -> Step:
-    action, beats = state.doing, list[Beat]()
-    clue = next((clue for clue in state.findable if clue.name == action.clue), None)
-    if clue and material.clue_id(clue) in answer.told:
-        state = replace(state, found=(*state.found, clue.name))
-        state = state.noting(JournalEntry("clue", clue.name, clue.note, state.passages))
-        state, gained = gear.gain(state, state.hero, clue.gives)
-        data = {"name": clue.name, "note": clue.note}
-        beats = [Beat("clue", data, f"Clue: {clue.note}", ("clue",), restates=True), *gained]
-    state = replace(state, talked=action.intent != "turn", passages=state.passages + 1)
-    return scenes.go_on(state, beats)
 
 
 def ask_banter(state: State) -> Ask:
@@ -200,42 +198,22 @@ def ask_banter(state: State) -> Ask:
     )
 
 
-def _in_words(state: State, action: Action) -> str:
-    target = state.complication(action.target)
-    against = f", against {target.name}" if target else ""
-    using = f", with {action.gear}" if action.gear != NONE else ""
-    return f"{action.attribute.title()}{against}{using}"
+def answer_talk(state: State, answer: Answer) -> Step:
+    state, beats = findings(state, answer)
+    state = replace(state, talked=state.doing.intent != "turn", passages=state.passages + 1)
+    return scenes.go_on(state, beats, told=state.doing.intent in ("leave", "lost"))
 
 
-def ask_confirm(state: State) -> Ask:
-    turns, call = state.doing.intent == "turn", _in_words(state, state.doing)
-    moves = (*_LAST_WORDS, _TURN) if state.rules.turn else _LAST_WORDS
-    return ask(
-        state,
-        state.hero.seat,
-        "confirm",
-        "The call: this takes the scene another way, with no roll."
-        if turns
-        else f"The call: {call}.",
-        fields=(Pick(MOVE, "What next", moves, "turn" if turns else "roll"), *call_fields(state)),
-        rule="call",
-    )
-
-
-def confirm(state: State, answer: Answer) -> Step:
-    if answer[MOVE] == "talk":
-        return replace(
-            state, phase="talk", action=replace(called(state, answer), intent="talk")
-        ), []
-    if answer[MOVE] == "turn":
-        return replace(state, phase="turn", action=replace(state.doing, intent="turn")), []
-    action = called(state, answer)
-    data: dict[str, Json] = {
-        "character": state.hero.name,
-        "attribute": action.attribute,
-        "target": None if action.target == NONE else action.target,
-        "overruled": action != state.doing,
-    }
-    text = f"Action {state.actions + 1}: {state.hero.name} tries {_in_words(state, action)}."
-    state = replace(state, phase="roll", action=action, actions=state.actions + 1)
-    return state, [Beat("action", data, text, ("pool" if state.rules.pool else "action",))]
+def findings(state: State, answer: Answer) -> Step:
+    """The clue that a passage has told, and the gear that has changed hands in it."""
+    action, beats = state.doing, list[Beat]()
+    clue = next((clue for clue in state.findable if clue.name == action.clue), None)
+    if clue and material.clue_id(clue) in answer.told:
+        state = replace(state, found=(*state.found, clue.name)).earning(clue.note)
+        state = state.noting(JournalEntry("clue", clue.name, clue.note, state.passages))
+        state, gained = gear.gain(state, state.hero, clue.gives)
+        data = {"name": clue.name, "note": clue.note}
+        beats = [Beat("clue", data, f"Clue: {clue.note}", ("clue",), restates=True), *gained]
+    state, lost = gear.lose(state, state.hero, action.loses)
+    state, gained = gear.gain(state, state.hero, action.gains)
+    return state, beats + lost + gained

@@ -14,9 +14,12 @@ from duet.core.material import Words
 from duet.core.scenario import Character
 from duet.games.one_page import (
     calls,
+    costs,
     deeds,
+    gains,
     gear,
     gm,
+    interludes,
     material,
     party,
     preparation,
@@ -39,6 +42,7 @@ _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step
     "hero": (party.ask_hero, party.take_hero),
     "character": (party.ask_character, party.make_character),
     "setup": (scenes.ask_setup, scenes.set_up),
+    "title": (scenes.ask_title, scenes.give_title),
     "scene": (scenes.ask_scene, scenes.describe_scene),
     "deed": (deeds.ask_deed, deeds.do_deed),
     "call": (deeds.ask_call, deeds.make_call),
@@ -49,13 +53,17 @@ _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step
     "roll": (results.ask_roll, results.roll),
     "reroll": (results.ask_reroll, results.choose_reroll),
     "reroll_die": (results.ask_reroll_die, results.reroll),
-    "harm": (results.ask_harm, results.name_harm),
-    "complication": (results.ask_complication, results.name_complication),
-    "spend": (results.ask_spend, results.spend),
+    "harm": (costs.ask_harm, costs.name_harm),
+    "complication": (costs.ask_complication, costs.name_complication),
+    "price": (costs.ask_price, costs.name_price),
+    "spend": (gains.ask_spend, gains.spend),
     "describe": (results.ask_describe, results.describe),
     "resolution": (results.ask_resolution, results.resolve),
+    "drop": (gear.ask_drop, scenes.make_room),
     "watch": (scenes.ask_watch, scenes.watch),
     "aftermath": (scenes.ask_aftermath, scenes.tell_aftermath),
+    "interlude": (interludes.ask_interlude, interludes.pause),
+    "onward": (interludes.ask_onward, interludes.call),
     "epilogue": (scenes.ask_epilogue, scenes.tell_epilogue),
 }
 
@@ -65,7 +73,7 @@ class OnePage(Game[State]):
     title = "One Page Game"
     credit = "One Page Game: Phase 2 is from the Dustpan Games blog, 2020."
     blurb = "An adventure with a GM. Say what you do, and one die decides."
-    rules_version = 2
+    rules_version = 3
     scenario_model = Quest
     default_scenario = "dragon"
     options: ClassVar = {
@@ -119,12 +127,16 @@ class OnePage(Game[State]):
         return gear.in_the_journal(state)
 
     def ideas(self, state: State) -> tuple[str, ...]:
+        if state.between:
+            past = state.past
+            later = (each.to[0] for each in state.scene.later if each.to and each.is_due(past))
+            return (*later, *state.scene.onward[:1])
         standing = {c.name for c in state.standing}
         attempts = (each for each in material.attempts(state) if each.target in standing)
         return tuple(move for each in attempts for move in each.when[:1])
 
     def interpret(self, state: State, ask: Ask, words: Words) -> Filled:
-        return calls.interpret(state, words)
+        return calls.between(state, words) if state.between else calls.interpret(state, words)
 
     def interventions(self, state: State) -> tuple[Ask, ...]:
         return gm.forms(state)
@@ -136,8 +148,10 @@ class OnePage(Game[State]):
         if state.phase in ("epilogue", "over"):
             raise IllegalAnswer("The story is already ending.")
         state = replace(state, ending=True)
-        if state.phase == "setup":
+        if state.phase in ("setup", "title"):
             return scenes.end(state, "agreed", [])
+        if state.phase == "interlude":
+            return scenes.move_on(state, [])
         if state.phase in ("scene", "deed", "watch"):
             return scenes.close(state, state.result or "withdrew")
         return state, []

@@ -6,9 +6,10 @@ from duet.core.answer import Answer
 from duet.core.ask import Ask, Choice, Field, Pick, Text
 from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
-from duet.games.one_page import deeds, gear, scenes, turns
+from duet.core.text import has_words, listed
+from duet.games.one_page import gear, scenes, stakes, turns
 from duet.games.one_page.scenario import Obstacle
-from duet.games.one_page.state import GM, Action, State, Step
+from duet.games.one_page.state import GM, Action, Hero, State, Step
 
 _BEFORE_A_ROLL = ("deed", "call", "confirm", "watch")
 """A change takes hold at once in these phases. In the others, the passage in hand is told first."""
@@ -16,17 +17,20 @@ _ENDINGS = (Choice("won", "Won"), Choice("lost", "Lost"), Choice("withdrew", "Le
 
 
 def forms(state: State) -> tuple[Ask, ...]:
-    if not state.complications or state.phase in ("aftermath", "roll", "reroll_die"):
+    if not state.complications or state.phase in ("aftermath", "drop", "roll", "reroll_die"):
         return ()
     active = tuple(Choice(hero.seat, hero.name) for hero in state.heroes if not hero.out)
-    row = scenes.board_form("", (), 1)[1].columns
+    row = scenes.board_form(state, "", (), 1)[1].columns
     offered: dict[str, tuple[str, tuple[Field, ...]]] = {
         "add": ("Add a complication", row),
         "close": ("Close the scene", (Pick("result", "It is", _ENDINGS, "won", numbered=True),)),
     }
-    if state.standing and active:
-        who = Pick("hero", "Who", active, active[0].id)
-        attribute, target, _ = deeds.call_fields(replace(state, action=Action("physical")))
+    who = Pick("hero", "Who", active, active[0].id if active else "")
+    give = ("Give an item, or take one that they have", (Text("item", "Item"), who))
+    if state.between:
+        offered = {"gear": give}
+    elif state.standing and active:
+        attribute, target, *_ = stakes.terms(replace(state, action=Action("physical")))
         attribute = replace(
             attribute, choices=tuple(replace(c, note="") for c in attribute.choices)
         )
@@ -37,11 +41,8 @@ def forms(state: State) -> tuple[Ask, ...]:
         )
         offered["roll"] = ("Call for a roll", (who, attribute, target))
         if state.rules.loot:
-            offered["gear"] = (
-                "Give an item, or take one that they have",
-                (Text("item", "Item"), who),
-            )
-        if state.rules.turn and state.phase != "turn":
+            offered["gear"] = give
+        if state.rules.turn and state.barring and state.phase != "turn":
             turn = turns.ask_turn(state)
             offered["turn"] = (f"A turn of events. {turn.question}", turn.fields)
     return tuple(
@@ -51,10 +52,12 @@ def forms(state: State) -> tuple[Ask, ...]:
 
 def intervene(state: State, kind: str, answer: Answer) -> Step:
     state, beats = _change(state, kind, answer)
-    if state.action and not state.action.faces:
-        state = replace(state, action=state.still_possible(state.action))
-    if state.phase == "spend" and not state.standing:
+    if state.action and not state.action.faces and state.phase != "resolution":
+        state = replace(state, action=stakes.allowed(state, state.action))
+    if state.phase == "spend" and not state.barring:
         return replace(state, phase="describe"), beats
+    if state.phase in ("deed", "interlude") and gear.overloaded(state):
+        return scenes.go_on(state, beats)
     if (state.phase in _BEFORE_A_ROLL and state.demanded) or (
         state.phase in (*_BEFORE_A_ROLL, "turn") and state.result
     ):
@@ -66,13 +69,12 @@ def _change(state: State, kind: str, answer: Answer) -> Step:
     if kind == "turn":
         return turns.restate(state, answer)
     if kind == "close":
-        return replace(state, closing=answer["result"]), []
+        return replace(state, closing=answer["result"], closed_by_gm=True), []
     if kind == "add":
         if any(c.name.casefold() == answer["name"].casefold() for c in state.standing):
             raise IllegalAnswer(f"This scene already has {answer['name']}. Name something new.")
-        state = state.adding(
-            Obstacle(name=answer["name"]).but(kind=answer["kind"], cost=int(answer["cost"]))
-        )
+        obstacle = Obstacle(name=answer["name"], foe=answer.get("foe") == "yes")
+        state = state.adding(obstacle.but(kind=answer["kind"], cost=int(answer["cost"])))
         new = state.complications[-1]
         text = f"The GM adds {new.name} ({new.kind.title()} {new.cost})."
         return state, [Beat("added", new.event(), text, cards=((new.name, new.kind),))]
@@ -84,11 +86,18 @@ def _change(state: State, kind: str, answer: Answer) -> Step:
         (at, hero) for at, hero in enumerate(state.heroes) if hero.seat == answer["hero"]
     )
     if kind == "gear":
-        held = (
-            item for item in hero.character.gear if item.casefold() == answer["item"].casefold()
-        )
-        item = next(held, "")
+        item = _held(state, hero, answer["item"])
         return gear.lose(state, hero, item) if item else gear.gain(state, hero, answer["item"])
     text = f"The GM calls on {hero.name} for a {answer['attribute'].title()} roll."
     beat = Beat("roll_called", {"character": hero.name, "attribute": answer["attribute"]}, text)
     return replace(state, demanded=(at, Action(answer["attribute"], answer["target"]))), [beat]
+
+
+def _held(state: State, hero: Hero, typed: str) -> str:
+    carried = hero.character.gear
+    held = [item for item in carried if item.casefold() == typed.casefold()]
+    if not held and state.rules.spoils:
+        held = [item for item in carried if has_words(item, typed)]
+    if len(held) > 1 and state.rules.spoils:
+        raise IllegalAnswer(f"“{typed}” could be {listed(held, 'or')}. Type more of it.")
+    return next(iter(held), "")

@@ -21,8 +21,8 @@ LESSONS = {
     ),
     "call": Lesson(
         "The call",
-        "Before a roll, the GM names the attribute, the target and any gear that fits. "
-        "The player may overrule it.",
+        "Before the die is known, the GM names the attribute, the target and any gear that fits. "
+        "The player may change the call afterwards, and the die stays as it fell.",
         "ruling",
     ),
     "action": Lesson("An action", "An action is one ten-sided die. Five or more works."),
@@ -91,14 +91,15 @@ LESSONS = {
     ),
     "pass": Lesson(
         "Passing",
-        "Any success aimed at an Environmental complication gets past it. The other types fall "
-        "only to bonuses.",
+        "A success gets past what it bears on: that stays in the story, and no longer bars the "
+        "way. What cannot be passed falls only to bonuses.",
         "house",
     ),
     "scene-end": Lesson(
         "Goals",
-        "A scene is won when every complication is removed or passed, and lost when everyone is "
-        "out. The players may withdraw. The story goes on from any of the three.",
+        "A scene is won when its goal is met or nothing bars the way, and lost when it is out of "
+        "reach or everyone is out. The players may withdraw. The story goes on "
+        "from any of the three.",
         "house",
     ),
     "setback": Lesson(
@@ -119,7 +120,7 @@ LESSONS = {
     ),
     "momentum": Lesson(
         "Momentum",
-        "A plain success against a complication that is not Environmental leaves it shaken. The "
+        "A plain success against a complication that it cannot pass leaves it shaken. The "
         "next one pays a bonus toward it.",
         "house",
     ),
@@ -131,12 +132,12 @@ LESSONS = {
     "turn": Lesson(
         "A turn of events",
         "When the heroes take the story elsewhere, the GM restates the goal and what is in the "
-        "way. The cost still owed stays the same. Undo takes it back.",
+        "way. Undo takes it back.",
         "house",
     ),
     "loot": Lesson(
         "Gear comes and goes",
-        "A hero may carry six items. Victories and clues bring them, and a lost scene costs one.",
+        "A hero may carry six items. The story brings them, and takes them away.",
         "house",
     ),
     "advantage": Lesson(
@@ -145,6 +146,55 @@ LESSONS = {
     "gm": Lesson(
         "A person as GM",
         "At any pause they may add or retire a complication, call for a roll, or close the scene.",
+        "house",
+    ),
+    "stakes": Lesson(
+        "Stakes",
+        "The call says what a success would do: bear on one or two complications, or meet the "
+        "goal. A success does all of it, and is never taken back.",
+        "house",
+    ),
+    "easy": Lesson(
+        "No roll",
+        "What is easy needs no roll, and nor does a deduction that the player has made. It passes "
+        "one complication, but never a foe's.",
+        "house",
+    ),
+    "foe": Lesson(
+        "Foes",
+        "A foe's complications cannot be passed, and nor can any that costs more than 1. Wear a "
+        "foe down to half its cost, and one success can meet the goal.",
+        "house",
+    ),
+    "edge": Lesson(
+        "Edges",
+        "A discovery, an ally or a thing from an earlier scene pays one bonus against a foe, once, "
+        "when a success brings it to bear.",
+        "house",
+    ),
+    "behind": Lesson(
+        "Left behind",
+        "With any call, the GM may retire what the story has moved past, unless it is a foe's.",
+        "house",
+    ),
+    "trouble": Lesson(
+        "Trouble", "What a 3–4 brings colours the scene, and need not be cleared.", "house"
+    ),
+    "head": Lesson(
+        "Coming to a head",
+        "After a scene's third failure, the next roll wins or loses it, at a price that is named "
+        "first. Each further hero allows one more failure.",
+        "house",
+    ),
+    "price": Lesson(
+        "Prices last",
+        "A roll at a head, a lost scene and being taken out each cost something for good. No later "
+        "luck gives it back.",
+        "house",
+    ),
+    "interlude": Lesson(
+        "Between scenes",
+        "Talk, rest and look round for as long as you like, with no dice. Then say where you go.",
         "house",
     ),
     "oracle": Lesson(

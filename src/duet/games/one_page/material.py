@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from duet.core.dice import shuffled
 from duet.core.material import Alternatives, Line, Material, PreparedReply, any_of
-from duet.games.one_page.scenario import Attempt, Clue, Obstacle
+from duet.games.one_page.scenario import ENDINGS, Attempt, Clue, Obstacle
 from duet.games.one_page.state import Action, State
 
 AFTERMATH = "aftermath"
@@ -29,7 +29,7 @@ def for_moment(state: State, cue: Action | None) -> Material:
     if state.phase in ("describe", "resolution"):
         return _result(state, state.doing)
     if state.phase == "aftermath":
-        return Material((((Line(aftermath(state), AFTERMATH),),),), "read")
+        return Material(_closing(state), "read")
     if state.phase == "epilogue":
         return _ending(state)
     return Material(secrets=_secrets(state) if state.phase in ("prepare", "setup", "turn") else ())
@@ -41,8 +41,14 @@ def attempts(state: State) -> tuple[Attempt, ...]:
 
 def aftermath(state: State) -> str:
     """What is so once the scene is over."""
-    field = {"won": "won", "lost": "lost", "withdrew": "left"}.get(state.result)
+    field = ENDINGS.get(state.result)
     return (getattr(state.turn, field, "") or getattr(state.scene, field)) if field else ""
+
+
+def _closing(state: State) -> tuple[tuple[Alternatives, ...], ...]:
+    """The scenario's line for its price is no use where the GM named another."""
+    paid = state.scene.paid if state.owes and state.owes == state.scene.price else ""
+    return ((Line(paid),),), ((Line(aftermath(state), AFTERMATH),),)
 
 
 def _ideas(state: State, cue: Action) -> Material:
@@ -60,18 +66,24 @@ def _answer(state: State, action: Action) -> Material:
     secrets = _secrets(state)
     if action.intent == "turn":
         return Material((((Line(state.turn.opening),),),) if state.turn else (), secrets=secrets)
-    if clue := next((clue for clue in state.findable if clue.name == action.clue), None):
+    if action.intent in ("leave", "lost"):
+        return Material(_closing(state), secrets=secrets)
+    if clue := _clue(state, action):
         lines = (((Line(clue.text or clue.note, clue_id(clue)),),),)
         return Material(lines, "instead" if clue.text else "notes", secrets=secrets)
-    past = state.past
-    due = tuple(PreparedReply(r.to, r.say) for r in state.scene.replies if r.is_due(past))
+    past, replies = state.past, state.scene.later if state.between else state.scene.replies
+    due = tuple(PreparedReply(r.to, r.say) for r in replies if r.is_due(past))
     return Material(replies=due, answers="deed", secrets=secrets)
+
+
+def _clue(state: State, action: Action) -> Clue | None:
+    return next((clue for clue in state.findable if clue.name == action.clue), None)
 
 
 def _result(state: State, action: Action) -> Material:
     target, scene, means = state.complication(action.target), state.scene, action.attribute
     ready = (target.prepared if target else None) or _NOTHING
-    attempted = bool(action.faces) and state.deed is not None
+    attempted = (bool(action.faces) or action.intent == "easy") and state.deed is not None
     fails = bool(action.faces) and max(action.faces) <= 4
     lines: tuple[tuple[str, ...], ...]
     if fails:
@@ -81,13 +93,15 @@ def _result(state: State, action: Action) -> Material:
         lines = (ready.bites.after(means), (*harms, *hazards), out)
     else:
         touched = (
-            state.complication(each) for each in dict.fromkeys((action.target, *action.paid))
+            state.complication(each) for each in dict.fromkeys((*action.targets, *action.paid))
         )
         falls = ((c.prepared.falls,) for c in touched if c and c.prepared and not c.stands)
         lines = (ready.gives.after(means) if target and target.stands else (), *falls)
+    clue = _clue(state, action) if state.rules.stakes and not fails else None
+    found = (Line(clue.text or clue.note, clue_id(clue)),) if clue else ()
     # What this very deed has overcome was still there when it was tried.
     before = state.past - {
-        c.name for c in state.complications if c.id in (action.target, *action.paid)
+        c.name for c in state.complications if c.id in (*action.targets, *action.paid)
     }
     replies = tuple(
         PreparedReply(each.when, each.fails if fails else each.works)
@@ -95,7 +109,7 @@ def _result(state: State, action: Action) -> Material:
         if target and each.target == target.name and attempted and each.is_due(before)
     )
     return Material(
-        (tuple(map(any_of, lines)), ((Line(aftermath(state), AFTERMATH),),)),
+        (tuple(map(any_of, lines)), (found,), *_closing(state)),
         # A deed that the partner wrote needs no saying again.
         "after" if attempted and not action.cued else "instead",
         replies=replies,

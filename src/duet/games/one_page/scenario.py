@@ -1,7 +1,7 @@
 """A quest, as its file gives it."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -36,10 +36,28 @@ from duet.core.text import listed
 MOST_COMPLICATIONS = 12
 A_TURN = "a turn"
 """What `after` and `until` call any turn of events."""
+ENDINGS = {"won": "won", "lost": "lost", "withdrew": "left"}
+"""What a file calls each way in which a scene ends."""
 _LIMITS = ("Nothing sexual.", "Danger, but no gore.")
 _COUNTED = ("opening", "clues", "replies", "attempts", "hazards", "harms", "turns")
 Attribute = Literal["physical", "mental", "emotional", "social"]
 Kind = Literal["environmental", "physical", "mental", "emotional"]
+
+
+def carrying(item: str) -> str:
+    return f"carrying {item}"
+
+
+class Equipped(Timely):
+    needs: Name = ""
+    """An item that one of the heroes must have."""
+
+    def is_due(self, past: Container[str]) -> bool:
+        return super().is_due(past) and (not self.needs or carrying(self.needs) in past)
+
+
+class Response(Equipped, Reply):
+    noun = "reply"
 
 
 class ByMeans(Part):
@@ -63,6 +81,8 @@ class Obstacle(Timely):
     name: Name = Field(examples=["locked gate"])
     kind: Annotated[Kind, Also("type")] = "environmental"
     cost: Literal[1, 2, 3] = 1
+    foe: bool = False
+    """It is a foe's, and so cannot be passed."""
     tried_by: Phrases = ()
     luck: Name = ""
     appears: Prose = ""
@@ -90,17 +110,25 @@ class Harm(Timely):
     text: Prose = ""
 
 
-class Attempt(Timely):
+class Attempt(Equipped):
     """A kind of deed, and how the world answers it."""
 
     when: Phrases = Field(examples=["I offer him money"])
     attribute: Attribute = "physical"
     target: Name = Field(examples=["locked gate"])
+    also: Name = ""
+    wins: bool = False
+    """It stakes the goal, whenever the rules allow."""
+    easy: bool = False
     works: Prose = ""
     fails: Prose = ""
 
 
 Attempts = Annotated[tuple[Attempt, ...], Most(200)]
+
+
+def _aims(attempts: Attempts) -> Iterator[str]:
+    return (name for each in attempts for name in (each.target, each.also))
 
 
 class Clue(Timely):
@@ -127,7 +155,7 @@ class Turn(Timely):
     def completed(self) -> Self:
         names = [each.name for each in self.complications]
         distinct(names, "complications")
-        check_names((each.target for each in self.attempts), names, "complication")
+        check_names(_aims(self.attempts), names, "complication")
         return self
 
 
@@ -157,6 +185,9 @@ class Scene(Part):
     lost: Prose = ""
     left: Prose = ""
     afterwards: Prose = ""
+    price: Title = ""
+    """What it costs for good, if it comes to a head or is lost."""
+    paid: Prose = ""
     prize: Name = ""
     eases: Name = ""
     taken_out: ByMeans = ByMeans()
@@ -165,19 +196,24 @@ class Scene(Part):
     hazards: Obstacles = ()
     attempts: Attempts = ()
     clues: Annotated[tuple[Clue, ...], Most(12)] = ()
-    replies: Annotated[tuple[Reply, ...], Most(200)] = ()
+    replies: Annotated[tuple[Response, ...], Most(200)] = ()
+    later: Annotated[tuple[Response, ...], Most(200)] = ()
+    """Replies for when the scene is over."""
+    onward: Phrases = ()
+    """Moves that go on to the next scene."""
     turns: Annotated[tuple[Turn, ...], Most(12)] = ()
 
     def completed(self) -> Self:
         names = [each.name for each in self.complications]
         distinct(names, "complications")
         distinct((clue.name for clue in self.clues), "clues")
-        check_names((each.target for each in self.attempts), names, "complication")
+        check_names(_aims(self.attempts), names, "complication")
         waits = awaited(
             self.clues, self.replies, self.harms, self.hazards, self.attempts, self.turns
         )
         marks = [*names, *(clue.name for clue in self.clues), *(t.goal for t in self.turns), A_TURN]
         check_names(waits, marks, "clue, complication or turn")
+        check_names(awaited(self.later), [*marks, *ENDINGS.values()], "clue, turn or ending")
         fixed = self.fixed or "fixed" not in self.model_fields_set
         return self.but(fixed=fixed and bool(self.complications))
 
@@ -215,7 +251,7 @@ class Quest(Scenario):
             yield (
                 scene.title,
                 [
-                    *(PreparedReply(each.to, each.say) for each in scene.replies),
+                    *(PreparedReply(each.to, each.say) for each in (*scene.replies, *scene.later)),
                     *(PreparedReply(each.found_by, each.text or each.note) for each in scene.clues),
                     *(PreparedReply(each.when, each.works) for each in attempts),
                     *(PreparedReply(each.when, each.opening) for each in scene.turns),
@@ -228,13 +264,16 @@ class Quest(Scenario):
         check_names((scene.instead_of for scene in self.scenes), [s.title for s in usual], "scene")
         last = [each.name for scene in usual[-1:] for each in scene.complications]
         check_names((scene.eases for scene in self.scenes), last, "complication of the finale")
+        if self.prepare and not self.scenes:
+            scenes = tuple(scene.but(prepare=True) for scene in any_quest().scenes)
+            quest = quest.but(unfolds=True, scenes=scenes)
         lacking = (name for name in ("scenes", "characters", "sparks") if not getattr(quest, name))
         return quest.but(**{name: getattr(any_quest(), name) for name in lacking})
 
     @classmethod
     def from_premise(cls, title: str, premise: str) -> Self:
         quest = cls(game="one-page", title=title, premise=premise, prepare=True).completed()
-        return quest.but(limits=_LIMITS, scenes=tuple(s.but(prepare=True) for s in quest.scenes))
+        return quest.but(limits=_LIMITS)
 
     def player_name(self, guest: str) -> str:
         """The player has yet to pick a hero, unless there is one only, or one who returns."""

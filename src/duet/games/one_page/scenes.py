@@ -11,13 +11,14 @@ from duet.core.errors import IllegalAnswer
 from duet.core.frozen import replace
 from duet.core.journal import JournalEntry
 from duet.core.text import counted, gist, listed
-from duet.games.one_page import gear, material
+from duet.games.one_page import gear, material, prices, stakes
 from duet.games.one_page.scenario import MOST_COMPLICATIONS, Obstacle, Scene
 from duet.games.one_page.setbacks import setback_after
 from duet.games.one_page.situation import QuestSituation
-from duet.games.one_page.state import GM, KINDS, State, Step
+from duet.games.one_page.state import ENVIRONMENTAL, GM, KINDS, Ended, State, Step
 
 WITHDRAWING = "This gives up the scene's goal, and the story goes on without it."
+_FOE = Pick("foe", "A foe's", (Choice("no", "No"), Choice("yes", "Yes")), "no")
 
 
 def narration(state: State, kind: str) -> Passage:
@@ -40,13 +41,17 @@ def open_as_planned(state: State, beats: list[Beat]) -> Step:
     return _open(state, state.scene.goal or state.scene.title, state.planned, beats)
 
 
-def board_form(goal: str, obstacles: Iterable[Obstacle], budget: int) -> tuple[Text, Rows]:
-    columns = (
+def board_form(
+    state: State, goal: str, obstacles: Iterable[Obstacle], budget: int
+) -> tuple[Text, Rows]:
+    columns: tuple[Text | Pick, ...] = (
         Text("name", "Name"),
         Pick("kind", "Type", tuple(Choice(kind, kind.title()) for kind in KINDS), KINDS[0]),
         Pick("cost", "Cost", tuple(Choice(cost, cost) for cost in "123"), "1"),
+        *[_FOE] * state.rules.stakes,
     )
-    rows = tuple({"name": o.name[:60], "kind": o.kind, "cost": str(o.cost)} for o in obstacles)
+    cells = ((o.name[:60], o.kind, str(o.cost), "yes" if o.foe else "no") for o in obstacles)
+    rows = tuple({c.name: cell for c, cell in zip(columns, row, strict=False)} for row in cells)
     most = max(min(budget, MOST_COMPLICATIONS), len(rows))
     return Text("goal", "The goal", goal[:120], 120), Rows(
         "complications", "Complications", columns, rows, 1, most
@@ -60,7 +65,7 @@ def read_obstacles(answer: Answer, prepared: Iterable[Obstacle]) -> tuple[Obstac
         raise IllegalAnswer("Two complications have the same name. Give each its own.")
     return tuple(
         known.get(row["name"].casefold(), Obstacle(name=row["name"])).but(
-            kind=row["kind"], cost=int(row["cost"])
+            kind=row["kind"], cost=int(row["cost"]), foe=row.get("foe") == "yes"
         )
         for row in rows
     )
@@ -68,7 +73,8 @@ def read_obstacles(answer: Answer, prepared: Iterable[Obstacle]) -> tuple[Obstac
 
 def board_beat(state: State, type: str, lead: str, rules: tuple[str, ...]) -> Beat:
     standing = state.standing
-    in_the_way = listed(f"{c.name} ({c.kind.title()} {c.owed})" for c in standing)
+    in_the_way = listed(f"{c.name} ({c.kind.title()} {c.owed}{', foe' * c.foe})" for c in standing)
+    rules += ("foe",) * bool(state.foes)
     return Beat(
         type,
         {"goal": state.goal, "complications": [c.event() for c in standing]},
@@ -90,7 +96,9 @@ def ask_setup(state: State) -> Ask:
         "setup",
         key,
         f"Set the scene “{scene.title}”. Its costs may add up to {state.budget}.",
-        board_form(scene.goal or scene.title, state.planned, state.budget),
+        board_form(
+            state, scene.goal or scene.title, _with_a_foe(state, state.planned), state.budget
+        ),
         needs=needs,
         situation=QuestSituation(state, suggestion=spark),
         rule="scene",
@@ -108,17 +116,46 @@ def set_up(state: State, answer: Answer) -> Step:
         kept = {each.name for each in obstacles} & {each.name for each in state.planned}
         if scene.goal and answer["goal"] != scene.goal and not kept:
             # It is the GM's own scene, of which nothing that was prepared need be true.
-            state = state.with_scene(
-                Scene(title=scene.title, goal=answer["goal"], eases=scene.eases)
-            )
+            state = _as_their_own(state, answer["goal"])
         elif len(kept) < len(state.planned) or answer["goal"] != (scene.goal or scene.title):
             state = state.with_scene(scene.but(opening=(), until_won="", won="", turns=()))
+    if state.rules.own_scenes:
+        return replace(state, phase="title", goal=answer["goal"], setting=obstacles), []
     return _open(state, answer["goal"], obstacles, [])
 
 
+def _as_their_own(state: State, goal: str) -> State:
+    scene = state.scene
+    eases = "" if state.rules.own_scenes else scene.eases
+    state = state.with_scene(Scene(title=scene.title, goal=goal, eases=eases))
+    return replace(state, own=state.rules.own_scenes)
+
+
+def ask_title(state: State) -> Ask:
+    title = Text("title", "Its title", state.scene.title[:100], 100)
+    key = f"title/{len(state.results)}"
+    return Ask(GM, "title", key, "What is the scene called?", (title,), stops="on a screen")
+
+
+def give_title(state: State, answer: Answer) -> Step:
+    if answer["title"] != state.scene.title[:100]:
+        state = state.with_scene(state.scene.but(title=answer["title"]))
+    return _open(state, state.goal, state.setting, [])
+
+
+def _with_a_foe(state: State, obstacles: tuple[Obstacle, ...]) -> tuple[Obstacle, ...]:
+    """A finale always has one."""
+    if not state.in_finale or any(each.foe for each in obstacles):
+        return obstacles
+    alive = [each for each in obstacles if each.kind != ENVIRONMENTAL] or obstacles
+    return tuple(each.but(foe=True) if each in alive else each for each in obstacles)
+
+
 def _open(state: State, goal: str, obstacles: tuple[Obstacle, ...], beats: list[Beat]) -> Step:
-    setback = setback_after(state.results) if state.rules.house else None
-    state = replace(state, phase="scene", goal=goal)
+    setback = (
+        setback_after(state.results) if state.rules.house and not state.quest.unfolds else None
+    )
+    state, obstacles = replace(state, phase="scene", goal=goal), _with_a_foe(state, obstacles)
     for obstacle in (*obstacles, setback) if setback else obstacles:
         state = state.adding(obstacle)
     beats = [
@@ -140,81 +177,128 @@ def ask_scene(state: State) -> Ask:
 
 
 def describe_scene(state: State, answer: Answer) -> Step:
-    if answer.text and not answer.cued:
-        # The GM's own words are the scene now.
+    in_own_words = answer.text and not answer.cued
+    if in_own_words and state.rules.own_scenes and not state.quest.unfolds:
+        bare = tuple(replace(c, prepared=None) for c in state.complications)
+        state = replace(_as_their_own(state, state.goal), complications=bare)
+    elif in_own_words:
         state = state.with_scene(
             state.scene.but(idea="", foe="", people=(), replies=(), until_won="")
         )
     for who in state.scene.people:
         met = JournalEntry("person", who.name, who.about, state.passages, if_told=True)
         state = state.noting(met)
-    return go_on(replace(state, passages=state.passages + 1), [])
+    return go_on(replace(state, passages=state.passages + 1, heading=""), [])
 
 
 def go_on(state: State, beats: list[Beat], told: bool = False) -> Step:
     """To the next deed, unless the scene is over. `told` says that its ending has been told."""
-    if reason := state.result or ("withdrew" if state.ending else ""):
+    if not state.between and (reason := state.result or ("withdrew" if state.ending else "")):
         state, more = close(state, reason, told)
         return state, beats + more
+    if gear.overloaded(state):
+        return replace(state, phase="drop"), beats
+    if state.between:
+        stays = state.rules.interlude and not (state.ending or state.heading)
+        return (
+            (replace(state, phase="interlude", acting=0), beats)
+            if stays
+            else move_on(state, beats, state.heading)
+        )
     if state.demanded and not state.heroes[state.demanded[0]].out:
-        acting, action = state.demanded[0], state.still_possible(state.demanded[1])
-        state = replace(state, demanded=None, talked=False, deed=None)
-        return replace(state, phase="confirm", acting=acting, action=action), beats
+        acting, action = state.demanded
+        state = replace(state, phase="confirm", acting=acting, talked=False, deed=None)
+        return replace(state, demanded=None, action=stakes.allowed(state, action)), beats
     return replace(state, phase="deed"), beats
+
+
+def make_room(state: State, answer: Answer) -> Step:
+    return go_on(*gear.drop(state, answer))
 
 
 def close(state: State, reason: str, told: bool = False) -> Step:
     state = replace(state, closing=reason)
-    if not told and material.aftermath(state) and not (state.ending and reason == "withdrew"):
+    broken_off = state.ending and reason == "withdrew"
+    if not (told or broken_off) and (material.aftermath(state) or state.own):
         return replace(state, phase="aftermath"), []
-    text = {
-        "won": "Nothing bars the way: the scene is won.",
-        "lost": "Everyone is out: the scene is lost.",
-        "withdrew": f"{listed(hero.name for hero in state.heroes)} withdrew from the scene.",
-    }[reason]
-    if reason == "withdrew" and state.ending:
-        text = "The story ends here, with the scene unsettled."
-    if reason != "withdrew" and reason != replace(state, closing="").result:
-        text = f"The GM closes the scene: it is {reason}."
+    how = "The story ends here, with the scene unsettled." if broken_off else _how_it_ended(state)
     hurt = any(hero.harms for hero in state.heroes)
     rules = ("scene-end", "recovery") if hurt else ("scene-end",)
     state, spoils = _spoils(state, reason)
-    beats = [*spoils, Beat("scene_end", {"reason": reason}, text, rules)]
     gone = [f"Overcome {c.name}" for c in state.complications if c.paid and not c.stands]
+    if reason == "won" and state.quest.unfolds:
+        state = state.earning(state.goal)
     state = replace(
         state,
-        results=(*state.results, reason),
+        between=True,
+        endings=(*state.endings, Ended(state.scene.title, state.goal, reason, how)),
         achieved=(*state.achieved, *([state.goal] if reason == "won" else gone)),
         strayed=state.rules.replanning and (state.strayed or reason != "won"),
         heroes=tuple(replace(hero, harms=(), bonuses=0) for hero in state.heroes),
+        demanded=None,
+        action=None,
+        unrolled=0,
+    )
+    return go_on(state, [*spoils, Beat("scene_end", {"reason": reason}, how, rules)])
+
+
+def _how_it_ended(state: State) -> str:
+    reason = state.closing
+    if reason == "withdrew":
+        return f"{listed(hero.name for hero in state.heroes)} withdrew from the scene."
+    if state.settled:
+        return f"The last roll settles it: the scene is {reason}."
+    if reason == replace(state, closing="").result:
+        cause = "Nothing bars the way" if reason == "won" else "Everyone is out"
+    elif state.closed_by_gm:
+        return f"The GM closes the scene: it is {reason}."
+    else:
+        cause = "The goal is met" if reason == "won" else "The goal can no longer be met"
+    return f"{cause}: the scene is {reason}."
+
+
+def move_on(state: State, beats: list[Beat], heading: str = "") -> Step:
+    """Leave a scene that is over."""
+    broken_off = state.ending and state.closing == "withdrew"
+    state = replace(
+        state,
+        results=(*state.results, state.closing),
+        heading=heading,
         complications=(),
         made=0,
         turn=None,
         found=(),
         closing="",
-        demanded=None,
+        closed_by_gm=False,
         action=None,
         talked=False,
+        failures=0,
+        unrolled=0,
+        foe_paid=0,
+        settled=False,
+        price="",
+        own=False,
+        between=False,
     )
-    if state.ending and reason == "withdrew":
-        return end(state, "agreed", beats)
-    return begin_next(state, beats)
+    return end(state, "agreed", beats) if broken_off else begin_next(state, beats)
 
 
 def _spoils(state: State, reason: str) -> Step:
-    """A victory may bring a prize. A defeat costs the hero the last thing that they picked up."""
+    """A victory may bring a prize. Where there are no prices, a defeat costs the newest item."""
+    state, paid = prices.pay(state, state.owes) if state.owes else (state, [])
     carried = state.hero.character.gear
-    if reason == "lost" and len(carried) > 1:
+    if reason == "lost" and len(carried) > 1 and not state.rules.head:
         return gear.lose(state, state.hero, carried[-1])
-    return gear.gain(state, state.hero, state.scene.prize if reason == "won" else "")
+    state, gained = gear.gain(state, state.hero, state.scene.prize if reason == "won" else "")
+    return state, paid + gained
 
 
 def ask_aftermath(state: State) -> Ask:
     key, passage = f"aftermath/{len(state.results)}", narration(state, "resolution")
     known = QuestSituation(state)
-    return Ask(
-        GM, "aftermath", key, "Close the scene.", (), passage, situation=known, stops="never"
-    )
+    stops: Literal["always", "never"] = "always" if state.own else "never"
+    question = "Tell how the scene ends."
+    return Ask(GM, "aftermath", key, question, (), passage, situation=known, stops=stops)
 
 
 def tell_aftermath(state: State, answer: Answer) -> Step:
@@ -245,6 +329,10 @@ def watch(state: State, answer: Answer) -> Step:
 
 def end(state: State, reason: Ending, beats: list[Beat]) -> Step:
     why = "The last scene is over" if reason == "rules" else "The players agree"
+    if reason == "agreed" and state.setup.turns is not None and state.actions >= state.setup.turns:
+        why = "That is as long as it was to be"
+    elif reason == "rules" and state.results[-1] == "lost":
+        why = f"The last scene is lost, and with it the goal ({state.goal.rstrip('.')})"
     text = f"{why}: the story ends after {counted(state.actions, 'action')}."
     return replace(state, phase="epilogue"), [*beats, *the_end(reason, text, "quest")]
 

@@ -8,7 +8,7 @@ from duet.core.material import Material
 from duet.core.scenario import Character
 from duet.games.one_page import material
 from duet.games.one_page.scenario import Obstacle, Scene
-from duet.games.one_page.state import NONE, Action, Complication, State, band
+from duet.games.one_page.state import NONE, Action, Complication, Ended, State, band
 
 
 class SceneVariables(TypedDict):
@@ -36,7 +36,7 @@ class SceneVariables(TypedDict):
     owes: str
     between: bool
     heading: str
-    endings: tuple[object, ...]
+    endings: tuple[Ended, ...]
 
 
 class ActionVariables(TypedDict):
@@ -88,15 +88,15 @@ class QuestSituation(Situation):
             result=state.result,
             achieved=state.achieved,
             until_won="" if state.turn else state.scene.until_won,
-            barring=state.standing,
-            foes=(),
+            barring=state.barring,
+            foes=state.foes,
             hurts=[f"{hero.name}, {name}" for hero in state.heroes for _, name in hero.harms],
-            at_head=False,
-            price="",
-            owes="",
-            between=False,
-            heading="",
-            endings=(),
+            at_head=state.at_head,
+            price=state.price,
+            owes=state.owes,
+            between=state.between,
+            heading=state.heading,
+            endings=state.endings,
         )
         return {**scene, **(self._of(self.action) if self.action else {})}
 
@@ -117,6 +117,8 @@ class QuestSituation(Situation):
     def _of(self, action: Action) -> ActionVariables:
         state = self.state
         paid = [c for c in state.complications if c.id in action.paid]
+        works = max(action.faces, default=10) >= 5
+        shaken = [c for c in state.aimed_at(action) if c.shaken and works and c not in paid]
         return ActionVariables(
             hero=state.hero.character,
             attribute=action.attribute,
@@ -132,11 +134,11 @@ class QuestSituation(Situation):
             passed=action.passed,
             removed=[c.name for c in paid if not c.stands],
             gone=[c for c in paid if not c.stands],
-            weakened=[c.name for c in paid if c.stands],
+            weakened=[c.name for c in (*paid, *shaken) if c.stands],
             out=state.hero.out,
             overcome=[*filter(None, [action.passed]), *(c.name for c in paid if not c.stands)],
-            easy=False,
-            edge="",
-            gains="",
-            loses="",
+            easy=action.intent == "easy",
+            edge=action.edge if works else "",
+            gains=action.gains if works else "",
+            loses=action.loses if works and action.loses != NONE else "",
         )

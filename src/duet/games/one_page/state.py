@@ -8,13 +8,26 @@ from duet.core.frozen import replace
 from duet.core.game import Setup
 from duet.core.journal import JournalEntry
 from duet.core.scenario import Character
+from duet.core.text import normal
 from duet.games.one_page.rules import Rules
-from duet.games.one_page.scenario import A_TURN, Attribute, Clue, Kind, Obstacle, Quest, Scene, Turn
+from duet.games.one_page.scenario import (
+    A_TURN,
+    ENDINGS,
+    Attribute,
+    Clue,
+    Kind,
+    Obstacle,
+    Quest,
+    Scene,
+    Turn,
+    carrying,
+)
 
 Phase = Literal[
-    "outline", "attributes", "hero", "character", "prepare", "setup", "scene", "deed", "call",
-    "talk", "banter", "turn", "confirm", "roll", "reroll", "reroll_die", "harm", "complication",
-    "spend", "describe", "resolution", "watch", "aftermath", "epilogue", "over",
+    "outline", "attributes", "hero", "character", "prepare", "setup", "title", "scene", "deed",
+    "call", "talk", "banter", "turn", "confirm", "roll", "reroll", "reroll_die", "harm",
+    "complication", "price", "spend", "describe", "resolution", "drop", "watch", "aftermath",
+    "interlude", "onward", "epilogue", "over",
 ]  # fmt: skip
 
 GM = "gm"
@@ -81,6 +94,10 @@ class Complication:
     passed: bool = False
     shaken: bool = False
     prepared: Obstacle | None = None
+    foe: bool = False
+    trouble: bool = False
+    """A failure brought it. It colours the scene, and need not be cleared."""
+    behind: bool = False
 
     @property
     def owed(self) -> int:
@@ -88,10 +105,16 @@ class Complication:
 
     @property
     def stands(self) -> bool:
-        return self.paid < self.cost and not self.passed
+        return self.paid < self.cost and not (self.passed or self.behind)
 
     def event(self) -> dict[str, Json]:
-        return {"id": self.id, "name": self.name, "kind": self.kind, "cost": self.owed}
+        return {
+            "id": self.id,
+            "name": self.name,
+            "kind": self.kind,
+            "cost": self.owed,
+            "foe": self.foe,
+        }
 
 
 @dataclass(frozen=True)
@@ -104,12 +127,22 @@ class Action:
     """The name of the item or skill that fits."""
     cued: bool = False
     intent: str = "action"
-    """Or `talk`, `question`, `turn`, or the seat of the hero who is spoken to."""
+    """Or `talk`, `question`, `turn`, `easy`, `leave`, `lost`, or the seat of a hero spoken to."""
+    also: str = NONE
+    for_goal: bool = False
+    edge: str = ""
+    behind: tuple[str, ...] = ()
+    harm: str = ""
+    trouble: str = ""
+    price: str = ""
+    where: str = ""
+    gains: str = ""
+    loses: str = NONE
     clue: str = NONE
     turn: str = NONE
     """The prepared turn of events that it leads to."""
     faces: tuple[int, ...] = ()
-    """Empty when kept bonuses are spent without a roll."""
+    """Empty for what is easy, and when kept bonuses are spent."""
     rerolled: bool = False
     named: str = ""
     """The harm or the complication that it caused."""
@@ -117,7 +150,30 @@ class Action:
     paid: tuple[str, ...] = ()
     """The complications that bonuses went to."""
     luck: tuple[str, ...] = ()
-    """The names of those bonuses."""
+    """The scenario's names for those bonuses."""
+    spent: int = 0
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(each for each in dict.fromkeys((self.target, self.also)) if each != NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """A discovery, an ally or a thing, which may be brought to bear on a later scene's foe."""
+
+    words: str
+    scene: int
+    is_gear: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    title: str
+    goal: str
+    result: str
+    how: str
+    """In the engine's words."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +193,8 @@ class State:
     """How each scene so far ended."""
     goal: str = ""
     complications: tuple[Complication, ...] = ()
+    setting: tuple[Obstacle, ...] = ()
+    """The board that the GM has chosen, until the scene opens."""
     acting: int = 0
     actions: int = 0
     action: Action | None = None
@@ -152,6 +210,7 @@ class State:
     """The names of this scene's clues that are known."""
     closing: str = ""
     """How the scene ends, once that is settled and before it has been told."""
+    closed_by_gm: bool = False
     demanded: tuple[int, Action] | None = None
     """A roll that the GM has called for, and whose it is."""
     achieved: tuple[str, ...] = ()
@@ -159,6 +218,25 @@ class State:
     strayed: bool = False
     """The story has left the path that the scenario expects."""
     journal: tuple[JournalEntry, ...] = ()
+    failures: int = 0
+    unrolled: int = 0
+    """Moves since the last roll."""
+    foe_paid: int = 0
+    """What was paid toward a foe's complications that a turn of events has since replaced."""
+    settled: bool = False
+    """The roll at the scene's head has been made."""
+    price: str = ""
+    """What that roll costs."""
+    prices: tuple[str, ...] = ()
+    """What has been lost for good."""
+    earned: tuple[Edge, ...] = ()
+    own: bool = False
+    """The scene is in a person's words, and nothing that was prepared for it holds."""
+    between: bool = False
+    """The scene is over, and the heroes have not yet gone on."""
+    heading: str = ""
+    """Where they chose to go."""
+    endings: tuple[Ended, ...] = ()
     ending: bool = False
     passages: int = 0
 
@@ -189,7 +267,9 @@ class State:
         if not (self.in_finale and self.rules.advantage):
             return ()
         names = {
-            s.eases for s, result in zip(self.route, self.results, strict=False) if result == "won"
+            s.eases
+            for s, result in zip(self.route, self.results, strict=False)
+            if result == "won" and (not (s.prize and self.rules.spoils) or s.prize in self.carried)
         }
         return tuple(each for each in self.scene.complications if each.name in names)[
             : len(self.scene.complications) - 1
@@ -197,12 +277,17 @@ class State:
 
     @property
     def past(self) -> set[str]:
-        """The names of this scene's known clues, its turn, and its complications that are gone."""
-        there = {c.name for c in self.standing}
+        """The names of this scene's known clues, its turn, and its complications that are gone.
+
+        With them are what the heroes carry and, between scenes, how the last one ended.
+        """
+        there = {c.name for c in self.standing if not (self.between and self.closing == "won")}
         turned = (A_TURN, self.turn.goal) if self.turn else ()
         return {
             *self.found,
             *turned,
+            *map(carrying, self.carried),
+            *([ENDINGS[self.closing]] if self.between else ()),
             *(c.name for c in self.scene.complications if c.name not in there),
         }
 
@@ -222,6 +307,49 @@ class State:
         return tuple(c for c in self.complications if c.stands)
 
     @property
+    def barring(self) -> tuple[Complication, ...]:
+        return tuple(c for c in self.complications if c.stands and not c.trouble)
+
+    @property
+    def foes(self) -> tuple[Complication, ...]:
+        return tuple(c for c in self.complications if c.foe and c.stands)
+
+    @property
+    def carried(self) -> set[str]:
+        return {item for hero in self.heroes for item in hero.character.gear}
+
+    @property
+    def edges(self) -> tuple[str, ...]:
+        """Those that could be brought to bear now."""
+        if not (self.earned and self.foes):
+            return ()
+        earlier = (each for each in self.earned if each.scene < len(self.results))
+        return tuple(e.words for e in earlier if not e.is_gear or e.words in self.carried)
+
+    @property
+    def most_failures(self) -> int:
+        return 2 + len(self.heroes)
+
+    @property
+    def at_head(self) -> bool:
+        """The next roll settles the scene."""
+        return self.rules.head and self.failures >= self.most_failures and not self.result
+
+    @property
+    def usual_price(self) -> str:
+        carried = self.hero.character.gear
+        return self.scene.price or (carried[-1] if carried[1:] else "a scar")
+
+    @property
+    def owes(self) -> str:
+        """What the scene's ending costs. Heroes who were all taken out have paid already."""
+        fell = all(hero.out for hero in self.heroes)
+        due = self.settled or (self.result == "lost" and not fell)
+        return (
+            self.price or self.usual_price if due and self.rules.head and not self.between else ""
+        )
+
+    @property
     def planned(self) -> tuple[Obstacle, ...]:
         eased = self.eased
         return tuple(c for c in self.scene.complications if c not in eased) or _PLAIN_SCENE
@@ -237,20 +365,31 @@ class State:
             return self.results[-1] if len(self.results) == len(self.route) else "unfinished"
         if self.closing:
             return self.closing
-        if not self.standing:
+        if not self.barring:
             return "won"
         return "lost" if all(hero.out for hero in self.heroes) else ""
 
     def complication(self, complication_id: str) -> Complication | None:
         return next((c for c in self.complications if c.id == complication_id), None)
 
-    def still_possible(self, action: Action) -> Action:
-        """Without a target that has gone since it was called, or gear that has."""
-        stands = any(c.id == action.target for c in self.standing)
-        carried = action.gear in self.hero.character.gear
-        return replace(
-            action, target=action.target if stands else NONE, gear=action.gear if carried else NONE
-        )
+    def aimed_at(self, action: Action) -> list[Complication]:
+        return [c for each in action.targets if (c := self.complication(each))]
+
+    def can_pass(self, c: Complication) -> bool:
+        if self.rules.stakes:
+            return c.cost == 1 and not c.foe
+        return self.rules.house and c.kind == ENVIRONMENTAL
+
+    def has_had(self, name: str) -> bool:
+        return any(c.name.casefold() == name.casefold() for c in self.complications)
+
+    def has_paid(self, item: str) -> bool:
+        return normal(item) in map(normal, self.prices)
+
+    def earning(self, words: str, is_gear: bool = False) -> "State":
+        if any(each.words == words for each in self.earned):
+            return self
+        return replace(self, earned=(*self.earned, Edge(words, len(self.results), is_gear)))
 
     def with_scene(self, scene: Scene) -> "State":
         at = len(self.results)
@@ -261,9 +400,15 @@ class State:
             self, journal=(*self.journal, *(e for e in entries if e not in self.journal))
         )
 
-    def adding(self, obstacle: Obstacle) -> "State":
+    def adding(self, obstacle: Obstacle, trouble: bool = False) -> "State":
         new = Complication(
-            f"c{self.made + 1}", obstacle.name, obstacle.kind, obstacle.cost, prepared=obstacle
+            f"c{self.made + 1}",
+            obstacle.name,
+            obstacle.kind,
+            obstacle.cost,
+            prepared=obstacle,
+            foe=obstacle.foe and self.rules.stakes,
+            trouble=trouble and self.rules.stakes,
         )
         return replace(self, complications=(*self.complications, new), made=self.made + 1)
 

@@ -8,6 +8,7 @@ from duet.core.answer import Filled
 from duet.core.ask import MOVE, WRITE, Ask
 from duet.core.beat import Beat, Json
 from duet.core.study import LENGTH, NO_WORDS, Figures, Observed, Study, Style
+from duet.games.one_page.stakes import GOAL, STEP
 from duet.games.one_page.state import ATTRIBUTES, GM, NONE, State
 
 _WHOLE, _FALLS = LENGTH[0], "What takes heroes out"
@@ -18,6 +19,7 @@ _FIXED = {
     "describe": {MOVE: GM},
     "resolution": NO_WORDS,
     "aftermath": NO_WORDS,
+    "interlude": {MOVE: "onward"},
     "epilogue": NO_WORDS,
 }
 
@@ -27,7 +29,9 @@ def _careless(state: State, ask: Ask) -> Filled:
 
 
 def _careful(state: State, ask: Ask) -> Filled:
-    return {"attribute": max(ATTRIBUTES, key=state.hero.left)}
+    carried = state.hero.character.gear
+    gear = {"gear": "g1"} if carried and state.failures >= 2 else {}
+    return {"attribute": max(ATTRIBUTES, key=state.hero.left), **gear}
 
 
 def _timid(state: State, ask: Ask) -> Filled:
@@ -49,10 +53,12 @@ class QuestStudy(Study[State]):
     styles: ClassVar = {
         "ordinary": Style("The engine's own suggestions, as in self-play."),
         "careless": Style("Physical for everything, and no gear.", _careless, ("confirm",)),
-        "careful": Style("The attribute with the most dice left.", _careful, ("confirm",)),
+        "careful": Style(
+            "The strongest attribute, and gear after two failures.", _careful, ("confirm",)
+        ),
         "timid": Style("Withdraws once an attribute is down to one die.", _timid, ("deed",)),
     }
-    rules = ("out", "recovery", "pass", "momentum", "setback", "loot", "advantage")
+    rules = ("out", "recovery", "pass", "momentum", "setback", "loot", "advantage", "head", "price")
 
     def routine(self, state: State, asked: tuple[str, ...]) -> Filled | None:
         if state.phase in asked:
@@ -62,6 +68,8 @@ class QuestStudy(Study[State]):
         action, carried = state.doing, state.hero.character.gear
         gear = f"g{carried.index(action.gear) + 1}" if action.gear in carried else NONE
         call = {"attribute": action.attribute, "target": action.target, "gear": gear}
+        edge = f"x{state.edges.index(action.edge) + 1}" if action.edge else NONE
+        call |= {"stakes": GOAL if action.for_goal else STEP, "edge": edge}
         return {"intent": "action", MOVE: "roll", **call}
 
     def observe(self, first: State, events: Iterable[tuple[State, Beat]]) -> Observed:

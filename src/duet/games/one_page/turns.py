@@ -1,4 +1,4 @@
-"""A turn of events: the goal and the complications are restated, and the cost owed stays."""
+"""A turn of events: the goal and the complications are restated."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,12 +15,17 @@ from duet.games.one_page.state import ENVIRONMENTAL, GM, State, Step
 def ask_turn(state: State) -> Ask:
     turn = _prepared(state)
     total, terrain = _costs(_standing(state))
+    owed = sum(c.owed for c in state.foes)
+    terms = f" Its costs must add up to {total}, with {terrain} Environmental."
+    if state.rules.stakes:
+        terms, total = f" The foe is still owed {owed}." if owed else "", total + 2
+    goal = turn.goal if turn else state.goal
     return Ask(
         GM,
         "turn",
         f"turn/{state.passages}",
-        f"Restate the scene. Its costs must add up to {total}, with {terrain} Environmental.",
-        scenes.board_form(turn.goal if turn else state.goal, _suggested(state, turn), total),
+        f"Restate the scene.{terms}",
+        scenes.board_form(state, goal, _suggested(state, turn), total),
         needs="rules" if turn else "invention",
         situation=QuestSituation(state, state.action),
     )
@@ -36,12 +41,15 @@ def restate(state: State, answer: Answer) -> Step:
     if turn is None or turn.goal != answer["goal"]:
         turn = Turn(goal=answer["goal"], won=state.turn.won if state.turn else "")
     obstacles = scenes.read_obstacles(answer, (*before, *turn.complications))
-    if _costs(obstacles) != (owed := _costs(before)):
+    if state.rules.stakes:
+        obstacles = _allowed(state, obstacles)
+    elif _costs(obstacles) != (owed := _costs(before)):
         raise IllegalAnswer(
             f"The costs must add up to {owed[0]}, with {owed[1]} Environmental, as they do now."
         )
     marked = {c.name for c in state.standing if c.shaken}
     gone = tuple(c for c in state.complications if not c.stands)
+    state = replace(state, foe_paid=state.foe_paid + sum(c.paid for c in state.foes))
     state = replace(state, goal=turn.goal, turn=turn, complications=gone, strayed=True)
     for obstacle in obstacles:
         state = state.adding(obstacle)
@@ -51,6 +59,18 @@ def restate(state: State, answer: Answer) -> Step:
     return state, [scenes.board_beat(state, "turn_of_events", "A turn of events. Goal", ("turn",))]
 
 
+def _allowed(state: State, obstacles: Iterable[Obstacle]) -> tuple[Obstacle, ...]:
+    """Nothing that was dealt with comes back, and a foe keeps what it is owed."""
+    gone = {c.name.casefold() for c in state.complications if not c.stands}
+    foes = {each.name.casefold(): each for each in _standing(state) if each.foe}
+    owed = sum(each.cost for each in foes.values())
+    new = [foes.pop(o.name.casefold(), o) for o in obstacles if o.name.casefold() not in gone]
+    for unnamed in foes.values():
+        if (short := owed - sum(each.cost for each in new if each.foe)) > 0:
+            new.append(unnamed.but(cost=min(unnamed.cost, short)))
+    return tuple(new or _standing(state))
+
+
 def _prepared(state: State) -> Turn | None:
     wanted = state.action.turn if state.action and state.phase == "turn" else ""
     return next((turn for turn in state.scene.turns if turn.goal == wanted), None)
@@ -58,7 +78,8 @@ def _prepared(state: State) -> Turn | None:
 
 def _standing(state: State) -> list[Obstacle]:
     return [
-        (c.prepared or Obstacle(name=c.name)).but(kind=c.kind, cost=c.owed) for c in state.standing
+        (c.prepared or Obstacle(name=c.name)).but(kind=c.kind, cost=c.owed, foe=c.foe)
+        for c in state.barring
     ]
 
 
@@ -79,5 +100,5 @@ def _suggested(state: State, turn: Turn | None) -> list[Obstacle]:
         alike = (new for new in spare if (new.kind == ENVIRONMENTAL) == (old.kind == ENVIRONMENTAL))
         if new := next(alike, None):
             spare.remove(new)
-            standing[at] = new.but(cost=old.cost)
+            standing[at] = new.but(cost=old.cost, foe=old.foe)
     return standing

@@ -116,10 +116,10 @@ def test_a_log_verifies_and_exports_as_it_did(duet, home, name):
         for style in ("full", "story")
     )
     assert duet("export").partition("\n## Journal\n")[0] == full
-    # The story style is laid out anew, with every word but a question put to the GM.
+    # The story style is laid out anew, with every word.
     book = duet("export", "--style", "story")
     lines = [line for line in story.partition("\n# ")[2].splitlines() if line[:2] != "##"]
-    assert [line for line in lines if line not in book and not line.endswith("?")] == []
+    assert [line for line in lines if line not in book] == []
     assert log.read_bytes() == (RELEASED / "stories" / log.name).read_bytes()
 
 

@@ -45,13 +45,14 @@ def test_the_reference_has_every_command_and_flag_in_help(duet):
     assert re.search(r"Commands:\s+play .*\s+resume ", duet("--help").out)
 
 
-@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"/quit"}))
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"/quit", "/end"}))
 def test_no_command_ends_a_story_that_has_hardly_begun(duet, name):
     for game in ("still-moment", "one-page"):
         lines = [name, f"{name} 0", f"{name} \x1b[2J ²=", "/cost"]
         run = duet("play", game, "--model", "none", lines=lines)
         assert (run.code, run.err) == (0, "")
-        assert "This story so far: no model calls." in run.out or "The end" in run.out
+        assert "This story so far: no model calls." in run.out
+        assert "To go on:" in run.out and "Epilogue" not in run.out
 
 
 def test_commands_that_show_things_change_nothing(play, server, saved):

@@ -9,6 +9,7 @@ import pytest
 
 from duet.session.ideas import in_reply
 from duet.story import library, reading
+from duet.story.records import Summary
 from duet.story.story import Story
 
 
@@ -186,3 +187,42 @@ def test_output_that_is_closed_or_full_is_a_failure(command, cause):
     script = ["sh", "-c", f'"$0" -m duet {command}', sys.executable]
     run = subprocess.run(script, input="\n" * 9, capture_output=True, text=True, timeout=90)
     assert (run.returncode, cause in run.stderr, run.stderr.count("\n")) == (1, True, 1)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["list", "LIST all", "lsit", "3 spiders", "#2", "2-3", "help", "undo", "day", "dya:", "?"],
+)
+def test_a_veil_never_acts_on_a_near_miss(play, words):
+    run = play("I wave.", f"/veil {words}")
+    notes = Story.read(library.find(None)).notes
+    assert (notes.veiled_steps(), notes.limits) == ([], [])
+    assert ("1 is the latest" if words in ("list", "LIST all", "?") else "Nothing was") in run.words
+
+
+def test_a_second_veil_of_the_day_leaves_the_day_before(duet, server, saved):
+    duet("play", "--seed", 3, *server.flags, lines=["", "", "Hi.", "/abandon", *[""] * 4])
+    first, _ = (text["text"] for text in saved("text") if text["kind"] == "day")
+    duet("resume", lines=["/veil day:", "/veil day:"])
+    assert first in saved("text", "text")
+
+
+def test_a_word_after_summary_does_not_replace_it(duet, play):
+    play("I wave.")
+    with Story.open(library.find(None)) as story:
+        story.note(Summary(through=1, text="They met by the water.", model="fake"))
+    run = duet("resume", lines=["/summary show", "/summary prnt"])
+    assert "They met by the water." in run.words.partition("/summary show")[2]
+    assert Story.read(library.find(None)).summary().text == "They met by the water."
+
+
+def test_marked_table_talk_is_a_remark_and_alone_is_no_move(play, saved):
+    run = play("((back in five))", "I wave. (OOC: keep it light)")
+    assert saved("prose", "text")[0] == "I wave."
+    assert asides() == ["back in five", "keep it light"] and "Noted, outside" in run.words
+
+
+@pytest.mark.parametrize("language", ["British English", "en-US"])
+def test_english_by_another_name_has_the_prepared_text(duet, saved, language):
+    duet("play", "one-page", "--model", "none", "--language", language, lines=[""] * 5)
+    assert saved("text")

@@ -28,6 +28,7 @@ def remember(logs: Iterable[Path], copy: Path) -> None:
 def holding(story: Story, words: Sequence[str]) -> list[Path]:
     """Those that have any of the words, or that cannot be searched for them."""
     beside = [*transcripts(story.path)[:-1], *library.exports_of(story.path)]
+    beside.append(story.path.with_suffix(".left-out.txt"))
     found = dict.fromkeys([*map(Path.resolve, beside), *remembered(story)])
     return [path for path in found if path.is_file() and _may_hold(path, words)]
 

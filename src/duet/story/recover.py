@@ -137,7 +137,7 @@ class _Reader:
             return
         notes = [note for fields in readings if kind and (note := _as_a(kind, fields))]
         if kind == "veil":
-            self._veil(number, {note.step for note in notes if isinstance(note, Veil)})
+            self._veil(number, [note for note in notes if isinstance(note, Veil)])
         elif any(self._note(note) for note in notes):
             self._result.account.append(f"Line {number} was damaged, and is mended.")
         else:
@@ -145,12 +145,17 @@ class _Reader:
             what = f", which was {_NAMES.get(kind, f'a {kind}')}," if kind else ""
             self._result.account.append(f"Line {number}{what} could not be read, and is left out.")
 
-    def _veil(self, number: int, steps: set[int]) -> None:
+    def _veil(self, number: int, readings: list[Veil]) -> None:
         """If it is not clear which passage was veiled, it is taken to be the latest."""
+        steps = {veil.step for veil in readings}
+        if len(steps) == 1 and readings[0].read_out and self._note(readings[0]):
+            self._result.account.append(f"Line {number}, a veil, was damaged, and is mended.")
+            return
         told = [item.id for item in self._items if isinstance(item, Step | Gap) and _words(item)]
         sure = len(steps) == 1 and steps <= set(told)
+        everywhere = any(veil.everywhere for veil in readings)
         likely = [step for step in told if step in steps] or told
-        self._items += [Veil(step=step) for step in likely[-1:]]
+        self._items += [Veil(step=step, everywhere=everywhere) for step in likely[-1:]]
         self._result.may_unveil |= not sure
         how = "is mended" if sure else "is now on the passage that it most likely covered"
         self._result.account.append(f"Line {number}, a veil, was damaged, and {how}.")

@@ -5,8 +5,9 @@ from duet.core.errors import Cancelled, DuetError, IllegalAnswer, UsageError
 from duet.core.game import Over
 from duet.export import NotOurs
 from duet.llm.types import ModelError, OverBudget
+from duet.session import speaking
 from duet.session.faults import in_a_terminal
-from duet.ui.terminal import boards, commands
+from duet.ui.terminal import boards, commands, steer_commands
 from duet.ui.terminal.interrupts import Leave
 from duet.ui.terminal.questions import Questions
 from duet.ui.terminal.terminal import Terminal
@@ -68,7 +69,8 @@ class PlayLoop:
         while head == self._session.head:
             answer = self._questions.put(ask)
             try:
-                self._session.submit(head, answer)
+                if (reply := speaking.submit(self._session, head, answer)) is not None:
+                    steer_commands.show_reply(self._terminal, reply)
             except (DuetError, Cancelled) as error:
                 self._report(error)
                 if isinstance(error, ModelError):

@@ -47,6 +47,10 @@ def out_of_character(terminal: Terminal, words: str) -> None:
     except (ModelError, Cancelled):
         terminal.output.say("Your question is kept, though it has no answer.")
         raise
+    show_reply(terminal, reply)
+
+
+def show_reply(terminal: Terminal, reply: str) -> None:
     if reply:
         terminal.output.say("Your partner, outside the story", "magenta")
         terminal.output.say(reply, first="  ")
@@ -66,7 +70,7 @@ def length(terminal: Terminal, wanted: str) -> None:
 
 def _verb(words: str) -> tuple[str, str]:
     first, _, rest = words.partition(" ")
-    if words.casefold() in ("", "list"):
+    if words.casefold() in ("", "list", "show"):
         return "list", ""
     verb = first.casefold()
     return (verb, rest.strip()) if verb in ("add", "remove") else ("add", words)

@@ -35,6 +35,8 @@ class StoryView:
         self._shown_at: dict[int, Mark] = {}
         self._lessons_left = _LESSONS_AT_A_TIME
         self._mark_explained = False
+        self._notices: list[str] = []
+        """Those since the question was put, which a wipe must not take."""
 
     def writing(self, ask: Ask) -> None:
         self.withdraw()
@@ -79,7 +81,7 @@ class StoryView:
                     self._lessons_left -= self.teach(self.session.untaught([rule]))
 
     def asking(self, ask: Ask) -> None:
-        self._lessons_left = _LESSONS_AT_A_TIME
+        self._lessons_left, self._notices = _LESSONS_AT_A_TIME, []
         self.teach(self.session.untaught([ask.rule]))
 
     def teach(self, lessons: Iterable[Lesson]) -> int:
@@ -90,6 +92,7 @@ class StoryView:
 
     def notice(self, text: str) -> None:
         self._end_line()
+        self._notices.append(text)
         self.output.say(text, "yellow")
 
     def show(self, beat: Beat) -> None:
@@ -137,6 +140,9 @@ class StoryView:
         if mark := self._shown_at.get(node.step.id):
             self.output.erase(mark, in_part=True)
             self._shown_at = {s: m for s, m in self._shown_at.items() if m.row < mark.row}
+            for text in self._notices if self.output.redraws else ():
+                self.output.say(text, "yellow")
+        self._notices = []
         return mark is not None and self.output.redraws
 
     def _passage(self, beat: Beat, byline: Byline) -> None:

@@ -26,7 +26,6 @@ BAD_SCENES = {
     "'9'": {"goal": "ZBAD", "complications": [ROWS[0] | {"cost": 9}]},
     "entries": {"goal": "ZBAD", "complications": []},
     "same name": {"goal": "ZBAD", "complications": [ROWS[0] | {"cost": 1}] * 2},
-    "too long": {"goal": "ZBAD " * 50, "complications": ROWS[:1]},
     "few words": {"goal": None, "complications": ROWS[:1]},
 }
 

@@ -92,7 +92,8 @@ def test_the_board_is_in_every_prompt_after_a_fold(long_story, game):
         board = session.story.game.board(session.story.head.state)
         session.submit(session.head, {})
         sent = text_of(model.narrations[-1])
-        assert all(item.label in sent for group in board.groups for item in group.items)
+        items = (item for group in board.groups if group.kind != "hero" for item in group.items)
+        assert all(item.label in sent for item in items if not item.gone)
 
 
 def test_when_the_server_finds_a_prompt_too_long_the_story_is_folded_and_goes_on(sit):

@@ -288,11 +288,12 @@ def test_a_capable_model_s_later_scenes_and_epilogue_hear_of_the_journal(sit):
     model = Scripted()
     session = at_the_mill(sit, model)
     model.forms = [CALL | {"intent": "question", "clue": "tracks"}]
-    talk(session, "I promise to pay the ZDEBT.")
+    model.forms[0]["journal"] = [{"kind": "thread", "name": "a debt", "text": "ZDEBT."}]
+    talk(session, "I look about.")
     win_the_yard(session)
     asked = [model.narrations[-1]]
     session.end()
     play(session)
     for request in (*asked, model.narrations[-1]):
-        assert all(word in request.messages[-1].content for word in ("ZDEBT", "ZBOOTS", "iron key"))
+        assert all(word in request.messages[-1].content for word in ("ZDEBT", "ZBOOTS", "Iron key"))
     assert "Cross the yard" in model.narrations[-1].messages[-1].content

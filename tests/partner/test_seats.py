@@ -54,7 +54,7 @@ def test_a_human_gm_runs_the_game_for_the_model(sit):
     play(session, lambda ask: asked.add((ask.seat, ask.kind)))
     assert {("gm", "setup"), ("gm", "scene"), ("gm", "call"), ("gm", "resolution")} <= asked
     assert authors(session) == {("gm", "human"), ("p1", "model")}
-    assert model.requests == model.narrations
+    assert model.requests[:-1] == model.narrations  # The last writes up the journal.
     assert texts(session)[0] in text_of(model.requests[0])
 
 
@@ -66,7 +66,7 @@ def test_two_people_share_a_keyboard(sit, game, with_model):
     play(session)
     players = session.story.game.player_seats[:2]
     assert session.story.finished and {(seat, "human") for seat in players} <= authors(session)
-    assert bool(model.requests) == (with_model and game == "one-page")
+    assert bool(model.narrations) == (with_model and game == "one-page")
 
 
 @pytest.mark.parametrize("game", GAMES)

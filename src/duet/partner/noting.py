@@ -18,6 +18,8 @@ LONG_BEHIND = 30
 _KINDS = tuple(Choice(kind, kind) for kind in (*SECTIONS, "settled") if kind != "price")
 _ENTRY = (Pick("kind", "Kind", _KINDS, "clue"), Text("name", "Name"), Text("text", "Text", "", 200))
 _NAMES_KEPT_IN_MIND = 30
+_LEAST_ROOM = 4000
+"""In tokens. With less, a call has no room for the journal too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,7 @@ class Noting:
 
 def of_a_call(conversation: Conversation, ask: Ask, move_is_told: bool = True) -> Noting | None:
     """The move that is being judged is noted later, with what came of it."""
-    if ask.needs != "judgement" or conversation.small:
+    if ask.needs != "judgement" or conversation.small or conversation.room() < _LEAST_ROOM:
         return None
     story, kept = conversation.story, journal_of(conversation.story)
     due = tuple(node for node in kept.unnoted if not (move_is_told and node is story.passages[-1]))

@@ -17,7 +17,7 @@ from duet.core.scenario import Lore
 from duet.games import DEFAULT_GAME
 from duet.games.registry import GAMES
 from duet.llm import tokens
-from duet.llm.types import SMALL, Abilities, Message, Model, Request, Usage, Watcher
+from duet.llm.types import SMALL, Abilities, Message, Model, ModelError, Request, Usage, Watcher
 from duet.partner import prompt_checks, prompt_files, retelling, templates
 from duet.partner.conversation import LONGEST_PROMPT, Conversation
 from duet.partner.perform import Partner
@@ -176,6 +176,8 @@ class _Rehearsal(Partner):
         self.aside("idea", "", name=name, known=ask.situation.variables())
         self.aside("ooc", "", text="(A sample question?)")
         self.aside("summary", "", room=self._checked.room())
+        with contextlib.suppress(ModelError):
+            self.write_up_the_journal()
         if fold:
             self.story.note(Summary(through=self.story.head.step.id, text="(A sample summary.)"))
         self.story.note(Aside(at=self.story.head.step.id, text="(A sample remark.)"))

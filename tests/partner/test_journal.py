@@ -79,7 +79,7 @@ def test_the_gm_s_call_notes_the_passages_before_it_and_costs_no_call_of_its_own
     mark = len(model.requests)
     talk(session, "Who is that?")
     assert len(model.requests) == mark + 2
-    assert "Here with Ada: Gorse" in text_of(model.requests[-1])
+    assert "Also here: Gorse" in text_of(model.requests[-1])
     assert journal(session.story)["Open threads"] == ["The debt: Ada owes Gorse a crown."]
 
     model.forms = [

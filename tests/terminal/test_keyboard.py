@@ -156,6 +156,6 @@ def test_a_dumb_terminal_is_asked_before_a_download(terminal):
 
 
 def test_a_found_key_is_not_spent_without_a_yes(terminal, server):
-    child = terminal(OPENAI_API_KEY="sk-test", OPENAI_BASE_URL=server.url)
-    answer(child, "Play with it?", "n")
+    child = terminal("play", OPENAI_API_KEY="sk-test", OPENAI_BASE_URL=server.url)
+    answer(child, "Who will be your partner?", "/quit")
     assert (exit_code(child), server.headers, library.entries()) == (0, [], [])

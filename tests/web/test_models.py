@@ -25,7 +25,7 @@ def test_a_provider_s_model_escapes_a_failing_server_and_is_kept(monkeypatch, fa
             assert 'data-kind="more"' in tab.do("model", text="ollama/one")
             tab.do("model", text="none")
             tab.do("model", text="two")
-        assert "Your partner: two" in http.get("").text
+        assert "Your partner: fake" in http.get("").text
         begin(link, model="none")
         with Tab(link, tab.name) as again:
             again.question()

@@ -297,3 +297,17 @@ def test_a_game_with_no_drawn_board_still_plays(link, monkeypatch, groups):
         assert 'value="heart"' in tab.answer()
         assert ("Attic" in tab.parts["turn"]["board"]) == bool(groups)
         assert 'data-kind="scene"' in tab.answer(dream="heart")
+
+
+@pytest.mark.parametrize(("game", "rows"), [("still-moment", "people"), ("one-page", "heroes")])
+def test_a_premise_that_is_prepared_by_hand_keeps_what_was_typed(link, fake, game, rows):
+    fake.faults = ["401"]
+    with Tab(link, begin(link, game=game, premise="A ferry is late.")) as tab:
+        assert "Write it myself" in tab.question()
+        assert "unknown" not in tab.do("take-over")
+        tab.answer(title="The Crossing", **{rows: [{"name": "Ines"}, {"name": "Piet"}]})
+    story = saved(tab.name)
+    state = story.head.state
+    prepared = state.quest if game == "one-page" else state.scenario
+    assert (story.title, prepared.characters[0].name) == ("The Crossing", "Ines")
+    assert "unknown" not in story.path.read_text("utf-8")

@@ -70,7 +70,7 @@ class Table(RuleBasedStateMachine):
             opening.resume(self.path, options)
             self.worker = StoryWorker(opening, Consent())
         self.settle()
-        self.worker.look(self.worker.view.draw_whole).result()  # A long story opens at its end.
+        self.worker.look(lambda sitting: sitting.view.draw_whole()).result()  # It opens at its end.
 
     def teardown(self):
         if hasattr(self, "worker"):
@@ -80,14 +80,14 @@ class Table(RuleBasedStateMachine):
 
     @property
     def story(self):
-        return self.worker.session.story
+        return self.session.story
 
     @property
     def turn(self):
-        return self.worker.view.feed._parts["turn"]
+        return self.worker.feed._parts["turn"]
 
     def settle(self):
-        self.worker._submit(lambda: None).result()
+        self.session = self.worker._submit(lambda sitting: sitting.session).result()
         self.tickets.append(self.turn["ticket"])
 
     def do(self, do, ticket=None, **more):
@@ -95,7 +95,7 @@ class Table(RuleBasedStateMachine):
         action = actions.Action(ticket=ticket or self.turn["ticket"], do=do, **more)
         try:
             self.worker.act(
-                action.ticket, lambda: actions.perform(self.worker, action, None)
+                action.ticket, lambda sitting: actions.perform(sitting, action, None)
             ).result()
         except IllegalAnswer:
             return False
@@ -203,9 +203,9 @@ class Table(RuleBasedStateMachine):
         kept = " ".join([*asides, *on_disk.notes.limits, *(f.text for f in on_disk.facts())])
         assert all(kept.count(word) == 1 for word in self.standing)
 
-        feed = self.worker.view.feed
+        feed = self.worker.feed
         seen = [*self.requests, *feed._steps, str(feed._parts)]
-        seen += [self.worker.session.transcript.read_text("utf-8")]
+        seen += [self.session.transcript.read_text("utf-8")]
         seen += [export.render(on_disk, "full", "json").decode()]
         assert self.veiled.isdisjoint(TELLTALE.findall(" ".join(seen)))
 

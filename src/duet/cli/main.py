@@ -21,6 +21,7 @@ from duet.cli import (
     rules,
     scenario,
     serve,
+    setup,
     stats,
     verify,
 )
@@ -37,6 +38,7 @@ app = typer.Typer(
 app.command()(play.play)
 app.command()(play.resume)
 app.command()(serve.serve)
+app.command()(setup.setup)
 app.command("list")(library.list_stories)
 app.command()(library.rename)
 app.command()(library.remove)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from duet.core.answer import Filled
 from duet.core.errors import IllegalAnswer
@@ -13,6 +13,8 @@ from duet.core.text import listed, one_line, shorten
 PASSAGE_LIMIT = 100_000
 INTERVENTION = "intervention"
 """In an answer that a GM gives out of turn, the kind of its form."""
+UNKNOWN = "unknown"
+"""The default of a line that takes invention. A person is shown an empty one, and may leave it."""
 MOVE = "move"
 WRITE = "write"
 """In an Ask with a passage and a `move` field, the move that writes the passage."""
@@ -81,7 +83,7 @@ class Text:
         line = one_line(value) if isinstance(value, str) else ""
         if self.unseen:
             return self.default if line.casefold() in ("", "none") else shorten(line, self.limit)
-        if not line:
+        if not line and self.default != UNKNOWN:
             raise IllegalAnswer(f"{self.label} needs a few words.")
         if len(line) > self.limit:
             raise IllegalAnswer(f"{self.label} is too long: keep it to {self.limit} characters.")
@@ -184,6 +186,14 @@ class Ask:
     def defaults(self) -> Filled:
         return {f.name: list(f.default) if isinstance(f, Rows) else f.default for f in self.fields}
 
+    def by_hand(self, answer: Filled) -> Filled:
+        """A person's answer, whole. Once they have filled in anything, the rest is empty."""
+        if self.needs != "invention" or self.passage:
+            return self.defaults() | answer
+        given = _known(self.defaults() | answer)
+        untouched = self.check(given) == self.check(_known(self.defaults()))
+        return self.defaults() if untouched else given
+
     def wants_passage(self, answer: Filled) -> bool:
         return self.passage is not None and answer.get(MOVE, WRITE) == WRITE
 
@@ -204,6 +214,15 @@ class Ask:
             if answer.get("prepared"):
                 checked["prepared"] = check_passage(answer["prepared"])
         return checked
+
+
+def _known(filled: Filled) -> Filled:
+    def known(value: Any) -> Any:
+        if isinstance(value, list):
+            return [_known(row) if isinstance(row, dict) else row for row in value]
+        return "" if value == UNKNOWN else value
+
+    return {name: known(value) for name, value in filled.items()}
 
 
 def check_passage(text: object) -> str:

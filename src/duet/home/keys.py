@@ -14,9 +14,10 @@ def path() -> Path:
     return paths.home() / "keys.toml"
 
 
-def find(owner: str, variable: str) -> str | None:
+def find(owner: str, variable: str, kept_first: bool = False) -> str | None:
     """The key of `owner`, which is a provider's name or a server's address."""
-    if given := os.environ.get(variable, "").strip():
+    given = os.environ.get(variable, "").strip()
+    if given and not (kept_first and owner in stored()):
         return checked(given, variable)
     key = stored().get(owner)
     if key and os.name == "posix" and path().stat().st_mode & 0o077:
@@ -50,9 +51,16 @@ def stored() -> dict[str, str]:
 
 def store(owner: str, key: str | None) -> None:
     """Keep a key, or forget it with None."""
+    table = {name: old for name, old in stored().items() if name != owner}
+    _write(table if key is None else table | {owner: checked(key, "That key")})
+
+
+def store_none_needed(owner: str) -> None:
+    """The player chose this address and gave it no key, so it must get no other server's."""
+    _write(stored() | {owner: ""})
+
+
+def _write(table: dict[str, str]) -> None:
     import tomlkit
 
-    table = {name: old for name, old in stored().items() if name != owner}
-    if key is not None:
-        table[owner] = checked(key, "That key")
     write_whole(path(), tomlkit.dumps(table).encode(), mode=0o600)

@@ -3,7 +3,7 @@
 import difflib
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -157,23 +157,28 @@ def get(name: str) -> Any:
 
 
 def store(name: str, value: str | None) -> None:
-    """Set one setting, or remove it with None. The file's comments and order are kept."""
+    store_all({name: value})
+
+
+def store_all(values: Mapping[str, str | None]) -> None:
+    """All of them or none. None removes one. The file's comments and order are kept."""
     import tomlkit
 
     try:
         document = tomlkit.parse(check_depth(_text()))
     except (tomlkit.exceptions.TOMLKitError, ValueError) as error:
         raise _malformed(error) from None
-    spellings = [written for written in document if _plain(written) == _plain(name)]
-    if value is None and spellings:  # Even a misspelt one, so that the file can be mended.
-        for written in spellings:
-            del document[written]
-    elif value is None:
-        known(name)
-    else:
-        name = known(name)
-        read = _read(name, value)
-        document[spellings[0] if spellings else name] = "" if read is None else read
+    for name, value in values.items():
+        spellings = [written for written in document if _plain(written) == _plain(name)]
+        if value is None and spellings:  # Even a misspelt one, so that the file can be mended.
+            for written in spellings:
+                del document[written]
+        elif value is None:
+            known(name)
+        else:
+            plain = known(name)
+            read = _read(plain, value)
+            document[spellings[0] if spellings else plain] = "" if read is None else read
     write_whole(path().resolve(), document.as_string().encode("utf-8", "replace"))
 
 

@@ -1,6 +1,7 @@
 """Which model to use: flags, then variables, one kept from before, the settings, a found key."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,7 +15,7 @@ from duet.llm.builtin.model import BuiltinModel
 from duet.llm.endpoint import Endpoint
 from duet.llm.providers import ANY_SERVER, DEFAULT_HOSTED_MODEL, PRICES, PROVIDERS
 from duet.llm.server import ServerModel
-from duet.llm.types import Model, ModelError
+from duet.llm.types import KeyRefused, Model
 
 _SPENDING = (
     "{0} with {1.model}, at {1.provider.title}, at your expense. "
@@ -31,15 +32,21 @@ def choose_model(
     debug: bool = False,
     kept: tuple[str, str | None] | None = None,
     typed: bool = False,
+    key: str | None = None,
 ) -> Model | None:
     """The model, or None for `none`. `kept` is the name and address of one used before.
 
-    A provider's model that is `typed` in play is never sent to `DUET_BASE_URL`.
+    What a player has `typed` or picked on a screen outranks `DUET_MODEL` and `DUET_BASE_URL`.
+    `key` stands in for a kept one, and an empty one means none.
     """
     saved = settings.load()
-    is_named = bool(spec or base_url or _variable("DUET_MODEL") or _variable("DUET_BASE_URL"))
-    if base_url or not (typed and spec and stands_alone(spec)):
-        spec, base_url = _name_and_server(spec, base_url, kept, saved)
+    flag = (spec or "").strip()
+    is_local_flag = flag == "none" or is_local(flag)
+    if not typed:
+        spec = flag or _variable("DUET_MODEL")
+        base_url = base_url or (None if is_local_flag else _variable("DUET_BASE_URL"))
+    is_named, is_for_this_run = bool(spec or base_url), bool(base_url) and not typed
+    spec, base_url = _name_and_server(spec, base_url, kept, saved)
     found_key = not spec and bool(_variable("OPENAI_API_KEY"))
     spec = spec or (DEFAULT_HOSTED_MODEL if found_key else "local")
     if spec == "none":
@@ -48,7 +55,9 @@ def choose_model(
     if not base_url and _is_built_in(spec):
         return BuiltinModel(spec, context, debug=debug, samplers=saved.samplers)
 
-    endpoint = _any_server(spec, base_url) if base_url else _provider(spec)
+    endpoint = (
+        _any_server(spec, base_url, key, is_for_this_run) if base_url else _provider(spec, key)
+    )
     price = PRICES.get(endpoint.model)
     if saved.price_in is not None and saved.price_out is not None:
         price = Price(saved.price_in, saved.price_out)
@@ -77,18 +86,10 @@ def _may_charge(endpoint: Endpoint, base_url: str | None) -> bool:
 
 
 def _name_and_server(
-    flag: str | None,
-    url_flag: str | None,
-    kept: tuple[str, str | None] | None,
-    saved: settings.Settings,
+    spec: str | None, url: str | None, kept: tuple[str, str | None] | None, saved: settings.Settings
 ) -> tuple[str | None, str | None]:
-    flag = (flag or "").strip() or None
-    spec = flag or _variable("DUET_MODEL")
-    if flag and not url_flag and (flag == "none" or is_local(flag)):
-        return flag, None
     below = [*([kept] if kept else []), (saved.model, saved.base_url)]
-
-    if url := url_flag or _variable("DUET_BASE_URL"):
+    if url:
         names = (name for name, own in below if name and (own or not stands_alone(name)))
         return _named(spec or next(names, None)), address.normalise(url)
     if spec and stands_alone(spec):
@@ -109,7 +110,27 @@ def _name_and_server(
 
 def _is_configured(url: str, saved: settings.Settings) -> bool:
     own = saved.base_url and address.normalise(saved.base_url)
-    return url == own or (address.origin(url) in keys.stored() and not _variable("DUET_API_KEY"))
+    return url == own or address.origin(url) in keys.stored()
+
+
+def own_address(flag: str | None) -> str | None:
+    """The server that a flag, a variable or the settings name."""
+    url = flag or _variable("DUET_BASE_URL") or settings.load().base_url
+    return address.normalise(url) if url else None
+
+
+def by_variable() -> str | None:
+    """The variable that names a model or its server, if one does."""
+    return next(filter(_variable, ("DUET_MODEL", "DUET_BASE_URL")), None)
+
+
+def refuse_an_address(name: str) -> None:
+    if re.match(r"\w+://|(localhost|[\d.]{7,}|\[.+\]):\d+|[\w.-]+(:\d+)?/v1/?$", name):
+        raise UsageError(
+            "That is a server's address, where a model's name is wanted. "
+            "To use that server, choose it as another address, and then one of its models.",
+            how="In play, that is /model NAME ADDRESS. For new stories, run: duet setup",
+        )
 
 
 def _named(spec: str | None) -> str:
@@ -144,8 +165,11 @@ def _context(flag: int | None, saved: settings.Settings) -> int | None:
         raise UsageError(f"{source} must be {error}.") from None
 
 
-def _any_server(model: str, url: str) -> Endpoint:
-    """A provider's usual address brings its quirks, but never its key."""
+def _any_server(model: str, url: str, key: str | None, is_for_this_run: bool) -> Endpoint:
+    """A provider's usual address brings its quirks, but never its key.
+
+    `DUET_API_KEY` names no server, so it comes first only for the address that is given with it.
+    """
     owner = address.origin(url)
     where = owner.replace("//localhost", "//127.0.0.1")
     known = (each for each in PROVIDERS.values() if address.origin(each.address) == where)
@@ -157,10 +181,12 @@ def _any_server(model: str, url: str) -> Endpoint:
     )
     if not provider.hosted:  # Anything may listen on a local port.
         provider = replace(provider, context_pages=ANY_SERVER.context_pages)
-    return Endpoint(provider, url, model, keys.find(owner, provider.key_variable), owner)
+    if key is None:
+        key = keys.find(owner, provider.key_variable, kept_first=not is_for_this_run)
+    return Endpoint(provider, url, model, key or None, owner)
 
 
-def _provider(spec: str) -> Endpoint:
+def _provider(spec: str, given: str | None) -> Endpoint:
     name, _, model = spec.partition("/")
     if name not in PROVIDERS or not model:
         raise UsageError(
@@ -180,9 +206,10 @@ def _provider(spec: str) -> Endpoint:
             key = _variable(provider.key_variable)
             key = key and keys.checked(key, provider.key_variable)
             return Endpoint(provider, url, model, key)
-    key = keys.find(name, provider.key_variable)
+    is_outranked = not given or _variable(provider.key_variable)
+    key = keys.find(name, provider.key_variable) if is_outranked else given
     if provider.hosted and not key:
-        raise ModelError(
+        raise KeyRefused(
             f"{provider.title} needs a key. Give it one, or choose another model.",
             how=f"Set {provider.key_variable}, or run `duet config key {name}`.",
         )

@@ -14,13 +14,13 @@ import httpx2
 import openai
 
 from duet.core.errors import Cancelled
-from duet.core.text import printable
-from duet.llm import address, failures
+from duet.core.text import one_line, printable
+from duet.llm import address, failures, server_info
 from duet.llm.endpoint import Endpoint
 from duet.llm.failures import Overlong, Passing, Silent, Unreachable
 from duet.llm.gathered import Gathered
 from duet.llm.providers import PROVIDERS
-from duet.llm.types import ModelError
+from duet.llm.types import KeyRefused, ModelError, NoAnswer
 from duet.llm.waiting import POLL, Patience
 
 _MOST_BYTES = 16_000_000
@@ -50,6 +50,16 @@ class _Exchange(threading.Thread):
             self.events.put(StopIteration())
         except BaseException as error:
             self.events.put(error)
+
+    def outcome(self, timeout: float) -> object:
+        """Runs it, for its first event or its error. That is `Empty` if time runs out."""
+        self.start()
+        try:
+            return self.events.get(timeout=timeout)
+        except Empty as late:
+            return late
+        finally:
+            self.abandon()
 
     def trace(self, step: str, facts: Mapping[str, Any]) -> None:
         if step.endswith(("connect_tcp.complete", "start_tls.complete")):
@@ -149,15 +159,21 @@ class Transport:
             response = self._http.request(method, url, json=post, timeout=timeout)
             yield response.raise_for_status().json()
 
-        exchange = _Exchange(fetch)
-        exchange.start()
-        try:
-            found = exchange.events.get(timeout=timeout)
-        except Empty:
-            return None
-        finally:
-            exchange.abandon()
+        found = _Exchange(fetch).outcome(timeout)
         return None if isinstance(found, BaseException) else found
+
+    def model_names(self) -> list[str]:
+        """Empty if the server does not say. Raises if it is not there, or refuses the key."""
+        exchange = _Exchange(lambda: iter([self._client.get("/models", cast_to=object)]))
+        found = exchange.outcome(20)
+        if isinstance(found, Empty):
+            raise NoAnswer(f"{self.endpoint.url} did not answer in time. Try again.")
+        fault = self._ours(found, exchange) if isinstance(found, BaseException) else None
+        if isinstance(fault, Unreachable):
+            raise NoAnswer(f"{fault} {fault.cure}")
+        if isinstance(fault, KeyRefused):
+            raise fault
+        return [self.endpoint.redact(one_line(name)) for name in server_info.model_names(found)]
 
     def close(self) -> None:
         self._http.close()
@@ -253,6 +269,10 @@ class Transport:
             for name in set(request.headers) - _PLAIN_HEADERS:
                 del request.headers[name]
         request.headers["Authorization"] = f"Bearer {self.endpoint.key or 'none'}"
+        if self.endpoint.url == PROVIDERS["anthropic"].address and request.method == "GET":
+            # Its list of models is part of its own API, and not of the compatible one.
+            request.headers["x-api-key"] = request.headers.pop("Authorization").split()[1]
+            request.headers["anthropic-version"] = "2023-06-01"
         request.headers["Accept-Encoding"] = "identity"
         request.extensions["trace"] = _this_exchange().trace
 

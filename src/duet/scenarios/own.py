@@ -98,6 +98,19 @@ def remove(name: str) -> Path:
         raise DiskError(path, error) from error
 
 
+def removed() -> dict[str, str]:
+    """The names of those set aside, by what `restore` takes."""
+    return {path.name: Path(path.stem).stem for path in sorted(folder().glob("*.yaml.removed*"))}
+
+
+def restore(file: str) -> None:
+    if not (name := removed().get(file)):
+        raise UsageError("That character is no longer among the removed ones.")
+    if name in _stems():
+        raise UsageError(f"You have another {name} now. Remove that one first.")
+    (folder() / file).replace(folder() / f"{name}.yaml")
+
+
 def _stems() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder().glob("*.yaml"))}
 

@@ -1,9 +1,9 @@
 """Nothing is downloaded, and no key that was merely found is used, until the player agrees."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from duet.core.errors import UsageError
+from duet.core.errors import IllegalAnswer, UsageError
 from duet.llm.types import Model
 
 
@@ -14,11 +14,22 @@ class Notice:
     yes: str
 
 
-class Consent:
-    """What has been agreed to in this run."""
+class Unagreed(IllegalAnswer):
+    def __init__(self, notice: Notice) -> None:
+        super().__init__(f"{notice.text} Agree to that first, or choose another model.")
 
-    def __init__(self) -> None:
+
+class Consent:
+    """What has been agreed to in this run. A screen that can put the question at once can `ask`."""
+
+    def __init__(self, ask: Callable[[Collection[Model]], bool] = lambda models: False) -> None:
         self._agreed: set[str] = set()
+        self._ask = ask
+
+    def require(self, models: Collection[Model]) -> None:
+        """The partner calls this before any use of a model, so no screen lists what needs it."""
+        if (notices := self.pending(models)) and not self._ask(models):
+            raise Unagreed(notices[0])
 
     def pending(self, models: Iterable[Model]) -> list[Notice]:
         notices = []

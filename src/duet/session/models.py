@@ -8,7 +8,7 @@ from threading import Event
 from duet.core.errors import UsageError
 from duet.core.text import listed, shorten
 from duet.llm.budget import Budget, chosen_budget
-from duet.llm.choose import choose_model, is_local, stands_alone
+from duet.llm.choose import choose_model, is_local, own_address, refuse_an_address, stands_alone
 from duet.llm.providers import PROVIDERS
 from duet.llm.types import Model, Usage, Watcher
 from duet.story.records import EVERY_SEAT, ModelName
@@ -44,12 +44,24 @@ class ModelOptions:
         wanted[EVERY_SEAT] = (self.model, self.base_url)
         for seat, spec in self._seat_specs().items():
             wanted[seat] = (spec, None if is_local(spec) else self.base_url)
-        models: Models = {}
-        for seat, (name, url) in wanted.items():
-            if made := self._make(name, url, before.get(seat, before.get(EVERY_SEAT))):
-                same = (other for other in models.values() if name_of(other) == name_of(made))
-                models[seat] = next(same, made)
-        return models
+        return _shared(
+            (seat, self._make(name, url, before.get(seat, before.get(EVERY_SEAT))))
+            for seat, (name, url) in wanted.items()
+        )
+
+    def as_chosen(self, kept: Mapping[str, ModelName] | None = None) -> Models:
+        """A story's own models, or else the settings', whatever the flags and variables name."""
+        if kept is None:
+            return _shared([(EVERY_SEAT, self._make(None, None, None, typed=True))])
+        own = own_address(self.base_url)
+        return _shared(
+            (seat, self._make(None, own if own == old.base_url else None, old, typed=True))
+            for seat, old in kept.items()
+        )
+
+    def exactly(self, name: ModelName, key: str | None = None) -> Model | None:
+        """One that the player has just picked. `key` stands in for the one that is kept."""
+        return self._make(name.name, name.base_url, None, typed=True, key=key)
 
     def named(
         self,
@@ -64,14 +76,15 @@ class ModelOptions:
         that a log merely names is not enough: it must be `trusted`, or the player's own.
         """
         typed = typed.strip()
+        refuse_an_address(typed)
         if url or stands_alone(typed):
-            return self._make(typed, url, None, typed=True)
+            return self.exactly(ModelName(name=typed, base_url=url))
         served = (old for old in known if old.base_url or old.name.partition("/")[0] in PROVIDERS)
         own = next(served, None)
         if own and not own.base_url:
-            return self._make(f"{own.name.partition('/')[0]}/{typed}", None, None, typed=True)
+            return self.exactly(ModelName(name=f"{own.name.partition('/')[0]}/{typed}"))
         if own and own in trusted:
-            return self._make(typed, own.base_url, None)
+            return self.exactly(ModelName(name=typed, base_url=own.base_url))
         try:
             return self._make(typed, None if own else self.base_url, own)
         except UsageError:
@@ -79,17 +92,23 @@ class ModelOptions:
                 raise
             return self._make(typed, self.base_url, None)
 
-    def again(self, names: Mapping[str, ModelName]) -> Models:
-        """The models that a player chose earlier in this run, whatever the flags say."""
-        made = {name: self.named(name.name, url=name.base_url) for name in set(names.values())}
-        return {seat: model for seat, name in names.items() if (model := made[name])}
-
     def _make(
-        self, spec: str | None, url: str | None, old: ModelName | None, typed: bool = False
+        self,
+        spec: str | None,
+        url: str | None,
+        old: ModelName | None,
+        typed: bool = False,
+        key: str | None = None,
     ) -> Model | None:
-        kept = (old.name, old.base_url) if old else None
         return choose_model(
-            spec, url, self.context, budget=self.budget, debug=self.debug, kept=kept, typed=typed
+            spec,
+            url,
+            self.context,
+            budget=self.budget,
+            debug=self.debug,
+            kept=(old.name, old.base_url) if old else None,
+            typed=typed,
+            key=key,
         )
 
     def _seat_specs(self) -> dict[str, str]:
@@ -107,6 +126,16 @@ class ModelOptions:
                 )
             specs[seat.lower()] = spec
         return specs
+
+
+def _shared(made: Iterable[tuple[str, Model | None]]) -> Models:
+    """Seats with the same model get one copy of it."""
+    models: Models = {}
+    for seat, model in made:
+        if model:
+            same = (other for other in models.values() if name_of(other) == name_of(model))
+            models[seat] = next(same, model)
+    return models
 
 
 def name_of(model: Model) -> ModelName:

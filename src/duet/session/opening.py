@@ -1,22 +1,23 @@
 """Beginning a story, or taking one up again."""
 
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from duet.core.errors import DuetError
 from duet.games.registry import GAMES
 from duet.home import settings
-from duet.session.models import ModelOptions, Models, check_seats
+from duet.session.consent import Consent
+from duet.session.models import ModelOptions, Models, check_seats, names_of
 from duet.session.plan import Plan, make_header
 from duet.session.session import Session, View
-from duet.story import library
+from duet.story import library, records
 from duet.story.records import EVERY_SEAT, Header, ModelName
 from duet.story.story import Story
 
-Chosen = Mapping[str, ModelName] | None
-"""The models that a player has chosen in this run, if they have. They outrank the flags."""
+Wanted = str | ModelName
+"""A model for one story: as the player typed it, or as they picked it. Empty for the usual one."""
 
 
 class Opening(ExitStack):
@@ -30,15 +31,19 @@ class Opening(ExitStack):
     """The story is opened to be read, so nothing need be agreed to yet."""
     doubts: Sequence[str] = ()
     """What the player may not have meant."""
+    notices: Sequence[str] = ()
     _story: Callable[[], Story]
-    _notices: Sequence[str] = ()
     _unavailable = ""
+    _chosen = False
+    """The player chose its models on a screen, so they outrank the flags of a later run."""
 
     def begin(
-        self, plan: Plan, options: ModelOptions, typed_model: str = "", chosen: Chosen = None
+        self, plan: Plan, options: ModelOptions, wanted: Wanted = "", set_up: bool = False
     ) -> None:
-        self._take(for_a_new_story(options, typed_model, chosen))
-        header, self._notices = make_header(plan, self.models)
+        """`set_up` says that a partner has been kept since the flags were given."""
+        self._chosen = set_up or bool(wanted)
+        self._take(for_a_new_story(options, wanted, set_up))
+        header, self.notices = make_header(plan, self.models)
         header = header.model_copy(update={"id": secrets.token_hex(8)})
         if plan.cards and not (self.models and _seats_a_partner(header)):
             why = "people have every seat" if self.models else "no model is playing"
@@ -48,33 +53,35 @@ class Opening(ExitStack):
         )
 
     def resume(
-        self, log: Path, options: ModelOptions, typed_model: str = "", chosen: Chosen = None
+        self, log: Path, options: ModelOptions, wanted: Wanted = "", as_chosen: bool = False
     ) -> None:
+        """With `as_chosen`, flags and variables give way to a choice made for this story."""
         story = self.enter_context(Story.open(log))
-        self._story, self.finished = lambda: story, story.finished
+        self._story, self.finished, self._chosen = lambda: story, story.finished, bool(wanted)
         try:
-            if typed_model.strip():
-                trusted = list((chosen or {}).values())
-                model = options.named(typed_model, story.notes.latest_models(), None, trusted)
-                self._take({EVERY_SEAT: model} if model else {})
+            if wanted:
+                self._take(_one(options, wanted, story.notes.latest_models()))
+            elif as_chosen and self._chosen:
+                self._take(options.as_chosen(story.notes.models))
             else:
-                kept = story.notes.models
-                self._take(options.choose(kept) if chosen is None else options.again(chosen))
+                self._take(options.choose(story.notes.models))
             check_seats(self.models, story.header.seats)
         except DuetError as error:
-            if typed_model.strip() or not story.finished:
+            if wanted or not story.finished:
                 raise
             self.models, self._unavailable = {}, str(error)
 
-    def start(self, view: View, brisk: bool = True) -> Session:
+    def start(self, view: View, consent: Consent, brisk: bool = True) -> Session:
         saved, story = settings.load(), self._story()
         story.notes.length = story.notes.length or saved.length
+        if self._chosen:
+            story.note(records.Models(models=names_of(self.models)))
         session = Session(
             story,
             self.models,
             view,
             saved.keep_out,
-            self._notices,
+            self.notices,
             brisk and not saved.ask_everything,
             saved.prepared_replies,
             self._unavailable,
@@ -92,11 +99,14 @@ class Opening(ExitStack):
             check_templates()
 
 
-def for_a_new_story(options: ModelOptions, typed: str = "", chosen: Chosen = None) -> Models:
-    if not typed.strip():
-        return options.choose() if chosen is None else options.again(chosen)
-    known = list((chosen or {}).values())
-    model = options.named(typed, known, None, known)
+def for_a_new_story(options: ModelOptions, wanted: Wanted = "", set_up: bool = False) -> Models:
+    if wanted:
+        return _one(options, wanted, list(names_of(options.as_chosen()).values()) if set_up else [])
+    return options.as_chosen() if set_up else options.choose()
+
+
+def _one(options: ModelOptions, wanted: Wanted, known: Sequence[ModelName]) -> Models:
+    model = options.named(wanted, known) if isinstance(wanted, str) else options.exactly(wanted)
     return {EVERY_SEAT: model} if model else {}
 
 

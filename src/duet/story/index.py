@@ -25,6 +25,8 @@ class Entry:
     excerpt: str = ""
     """A line of the latest passage that a person wrote, or else of the latest of all."""
     identity: str = ""
+    scenario: str = ""
+    """The title of the one that it began from."""
     problem: str = ""
     """Why the story does not open, and what to do about it."""
 
@@ -62,13 +64,15 @@ class Index:
             played = datetime.fromtimestamp(found.st_mtime, UTC)
             stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
             match self._known.get(path.name):
-                case [seen, str(), str(), bool(), str(), str(), str()] as known if seen == stamp:
+                case [seen, str(), str(), bool(), str(), str(), str(), str()] as known if (
+                    seen == stamp
+                ):
                     return Entry(path, played, *known[1:])
             story = Story.read(path)
         except (DuetError, OSError) as error:
             return Entry(path, played, path.stem, problem=str(error))
         progress = story.game.board(story.head.state).progress
-        told = (_excerpt(story), story.header.identity)
+        told = (_excerpt(story), story.header.identity, story.header.scenario.title)
         row = (one_line(story.title), story.game.id, story.finished, progress, *told)
         self._known[path.name], self._changed = [stamp, *row], True
         return Entry(path, played, *row)

@@ -30,7 +30,7 @@ _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 def new_path(title: str, folder: Path | None = None) -> Path:
     """A log's path that nobody else has, nor will be given."""
-    folder, slug = folder or paths.stories(), _name_for(title)
+    folder, slug = folder or paths.stories(), name_for(title)
     names = itertools.chain([slug], (f"{slug}-{number}" for number in itertools.count(2)))
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -80,7 +80,7 @@ def rename(path: Path, title: str) -> Path:
         story.note(Title(text=title))
     with contextlib.suppress(OSError):
         os.utime(path, ns=(played.st_atime_ns, played.st_mtime_ns))  # Renaming is not playing.
-    return path if path.stem == _name_for(title) else _move(path, title, path.parent)
+    return path if path.stem == name_for(title) else _move(path, title, path.parent)
 
 
 def remove(path: Path) -> Path:
@@ -126,7 +126,7 @@ def _slug(text: str) -> str:
     return "-".join(words)
 
 
-def _name_for(title: str) -> str:
+def name_for(title: str) -> str:
     name = _slug(title) or "story"
     if len(name.encode()) > _NAME_BYTES:
         name = name.encode()[:_NAME_BYTES].decode(errors="ignore").rsplit("-", 1)[0]

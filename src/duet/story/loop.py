@@ -84,9 +84,7 @@ def submit(story: Story, head: int, answer: Filled, player: Player) -> Node:
         # The ten on most ten-sided dice is printed as 0.
         faces = [10 if face == 0 and need.sides == 10 else face for face in faces]
         return story.play({"faces": faces}, "typed")
-    answer = need.check(
-        {**need.defaults(), **answer, "cued": False, "material": [], "prepared": ""}
-    )
+    answer = need.check({**need.by_hand(answer), "cued": False, "material": [], "prepared": ""})
     if answer.get("text") == "" and (move := player.answer(need, answer)):
         return story.play(move.answer, "human", move.model)
     return story.play(answer, "human")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from duet.core.answer import Answer, Row
-from duet.core.ask import Ask, Choice, Field, Pick, Rows, Text
+from duet.core.ask import UNKNOWN, Ask, Choice, Field, Pick, Rows, Text
 from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
 from duet.core.people import character_id, guess_pronoun, stated_pronoun
@@ -13,7 +13,7 @@ from duet.games.one_page import gear, party, scenes, unfolding
 from duet.games.one_page.scenario import Clue, Person, Quest, Scene, any_quest
 from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import GM, State, Step
-from duet.games.one_page.unfolding import LOOKS, UNKNOWN
+from duet.games.one_page.unfolding import LOOKS
 
 _PERSON = (
     Text("name", "Name"),
@@ -51,9 +51,9 @@ def ask_outline(state: State) -> Ask:
     hero = (
         Text("name", "Name"),
         Text("pronoun", "He, she or they", limit=20, unseen=True),
-        Text("about", "Who", limit=240),
+        Text("about", "Who", UNKNOWN, 240),
         Text("wants", "What they want", limit=160, unseen=True),
-        Text("gear", "Gear", limit=200),
+        Text("gear", "Gear", UNKNOWN, 200),
     )
     holds = Text("holds", "What can be learnt there", limit=200, unseen=True)
     lead = (Text("title", "Title"), holds) if unfolds else (Text("title", "Title"),)
@@ -164,8 +164,8 @@ def _prepared(state: State, answer: Answer) -> Scene:
         idea=answer["place"],
         goal=answer["goal"][:1].upper() + answer["goal"][1:],
         foe=who,
-        people=(Person(name=who, wants=answer["wants"], voice=answer["voice"]),),
-        clues=(Clue(name="the clue", found_by=(*LOOKS, clue), note=clue),),
+        people=(Person(name=who, wants=answer["wants"], voice=answer["voice"]),) if who else (),
+        clues=(Clue(name="the clue", found_by=(*LOOKS, clue), note=clue),) if clue else (),
         complications=(*obstacles, *state.eased),
     )
 

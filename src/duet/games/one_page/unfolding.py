@@ -8,14 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from duet.core.answer import Answer, Row
-from duet.core.ask import Choice, Field, Pick, Rows, Text
+from duet.core.ask import UNKNOWN, Choice, Field, Pick, Rows, Text
 from duet.core.errors import IllegalAnswer
 from duet.core.text import normal, shorten
 from duet.games.one_page.scenario import Clue, Obstacle, Person, Scene
 from duet.games.one_page.state import ENVIRONMENTAL, KINDS, State
 
-UNKNOWN = "unknown"
-"""The default of a field that only a model can fill."""
 LOOKS = ("I look around", "I search for clues", "What do you know?", "What is going on here?")
 FEWEST_SCENES, MOST_SCENES = 3, 8
 _MOST_IN_THE_WAY = 3
@@ -63,7 +61,7 @@ def prepared(state: State, answer: Answer) -> State:
         idea=answer["place"],
         goal=answer["goal"][:1].upper() + answer["goal"][1:],
         foe=who,
-        people=(person,),
+        people=(person,) if who else (),
         clues=tuple(_clues(answer)),
         complications=tuple(_obstacles(answer.rows("complications"), finale)),
     )

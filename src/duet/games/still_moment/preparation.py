@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from duet.core.answer import Answer, Row
-from duet.core.ask import Ask, Rows, Text
+from duet.core.ask import UNKNOWN, Ask, Rows, Text
 from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
 from duet.core.people import character_id, guess_pronoun
@@ -11,8 +11,6 @@ from duet.games.still_moment.dreams import Dream
 from duet.games.still_moment.scenario import Role, Secret, Stage
 from duet.games.still_moment.state import SEATS, State
 
-UNKNOWN = "unknown"
-"""The default of a field that only a model can fill."""
 _CONFIDING: tuple[Dream, ...] = ("heart", "resolve", "insight")
 
 
@@ -20,7 +18,7 @@ def ask_outline(state: State) -> Ask:
     scenario, others = state.scenario, ("about", "voice", "wants", "topic", "secret")
     columns = (
         Text("name", "Name", limit=30),
-        *(Text(name, name.title(), limit=250) for name in others),
+        *(Text(name, name.title(), UNKNOWN, 250) for name in others),
     )
     rows = tuple(
         {"name": who.name[:30]} | dict.fromkeys(others, UNKNOWN) for who in scenario.characters
@@ -68,6 +66,7 @@ def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
 
 
 def _role(row: Row, name: str) -> Role:
+    secret = Secret(name="the secret", stages=(Stage(dreams=_CONFIDING, note=row["secret"]),))
     return Role(
         id=character_id(name),
         name=name,
@@ -75,8 +74,6 @@ def _role(row: Row, name: str) -> Role:
         about=row["about"],
         voice=row["voice"],
         wants=row["wants"],
-        topics=(row["topic"],),
-        secrets=(
-            Secret(name="the secret", stages=(Stage(dreams=_CONFIDING, note=row["secret"]),)),
-        ),
+        topics=(row["topic"],) if row["topic"] else (),
+        secrets=(secret,) if row["secret"] else (),
     )

@@ -31,13 +31,6 @@ class _CutOff(_Unavailable):
     """No reason to try another source: this one can be taken up again."""
 
 
-_WHAT_TO_EXPECT = (
-    "It is a small model: it does best in the bundled scenarios, whose prepared text it leans on, "
-    "and its own answers are short, plain and in English. A larger one remembers the whole story, "
-    "and can follow you off the path."
-)
-
-
 def notice(entries: Sequence[Entry]) -> str | None:
     """What `first_available` and `add_embedder` would download, if anything."""
     first = entries[0]
@@ -59,8 +52,6 @@ def notice(entries: Sequence[Entry]) -> str | None:
             f" If that file of {first.title} cannot be had, "
             f"it will try another, of at most {in_bytes(max(others))}."
         )
-    if first.embedder and not first.is_downloaded:
-        text += f" {_WHAT_TO_EXPECT}"
     return text
 
 

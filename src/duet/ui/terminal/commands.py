@@ -99,7 +99,6 @@ _OTHER_NAMES = {
     "/ideas": "/idea",
     "/continue": "/more",
 }
-_MAY_LEAD_TO_A_CALL = ("/undo", "/branches", "/retell", "/more", "/ooc", "/idea")
 _INSTEAD = {
     "regenerate regen swipe reroll again": "/retell has the last passage told again.",
     "save": "Every step is saved as it happens. /export writes a copy.",
@@ -124,8 +123,8 @@ def run(terminal: Terminal, line: str) -> None:
     name = _OTHER_NAMES.get(name.casefold(), name.casefold())
     if name not in COMMANDS:
         raise IllegalAnswer(_instead(name, "".join(words)))
-    if name in _MAY_LEAD_TO_A_CALL:
-        terminal.needs_models()
+    if name in ("/undo", "/branches", "/retell", "/more", "/ooc", "/idea", "/veil", "/journal"):
+        terminal.consent.require(terminal.session.models.values())
     COMMANDS[name].act(terminal, "".join(words))
 
 

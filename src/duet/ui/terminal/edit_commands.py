@@ -119,7 +119,6 @@ def veil(terminal: Terminal, words: str) -> None:
     terminal.output.say(f"{which} is withdrawn.{kept_out}{how}", "yellow")
     try:
         if told_anew:
-            terminal.needs_models()
             terminal.view.show_passage(controls.retell(session, step=node.step.id))
     finally:
         if wiped:

@@ -6,7 +6,7 @@ from duet import export as exports
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import listed, one_line
 from duet.scenarios import writing
-from duet.session import controls
+from duet.session import controls, setup
 from duet.ui.terminal import show_commands
 from duet.ui.terminal.interrupts import Leave
 from duet.ui.terminal.terminal import Terminal
@@ -36,6 +36,7 @@ def model(terminal: Terminal, words: str) -> None:
     models = session.models_with(name, terminal.options, url)
     if terminal.agree_to(models.values()):
         session.use_models(models)
+        terminal.output.say(f"{setup.FOR_ONE_STORY} `duet setup` chooses for new ones.", "dim")
     show_commands.players(terminal)
 
 

@@ -26,7 +26,6 @@ def journal(terminal: Terminal, words: str) -> None:
 def _write_up_and_show(terminal: Terminal) -> None:
     try:
         if controls.is_behind(terminal.session):
-            terminal.needs_models()
             controls.write_up(terminal.session)
     finally:
         _show(terminal)

@@ -9,26 +9,24 @@ from duet.core.errors import Cancelled, DuetError
 from duet.export.live import current_path
 from duet.home import paths
 from duet.home.files import DiskError
-from duet.llm import budget
+from duet.llm import budget, choose
+from duet.session import setup
 from duet.session.faults import CannotShow
 from duet.session.models import ModelOptions, spent_on
 from duet.session.opening import Opening
-from duet.session.plan import Plan
+from duet.session.plan import Plan, make_header
 from duet.story import library
-from duet.ui.terminal import boards, show_commands
+from duet.ui.terminal import boards, choosing, show_commands
 from duet.ui.terminal.interrupts import Leave, echoing
 from duet.ui.terminal.play_loop import PlayLoop
 from duet.ui.terminal.terminal import Terminal
 
-_OTHER_WAYS = (
-    "Nothing was downloaded or spent. You can choose a model with --model or --base-url "
-    "(`duet models` lists the built-in ones), or play without one: duet play --model none"
-)
+_OTHER_WAYS = "Nothing was downloaded or spent. To choose another partner, run: duet setup"
 
 
 def begin(plan: Plan, options: ModelOptions) -> None:
     with _attended(options) as (terminal, opening):
-        opening.begin(plan, options)
+        _begin(terminal, opening, plan)
         _play(terminal, opening)
 
 
@@ -39,7 +37,7 @@ def resume(log: Path, options: ModelOptions) -> None:
 
 
 def latest_or_new() -> None:
-    """Offer the latest unfinished story, or start one."""
+    """Offer the latest unfinished story, or else the shelf. A script gets the usual story."""
     options = ModelOptions()
     with _attended(options) as (terminal, opening):
         entry = library.latest_unfinished()
@@ -48,8 +46,23 @@ def latest_or_new() -> None:
         ):
             opening.resume(entry.log, options)
         else:
-            opening.begin(Plan(), options)
+            at_terminal = terminal.output.at_terminal
+            _begin(terminal, opening, choosing.story(terminal) if at_terminal else Plan())
         _play(terminal, opening)
+
+
+def set_up() -> None:
+    with _attended(ModelOptions()) as (terminal, _):
+        choosing.partner(terminal)
+        if variable := choose.by_variable():
+            terminal.output.say(f"{variable} is set, and outranks it until you unset it.", "yellow")
+
+
+def _begin(terminal: Terminal, opening: Opening, plan: Plan) -> None:
+    if terminal.output.at_terminal and setup.is_due(terminal.options):
+        make_header(plan, {})  # A mistyped flag is reported before any question.
+        choosing.partner(terminal)
+    opening.begin(plan, terminal.options)
 
 
 @contextlib.contextmanager
@@ -64,13 +77,14 @@ def _attended(options: ModelOptions) -> Iterator[tuple[Terminal, Opening]]:
 
 
 def _play(terminal: Terminal, opening: Opening) -> None:
-    terminal.reading = opening.finished
     for doubt in opening.doubts:
         terminal.output.say(doubt, "yellow")
-    if not (terminal.reading or terminal.agree_to(opening.models.values())):
+    if not (opening.finished or terminal.agree_to(opening.models.values())):
         terminal.output.say(_OTHER_WAYS)
         return
-    session = terminal.view.session = opening.start(terminal.view, terminal.output.at_terminal)
+    session = terminal.view.session = opening.start(
+        terminal.view, terminal.consent, terminal.output.at_terminal
+    )
     terminal.interrupts.cancel = session.cancel
     with contextlib.ExitStack() as afterwards:
         afterwards.push(lambda kind, error, trace: _last_screen(terminal, error))

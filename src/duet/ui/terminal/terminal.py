@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from duet.core.answer import Filled
 from duet.core.ask import Ask
-from duet.core.errors import Cancelled, IllegalAnswer
+from duet.core.errors import Cancelled
 from duet.llm.types import Model
 from duet.session.consent import Consent, refuse_spending
 from duet.session.models import ModelOptions, download
@@ -25,34 +25,29 @@ class Terminal:
         self.output.on_close = self.interrupts.leave
         self.new_title = ""
         """The story's files take it when they are closed."""
-        self.reading = False
-        """The story was opened finished, and its models have not yet been agreed to."""
         self.draft = ""
         """Words for the next prompt: ones that were not taken, or that undo has given back."""
-        self._consent = Consent()
+        self.consent = Consent(self.agree_to)
 
     @property
     def session(self) -> Session:
         return self.view.session
 
-    def needs_models(self) -> None:
-        if self.reading and not self.agree_to(self.session.models.values()):
-            raise IllegalAnswer("Nothing was changed. /model chooses another model.")
-        self.reading = False
-
     def agree_to(self, models: Collection[Model]) -> bool:
         """Ask before a download or a cost. With nobody to ask, a download is only announced."""
-        notices = self._consent.pending(models)
+        notices = self.consent.pending(models)
         if not self.output.at_terminal:
             refuse_spending(models)
             self.view.before_a_call += (notice.text for notice in notices)
+            self.consent.agree(notice.text for notice in notices)
             return True
         for notice in notices:
+            self.view.settle()
             self.output.gap()
             self.output.say(notice.text)
             if not self.keyboard.confirm(notice.question, notice.yes):
                 return False
-            self._consent.agree([notice.text])
+            self.consent.agree([notice.text])
         try:
             download(models, self.view, self.interrupts.cancel)
         except Cancelled:

@@ -9,9 +9,8 @@ from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.text import shorten
 from duet.session import controls, journal
 from duet.session.models import ModelOptions
-from duet.ui.web.story_worker import StoryWorker
-
-_MAY_CALL_A_MODEL = ("answer", "retell", "more", "aside", "ideas", "write-up")
+from duet.session.setup import FOR_ONE_STORY
+from duet.ui.web.sitting import Sitting
 
 
 class Action(BaseModel):
@@ -29,10 +28,10 @@ class Action(BaseModel):
     answer: dict[str, Any] = {}
 
 
-def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
-    session, text, number, step = worker.session, action.text, action.number, action.step
-    if action.do in _MAY_CALL_A_MODEL:
-        worker.check_agreed()
+def perform(sitting: Sitting, action: Action, options: ModelOptions) -> None:
+    session, text, number, step = sitting.session, action.text, action.number, action.step
+    if action.do in ("answer", "retell", "more", "aside", "ideas", "write-up"):
+        sitting.consent.require(session.models.values())
     match action.do:
         case "answer":
             session.submit(session.head, action.answer)
@@ -47,17 +46,18 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
             if not session.story.head.beats:
                 session.view.notice("Agreed. This turn is finished first, then the story ends.")
         case "again":
-            worker.try_again()
+            sitting.try_again()
         case "take-over":
-            worker.take_over()
+            sitting.take_over()
         case "agree":
-            worker.agree()
+            sitting.agree()
         case "model":
-            worker.use_models(session.models_with(text, options))
+            sitting.use_models(session.models_with(text, options))
+            session.view.notice(FOR_ONE_STORY)
         case "undo":
             undone = controls.undo(session)
             session.view.notice(undone.message)
-            worker.view.give_back(undone.words)
+            sitting.view.give_back(undone.words)
         case "redo":
             controls.redo(session)
         case "branch":
@@ -74,9 +74,9 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
             controls.edit(session, text, step or number, action.version)
         case "veil":
             step = controls.passage(session, step).step.id
-            if controls.veil(session, text, step) and not worker.unagreed():
-                worker.view.catch_up()  # The words go at once, not when the new ones are ready.
-                worker.attempt(partial(controls.retell, session, step=step))
+            if controls.veil(session, text, step) and not sitting.unagreed():
+                sitting.view.catch_up()  # The words go at once, not when the new ones are ready.
+                sitting.attempt(partial(controls.retell, session, step=step))
         case "veil-read-out":
             controls.veil_read_out(session, step or 0, text)
         case "keep-out" | "allow":
@@ -98,7 +98,7 @@ def perform(worker: StoryWorker, action: Action, options: ModelOptions) -> None:
         case "aside":
             controls.out_of_character(session, text)
         case "ideas":
-            worker.view.show_ideas(*controls.ideas(session))
+            sitting.view.show_ideas(*controls.ideas(session))
         case "summary":
             controls.correct_summary(session, text, action.version)
         case _:

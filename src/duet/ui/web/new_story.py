@@ -12,7 +12,7 @@ from duet.scenarios import own
 from duet.scenarios.syntax import MAX_BYTES
 from duet.session.plan import Plan, parse_options
 from duet.story.story import Story
-from duet.ui.web.open_story import log_of
+from duet.ui.web.open_story import log_of_key
 
 
 class Upload(BaseModel):
@@ -48,7 +48,7 @@ class NewStory(BaseModel):
     agreed: list[str] = []
 
     def plan(self) -> Plan:
-        premise = "" if self.scenario else self.premise.strip()
+        premise = "" if self.scenario or self.bundled else self.premise.strip()
         cards = [self.card] if isinstance(self.card, Upload) else self.card or []
         if self.own and self.own_card:
             raise UsageError("Play as a character that you have kept, or as a card, not both.")
@@ -64,7 +64,7 @@ class NewStory(BaseModel):
             greeting=self.greeting,
             lorebooks=[book.file for book in self.lore],
             own=own.find(self.own) if self.own else self.own_card.file if self.own_card else None,
-            hero_from=Story.read(log_of(self.hero_from)) if self.hero_from else None,
+            hero_from=Story.read(log_of_key(self.hero_from)) if self.hero_from else None,
             people=self.people,
             companions=self.companions,
             human_gm=self.human_host,

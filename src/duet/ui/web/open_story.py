@@ -3,15 +3,17 @@
 import contextlib
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from threading import Event, RLock, Thread
 
 from duet.core.errors import DuetError
-from duet.core.text import shorten
+from duet.core.text import printable, shorten
 from duet.home import paths
+from duet.session import setup
 from duet.session.consent import Consent
-from duet.session.models import ModelOptions, names_of
-from duet.session.opening import Chosen, Opening, for_a_new_story
+from duet.session.models import ModelOptions
+from duet.session.opening import Opening, for_a_new_story
 from duet.session.plan import Plan
 from duet.story import library, log
 from duet.story.records import EVERY_SEAT
@@ -50,6 +52,12 @@ def log_of(name: str, identity: str = "") -> Path:
     raise NoSuchStory(name)
 
 
+def log_of_key(key: str) -> Path:
+    """From a form's value, as `views.key_of` gives it."""
+    name, _, identity = key.partition("/")
+    return log_of(name, identity)
+
+
 def _identity(path: Path, name: str, expected: str) -> str:
     """A log that has been damaged since is taken for the one that it is named as."""
     with contextlib.suppress(DuetError):
@@ -66,20 +74,17 @@ class OpenStory:
         self._lock, self._stopped = RLock(), Event()
         self._worker: StoryWorker | None = None
         self._visits = 0
-        self._chosen: dict[str, Chosen] = {}
-        """By story, the models that were chosen on the page. They outrank the flags."""
-        self._last_chosen: Chosen = None
+        self._set_up = False
+        """A partner has been kept on the page, and outranks the flags."""
         Thread(target=self._keep_watch, name="open story", daemon=True).start()
 
     def worker(self, name: str, identity: str = "") -> StoryWorker:
         worker = self._worker
-        if worker is None or worker.name != name:
-            raise Closed
-        if identity not in ("", worker.session.story.header.identity):
+        if worker is None or worker.name != name or identity not in ("", worker.identity):
             raise Closed
         return worker
 
-    def open(self, name: str, spec: str = "", identity: str = "") -> StoryWorker:
+    def open(self, name: str, identity: str = "") -> StoryWorker:
         with self._lock:
             self._visits += 1
             with contextlib.suppress(Closed):
@@ -88,29 +93,57 @@ class OpenStory:
             with contextlib.suppress(Closed):
                 return self._expected(self.worker(path.stem))
             with Opening() as opening:
-                opening.resume(
-                    path, self.options, spec, self._chosen.get(_identity(path, name, ""))
-                )
-                return self._start(opening, bool(spec.strip()))
+                opening.resume(path, self.options, as_chosen=True)
+                return self._start(opening)
 
     def begin(self, plan: Plan, spec: str, agreed: Sequence[str]) -> StoryWorker:
         """Asks before there is a log: a story that names its model resumes without asking."""
         with self._lock, Opening() as opening:
-            chosen = self._latest_choice()
-            opening.begin(plan, self.options, spec, chosen)
+            opening.begin(plan, self.options, spec.strip(), self._set_up)
             notices = [notice.text for notice in self._consent.pending(opening.models.values())]
             if not {*opening.doubts, *notices} <= set(agreed):
                 raise Unconfirmed([*opening.doubts, *notices])
             self._consent.agree(notices)
             self._visits += 1
-            return self._start(opening, bool(spec.strip()) or chosen is not None)
+            return self._start(opening)
+
+    def needs_a_partner(self) -> bool:
+        return setup.is_due(self.options)
 
     def partner(self, spec: str = "") -> str:
-        """Who would play in a new story."""
-        model = for_a_new_story(self.options, spec, self._latest_choice()).get(EVERY_SEAT)
-        if model is None:
-            return "There is no model, so people play every seat."
-        return f"Your partner: {model.description}"
+        """Who would play in a new story, or why nobody can."""
+        try:
+            if not spec.strip() and self.needs_a_partner():
+                return "You choose your partner as you begin."
+            model = for_a_new_story(self.options, spec.strip(), self._set_up).get(EVERY_SEAT)
+        except DuetError as error:
+            return printable(str(error))
+        return f"Your partner: {model.description}" if model else "No model: you write every part."
+
+    def keep_partner(self, picked: setup.Partner) -> None:
+        with self._lock:
+            setup.keep(picked, self.options)
+            self._consent.agree([setup.notice_of(picked)])
+            self._set_up = True
+
+    def reseat(self, name: str, identity: str, picked: setup.Partner) -> StoryWorker:
+        """Open a story with another partner. It may be one that would not open with its own."""
+        with self._lock, Opening() as opening:
+            wanted = setup.remember(picked, self.options)
+            self._consent.agree([setup.notice_of(picked)])
+            self._visits += 1
+            opening.resume(self.release(name, identity), self.options, wanted)
+            opening.notices = [setup.FOR_ONE_STORY]
+            return self._start(opening)
+
+    def follow_settings(self, new_budget: bool) -> None:
+        """A story reads them as it opens."""
+        with self._lock:
+            self._put_away("The settings have changed. The story is saved.")
+            if new_budget:
+                before, self.options = self.options.budget, replace(self.options, dollars=None)
+                if before and self.options.budget:
+                    self.options.budget.spent = before.spent
 
     def release(self, name: str, identity: str = "") -> Path:
         """A story's log, which is no longer open here."""
@@ -137,26 +170,17 @@ class OpenStory:
             self._put_away("Duet has stopped, and the story is saved. Start Duet again to go on.")
 
     def _expected(self, worker: StoryWorker) -> StoryWorker:
-        worker.view.feed.expect_a_page()
+        worker.feed.expect_a_page()
         return worker
 
-    def _latest_choice(self) -> Chosen:
-        if (worker := self._worker) and worker.chose_models:
-            chosen = names_of(worker.session.models)
-            self._chosen[worker.session.story.header.identity] = chosen
-            self._last_chosen = {seat: chosen[seat] for seat in chosen.keys() & {EVERY_SEAT}}
-        return self._last_chosen
-
-    def _start(self, opening: Opening, chosen_here: bool) -> StoryWorker:
+    def _start(self, opening: Opening) -> StoryWorker:
         if self._stopped.is_set():
             raise Closed
         self._put_away("Another story is on the table now. This one is saved.")
         self._worker = StoryWorker(opening, self._consent)
-        self._worker.chose_models = chosen_here
         return self._worker
 
     def _put_away(self, why: str) -> None:
-        self._latest_choice()
         worker, self._worker = self._worker, None
         if worker:
             worker.close(why)
@@ -167,5 +191,5 @@ class OpenStory:
                 self._put_away_unwatched(self._patience)
 
     def _put_away_unwatched(self, seconds: float) -> None:
-        if self._worker and self._worker.view.feed.unwatched_for > seconds:
+        if self._worker and self._worker.feed.unwatched_for > seconds:
             self._put_away(PUT_AWAY)

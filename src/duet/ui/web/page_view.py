@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from threading import Event
 from typing import Any
 
 from duet.core.ask import Ask
@@ -23,7 +24,7 @@ class PageView:
 
     def __init__(self) -> None:
         self.feed = Feed()
-        self.waiting = False
+        self.waiting = Event()
         """A model is at work, and the page offers only to stop it."""
         self._voice = ""
         self._notices = list[str]()
@@ -58,7 +59,7 @@ class PageView:
         }
         self.feed.steps(len(story.branch) - 1, [self._step(node)])
         self._end_passage()
-        self.waiting = False
+        self.waiting.clear()
 
     def notice(self, text: str) -> None:
         self.show_notices([*self._notices, text])
@@ -102,7 +103,7 @@ class PageView:
     def _offer(self, html: str, ticket: str, question: Question | None = None) -> None:
         story = self.session.story
         board = story.game.board(story.head.state)
-        self.waiting = not ticket
+        self.waiting.clear() if ticket else self.waiting.set()
         head, revision, words = self._given_back or (0, 0, "")
         at_a_glance, cards = glance(self.session, board), question.cards if question else {}
         written = (node.step for node in story.passages[-_SENT_LATELY:])
@@ -128,7 +129,7 @@ class PageView:
         self.feed.steps(0, [""] * first + list(map(self._step, self.session.story.branch[first:])))
 
     def _wait(self) -> None:
-        if not self.waiting:
+        if not self.waiting.is_set():
             self.offer("waiting", "")
 
     def _end_passage(self) -> None:

@@ -1,9 +1,11 @@
 """The small windows that open over the table. Each is a macro of `panels.html`."""
 
 from functools import partial
+from typing import Any
 
 from duet import export
 from duet.core.errors import UsageError
+from duet.core.game import Game
 from duet.core.journal import SECTIONS
 from duet.home import settings
 from duet.session import controls, journal
@@ -13,8 +15,13 @@ from duet.story import branches, reading
 from duet.story.journal import journal_of
 from duet.ui.web import views
 
-UNCHANGING = ("rules", "download")
-"""These can be drawn while the story's own thread is at work."""
+
+def unchanging(game: Game[Any], name: str) -> str:
+    """Those that can be drawn while the story's own thread is at work. Empty for any other."""
+    show = partial(views.part, "panels", name)
+    if name == "download":
+        return show(export.STYLES, export.FORMATS, settings.load().author or "")
+    return show(game, HEADINGS) if name == "rules" else ""
 
 
 def draw(session: Session, name: str, step: int | None = None) -> str:
@@ -49,10 +56,6 @@ def draw(session: Session, name: str, step: int | None = None) -> str:
             return show(story, so_far, controls.version(so_far.summary))
         case "model":
             return show(session, controls.cost(session))
-        case "rules":
-            return show(story.game, HEADINGS)
-        case "download":
-            return show(export.STYLES, export.FORMATS, settings.load().author or "")
         case "journal":
             return show(journal_of(story), SECTIONS, journal.is_behind(session))
         case "journal_entry" if step is not None and 0 <= step < len(journal_of(story).entries):

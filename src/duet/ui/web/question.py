@@ -52,7 +52,7 @@ def glance(session: Session, board: Board) -> Glance:
     story, roll, outcome = session.story, None, None
     beats = [beat for node in story.branch[-_STEPS_BACK:] for beat in reading.beats_of(story, node)]
     for beat in beats:
-        if beat.faces or beat.heading == "chapter":
+        if beat.faces or beat.heading:  # A heading begins another turn, or scene.
             roll, outcome = beat if beat.faces else None, None
         elif beat.succeeded is not None:
             outcome = beat

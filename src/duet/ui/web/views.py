@@ -5,16 +5,24 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from duet.core.ask import UNKNOWN
 from duet.core.text import gist, printable
 from duet.export import emphasis, unavailable
 from duet.games.registry import GAMES
 from duet.story import reading
+from duet.story.index import Entry
+from duet.ui.web.search import when
 
 
 def from_games(file: str) -> Markup:
     """Every game's own file of that name, which gives its board its look."""
     paths = (game.folder / file for game in GAMES.values())
     return Markup("".join(path.read_text("utf-8") for path in paths if path.exists()))
+
+
+def key_of(entry: Entry) -> str:
+    """Stands for a story in a form. A name alone can pass to another."""
+    return f"{entry.name}/{entry.identity}"
 
 
 _TEMPLATES = Environment(
@@ -35,6 +43,10 @@ _TEMPLATES.globals.update(
     told=reading.told,
     partners_latest=reading.partners_latest,
     from_games=from_games,
+    key_of=key_of,
+    when=when,
+    UNKNOWN=UNKNOWN,
+    LENGTHS={"short": "Short", "medium": "Medium", "long": "Long", "match": "As much as I do"},
 )
 
 

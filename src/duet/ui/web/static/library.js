@@ -1,6 +1,8 @@
-// The library: beginning, finding, renaming, removing, restoring and recovering stories.
+// The library: beginning, finding, binding and keeping stories, and the settings.
 
-import { $, attempt, confirmed, get, linkTo, post } from "./net.js";
+import { $, attempt, confirmed, download, get, linkTo, post } from "./net.js";
+import { choose } from "./partner.js";
+import { redraw, isChanged } from "./redraw.js";
 
 const form = $("#new");
 const error = $("#error");
@@ -19,6 +21,20 @@ function showChoices() {
     }
     $("button", file).hidden = !input.value;
   }
+  // A scenario's file, a premise and a ready story take each other's place.
+  const where = $(".shelf:not([hidden])", form);
+  const [own, premise] = where.querySelectorAll(".own input");
+  if (form.elements.scenario.value) for (const one of where.querySelectorAll(":checked")) one.checked = false;
+  else if (!$(":checked", where)) $("input", where).checked = true;
+  premise.required = own.checked;
+  const title = own.checked ? "A story of your own" : $(".tile:has(:checked) strong", where)?.textContent;
+  $("#chosen").textContent = title ?? form.elements.scenario.files[0].name;
+}
+
+function picked({ target }) {
+  if (target.name === "premise") $("[type=radio]", target.closest(".own")).checked = true;
+  if (target.closest(".tiles")) form.elements.scenario.value = "";
+  showChoices();
 }
 
 async function showPartner() {
@@ -47,6 +63,11 @@ async function begin() {
     }
   }
   let reply = await post("new", wanted);
+  if (reply.choose) {
+    if (!(await choose())) return;
+    showPartner().catch(() => {});
+    reply = await post("new", wanted);
+  }
   while (reply.confirm) {
     if (!(await confirmed("Before you begin", reply.text))) return;
     reply = await post("new", { ...wanted, agreed: reply.confirm });
@@ -56,57 +77,72 @@ async function begin() {
   await new Promise((resolve) => addEventListener("pagehide", resolve, { once: true }));
 }
 
-function filter() {
-  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  const words = plain(search.value).split(/\s+/).filter(Boolean);
+async function filter() {
+  const text = search.value.trim();
+  const found = text ? new Set(await post("search", { text })) : null;
+  if (text !== search.value.trim()) return;
   for (const story of document.querySelectorAll(".stories > li")) {
-    const about = [...story.querySelectorAll(".story > :not(.go)")].map((part) => part.textContent);
-    story.hidden = !words.every((word) => plain(about.join(" ")).includes(word));
-    if (words.length && !story.hidden) story.closest("details")?.setAttribute("open", "");
+    // A story that is ticked for a book stays in sight, since it will be in the book.
+    story.hidden = Boolean(found && !found.has(story.dataset.key) && !$("[name=story]:checked", story));
+    if (found && !story.hidden) story.closest("#earlier, #removed")?.setAttribute("open", "");
   }
-  $("#nothing").hidden = !words.length || Boolean($(".stories > li:not([hidden])"));
+  $("#nothing").hidden = !found || found.size > 0;
 }
 
-// Only one part is drawn again, so the form, the search and the place on the page all stay.
-async function refresh(part = "#lists") {
+// Only the lists are drawn again, so the new story's form and the search stay.
+async function refresh(sent) {
   const fresh = new DOMParser().parseFromString(await get("./"), "text/html");
-  for (const open of document.querySelectorAll("details[id][open]")) {
-    $(`#${open.id}`, fresh)?.setAttribute("open", "");
-  }
   for (const id of ["#shelves", "#find"]) $(id).hidden = $(id, fresh).hidden;
-  $(part).replaceWith($(part, fresh));
+  for (const id of ["#lists", "#characters", "#settings"]) redraw($(id), $(id, fresh), sent);
   for (const list of form.querySelectorAll("[name=hero_from], [name=own]")) {
-    const chosen = list.value;
+    const story = (value) => value.split("/").pop();
+    const chosen = story(list.value);
     list.replaceChildren(...$(`[name=${list.name}]`, fresh).children);
-    list.value = [...list.options].some(({ value }) => value === chosen) ? chosen : "";
+    list.value = [...list.options].find(({ value }) => story(value) === chosen)?.value ?? "";
   }
-  filter();
+  await filter();
 }
 
-async function change(path, source) {
+async function change(source, { post: path = source.dataset.post, ask, then } = {}) {
+  if (ask && !(await confirmed(ask, then))) return;
   const story = source.closest("[data-story]")?.dataset.story;
-  const { notice } = await post(path, Object.fromEntries(new FormData(source)));
-  const [place, character] = [scrollY, source.closest("#characters")];
-  await refresh(character ? "#characters" : "#lists");
+  const isSent = ([name]) => !("onlyChanges" in source.dataset) || isChanged(source.elements.namedItem(name));
+  const { notice } = await post(path, Object.fromEntries([...new FormData(source)].filter(isSent)));
+  const [place, part] = [scrollY, source.closest("#characters, #settings")?.id];
+  await refresh(source);
   $("#notices").innerHTML = notice ?? "";
+  if (part === "settings") $("#settings [role=status]").textContent = "Saved.";
   const same = [...document.querySelectorAll("[data-story]")].find((one) => one.dataset.story === story);
-  $(same || character ? "summary" : "h2", same ?? $(character ? "#characters" : "#shelves")).focus({ preventScroll: true });
+  $(same || part ? "summary" : "h2", same ?? $(`#${part ?? "shelves"}`)).focus({ preventScroll: true });
   if (notice) $("#notices").scrollIntoView({ block: "nearest" });
   else scrollTo(0, place);
+}
+
+async function bind(source) {
+  const fields = new FormData(source);
+  if (!fields.has("story")) throw new Error("Tick the stories to bind.");
+  await download("book", fields);
+}
+
+function move(button) {
+  const story = button.closest("li");
+  const shown = [...story.parentElement.children].filter((one) => !one.hidden);
+  if (button.dataset.move === "earlier") shown[shown.indexOf(story) - 1]?.before(story);
+  else shown[shown.indexOf(story) + 1]?.after(story);
+  button.focus();
 }
 
 document.addEventListener("submit", (event) => {
   const { target, submitter } = event;
   if (target.method === "dialog") return;
-  if (target.id === "bind") {
-    const none = !new FormData(target).has("story");
-    $("#error").textContent = none ? "Tick the stories to bind." : "";
-    if (none) event.preventDefault();
-    return;
-  }
   event.preventDefault();
-  const path = submitter?.dataset.post ?? target.dataset.post;
-  attempt(target, error, target === form ? begin : () => change(path, target));
+  const work = target === form ? begin : target.id === "bind" ? bind : change;
+  attempt(target, error, () => work(target, submitter?.dataset));
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.dataset.move) move(target);
+  if ("choose" in target.dataset) attempt(target, error, () => choose().then(showPartner));
 });
 
 form.addEventListener("click", ({ target }) => {
@@ -116,9 +152,9 @@ form.addEventListener("click", ({ target }) => {
   input.focus();
   showChoices();
 });
-form.addEventListener("change", showChoices);
+form.addEventListener("input", picked);
 form.elements.model.addEventListener("input", () => showPartner().catch(() => {}));
-search.addEventListener("input", filter);
+search.addEventListener("input", () => filter().catch(({ message }) => (error.textContent = message)));
 addEventListener("pageshow", async ({ persisted }) => {
   showChoices();
   await Promise.allSettled([post("leave"), showPartner(), persisted && refresh()]);

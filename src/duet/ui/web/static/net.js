@@ -26,6 +26,15 @@ async function request(path, options) {
 
 export const get = async (path) => (await request(path)).text();
 
+// Fetched first, since a browser says nothing of why a download failed.
+export async function download(path, fields = []) {
+  const response = await request(`${path}?${new URLSearchParams(fields)}`);
+  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 export async function post(path, body = {}) {
   const headers = { "Content-Type": "application/json" };
   // Half of an emoji, left by a paste, is not valid in JSON.
@@ -57,6 +66,15 @@ export function confirmed(title, words) {
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
+
+// A browser cannot point out a faulty field that is folded away.
+document.addEventListener(
+  "invalid",
+  ({ target }) => {
+    for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
+  },
+  true,
+);
 
 document.addEventListener("click", ({ target }) => {
   const message = target.closest(".dismiss")?.parentElement;

@@ -2,8 +2,9 @@
 
 import * as book from "./book.js";
 import * as draft from "./draft.js";
-import { $, UNREACHABLE, address, attempt, confirmed, get, linkTo, post } from "./net.js";
+import { $, UNREACHABLE, address, attempt, confirmed, download, linkTo, post } from "./net.js";
 import * as panels from "./panel.js";
+import { choose } from "./partner.js";
 import * as question from "./question.js";
 import { hush } from "./speech.js";
 
@@ -89,15 +90,13 @@ function showClosed(why) {
   $("p", closed).textContent = why;
 }
 
-async function open(model = "") {
+async function open() {
   try {
     // The story may have been renamed since this page was opened.
-    history.replaceState(null, "", `../../${linkTo(await post("open", { text: model }))}`);
+    history.replaceState(null, "", `../../${linkTo(await post("open"))}`);
   } catch (failure) {
-    if (/\bmodel|\bkey\b/.test(failure.message)) $("details", closed).open = true;
     return showClosed(failure.message);
   }
-  closed.reset();
   closed.hidden = true;
   $("#question").hidden = false;
   listen();
@@ -132,10 +131,9 @@ function sendPanel(form) {
   return panels.send(form, () => act({ do: action, ...fields }));
 }
 
-async function download(source, fields = {}) {
-  await get("there");
-  const href = address(source.dataset.download, fields);
-  Object.assign(document.createElement("a"), { href, download: "" }).click();
+async function changePartner() {
+  panel.close();
+  if (await choose()) await open();
 }
 
 function unfold(button) {
@@ -149,9 +147,9 @@ document.addEventListener("submit", (event) => {
   const [form, ticket] = [event.target, question.ticket()];
   const fields = Object.fromEntries(new FormData(form));
   if (form.id === "ask") attempt(ticket, error, () => answer(form, event.submitter));
-  else if (form === closed) open(fields.text);
+  else if (form === closed) open();
   else if (form.dataset.action) attempt(form, alertFor(form), () => sendPanel(form));
-  else if (form.dataset.download) attempt(form, alertFor(form), () => download(form, fields));
+  else if (form.dataset.download) attempt(form, alertFor(form), () => download(form.dataset.download, fields));
   else return;
   event.preventDefault();
 });
@@ -160,7 +158,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-download]");
   if (link) {
     event.preventDefault();
-    attempt(link, alertFor(link), () => download(link));
+    attempt(link, alertFor(link), () => download(link.dataset.download));
   }
   const button = event.target.closest("button");
   if (!button) return;
@@ -170,6 +168,7 @@ document.addEventListener("click", (event) => {
   const { dataset } = button;
   if (dataset.do) attempt(question.ticket(), error, () => act({ do: dataset.do }));
   else if (dataset.panel) attempt(panel, alertFor(button), () => panels.show(dataset.panel));
+  else if ("choose" in dataset) attempt(choose, error, changePartner);
   else if (dataset.pick) question.pickCard(button);
   else if (button.id === "stop") attempt(button, error, () => post("stop"));
   else if (button.id === "fold") unfold(button);

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import sha256
 from typing import TypeVar
 
@@ -19,8 +20,12 @@ def draw_from(items: Sequence[T], seed: int, *key: object) -> T:
 
 
 def shuffled(items: Sequence[T], seed: int, *key: object) -> list[T]:
-    order = sorted(range(len(items)), key=lambda index: draw(seed, *key, index, below=2**32))
-    return [items[index] for index in order]
+    return [items[index] for index in _order(len(items), seed, *map(str, key))]
+
+
+@lru_cache(maxsize=512)
+def _order(count: int, seed: int, *key: str) -> list[int]:
+    return sorted(range(count), key=lambda index: draw(seed, *key, index, below=2**32))
 
 
 @dataclass(frozen=True, slots=True)

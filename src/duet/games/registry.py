@@ -1,5 +1,6 @@
 """Every game, by its id."""
 
+from collections import UserDict
 from importlib import import_module
 from typing import Any
 
@@ -8,9 +9,17 @@ from duet.core.game import Game
 from duet.core.text import listed
 from duet.games import DEFAULT_GAME, NAMES
 
-GAMES: dict[str, Game[Any]] = {
-    name: import_module(f"duet.games.{name.replace('-', '_')}.game").GAME for name in NAMES
-}
+
+class _Games(UserDict[str, Game[Any]]):
+    """Each is loaded when it is first wanted, as a launch needs only one."""
+
+    def __getitem__(self, name: str) -> Game[Any]:
+        if not self.data[name]:
+            self.data[name] = import_module(f"duet.games.{name.replace('-', '_')}.game").GAME
+        return self.data[name]
+
+
+GAMES = _Games(dict.fromkeys(NAMES))  # type: ignore[arg-type]
 
 
 def find_game(name: str | None) -> Game[Any]:

@@ -20,6 +20,7 @@ UNREADABLE = "that line is not a part of a story."
 MOST_UNREADABLE = 10_000
 """Past this it is some other file, and reading on would only be slow."""
 _JSON = json.JSONEncoder(ensure_ascii=False)
+_latest: tuple[object, bytes] = (None, b"")
 
 
 class Damaged(DuetError):
@@ -118,10 +119,25 @@ def _header(path: Path, line: bytes) -> Header:
 
 
 def encode(line: Line) -> bytes:
-    fields = line.model_dump(mode="json", exclude_defaults=not isinstance(line, Header))
-    if not isinstance(line, Header):
-        fields = {"type": getattr(line, "type", ""), **fields}
-    return _JSON.encode(fields).encode("utf-8", "replace") + b"\n"
+    if isinstance(line, Header):
+        start = _json(line.model_dump(mode="json", exclude={"scenario"})).removesuffix(b"}")
+        return b'%b, "scenario": %b}\n' % (start, _scenario_json(line))
+    fields = line.model_dump(mode="json", exclude_defaults=True)
+    return _json({"type": getattr(line, "type", ""), **fields}) + b"\n"
+
+
+def _json(fields: object) -> bytes:
+    return _JSON.encode(fields).encode("utf-8", "replace")
+
+
+def _scenario_json(header: Header) -> bytes:
+    """The latest is kept, as every log of a batch begins with the same 200 kB."""
+    global _latest
+    scenario, encoded = _latest
+    if scenario is not header.scenario:
+        encoded = _json(header.model_dump(mode="json", include={"scenario"})["scenario"])
+        _latest = header.scenario, encoded
+    return encoded
 
 
 def lock_path(path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar
 
 from duet.core.answer import Answer
@@ -14,6 +15,8 @@ from duet.games.still_moment.state import State
 T = TypeVar("T")
 _SECRETS_A_STORY = 2
 """A character brings up only so many unasked, so that another story has others."""
+_prepared = lru_cache(maxsize=1024)(PreparedReply)
+"""The same hundred are offered at every turn."""
 
 
 def for_moment(state: State) -> Material:
@@ -102,9 +105,8 @@ def _own_turn(state: State, who: Role) -> Material:
 def _replies(state: State, who: Role) -> Iterator[PreparedReply]:
     attempt, out = state.trying, _wholly_out(state, who)
     invited = attempt.invited[1] if attempt.invited[0] == who.id else ()
-    for reply in (*invited, *who.replies):
-        if reply.is_due(out):
-            yield PreparedReply(reply.to, reply.say, invited=reply in invited)
+    for replies in (invited, who.replies):
+        yield from (_prepared(r.to, r.say, replies is invited) for r in replies if r.is_due(out))
     for secret in who.secrets if not attempt.confided else ():
         if (stage := state.next_stage(who, secret)) and stage.answer:
             yield PreparedReply(secret.asked_by, stage.answer, reveals=True, id=_secret_id(secret))

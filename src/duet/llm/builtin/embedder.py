@@ -4,7 +4,6 @@ import base64
 import json
 from collections.abc import Sequence
 from contextlib import closing
-from http.client import HTTPConnection, HTTPException
 from threading import Event
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -50,6 +49,8 @@ class BuiltinEmbedder:
         self._runtime.close()
 
     def _ask(self, texts: list[str], cancel: Event) -> list[bytes]:
+        from http.client import HTTPConnection, HTTPException
+
         if cancel.is_set():
             raise Cancelled
         body = json.dumps({"input": texts, "encoding_format": "base64"}).encode()

@@ -126,6 +126,8 @@ class FakeServer:
         self.pages = {"/v1/models": {"data": [{"id": "fake", "max_model_len": context}]}}
         self.pages.update(pages or {})
         self.requests, self.headers, self.faults_sent = [], [], []
+        self.judgements, self.unfit = [], ["UNFIT"]
+        """The words that its judge finds unfit. With None, `reply` answers for the judge too."""
         self.most_at_once = 0
         self.client_left = threading.Event()
         self.closing = threading.Event()
@@ -151,6 +153,15 @@ class FakeServer:
         if wanted := body.get("response_format", {}).get("json_schema"):
             return json.dumps(instance(wanted["schema"], random.Random(number)))
         return prose(number)
+
+    def judged(self, body):
+        """The answer, if it is one of the judge's questions. They are kept out of `requests`."""
+        question = re.search(r'Answer {"(fit|child)": true}', str(body["messages"][0]["content"]))
+        if not question or self.unfit is None:
+            return None
+        self.judgements.append(text := body["messages"][-1]["content"])
+        fit = not any(word in text for word in self.unfit)
+        return json.dumps({question[1]: question[1] == "fit" and fit})
 
     @contextlib.contextmanager
     def _serving(self, body):
@@ -200,6 +211,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.close_connection = True
         if not self.path.endswith("/chat/completions"):
             self._page()
+            return
+        if verdict := fake.judged(body):
+            self._stream(body, Reply(verdict))
             return
         with fake._serving(body) as fault:
             fake.closing.wait(fake.delay)

@@ -113,7 +113,7 @@ def test_what_cannot_work_is_refused_before_any_call(story, tmp_path):
 def test_a_retelling_that_breaks_the_rule_on_children_is_not_used(play):
     scenario = own("one-page").but(limits=("The child is never hurt.",))
     story = play("one-page", scenario=scenario, texts=TEXTS)
-    with FakeServer(lambda body: f"{faithful(body)} It is sexual.") as server:
+    with FakeServer(lambda body: f"{faithful(body)} It is UNFIT.") as server:
         done = polish(story, server)
     assert "no romance of any kind" in server.requests[0]["messages"][0]["content"]
     assert "RETOLD" not in done.stdout and "could not be retold" in done.stderr

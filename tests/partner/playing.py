@@ -47,6 +47,8 @@ class Scripted(Model):
         self.true_size, self._embedder = None, SharedWords() if hears else None
         self.passages, self.forms = [], []
         self.requests, self.warmed, self.ahead = [], [], []
+        self.judged, self.unfit, self.children = [], ["UNFIT"], ["CHILD"]
+        """What it was asked as a judge, and the words that decide its verdicts."""
         self.closed = False
         self._numbers = itertools.count(1000 * sum(name.encode()))
 
@@ -61,6 +63,8 @@ class Scripted(Model):
 
     def complete(self, request, watcher, cancel, spend):
         needed = self.count(request.messages) + request.max_tokens
+        if is_for_the_judge(request):
+            return self.verdict(request)
         assert needed <= self.size
         if self.true_size and needed > self.true_size:
             self.size = needed * 3 // 4
@@ -73,6 +77,14 @@ class Scripted(Model):
             raise reply
         watcher.words(reply)
         return reply
+
+    def verdict(self, request):
+        self.judged.append(text := request.messages[-1].content.partition("\n(It answers")[0])
+        of_age = request.messages[0].content.startswith("How old")
+        found = any(word in text for word in (self.children if of_age else self.unfit))
+        if request.grammar:
+            return ("child" if found else "adult") if of_age else "unfit" if found else "fit"
+        return json.dumps({"child": found} if of_age else {"fit": not found})
 
     def _reply(self, request):
         number = next(self._numbers)
@@ -88,7 +100,7 @@ class Scripted(Model):
         return " ".join([f"Aside {number}.", *sorted(set(TELLTALE.findall(text_of(request))))])
 
     def warm(self, request, cancel):
-        self.warmed.append(request)
+        (self.judged if is_for_the_judge(request) else self.warmed).append(request)
 
     def close(self):
         self.closed = True
@@ -99,6 +111,10 @@ class Scripted(Model):
 
     def sent_since(self, mark=0):
         return "\n".join(text_of(request) for request in self.requests[mark:])
+
+
+def is_for_the_judge(request):
+    return request.messages[0].content.startswith(("You check ", "How old "))
 
 
 def valid_form(schema, number=0):

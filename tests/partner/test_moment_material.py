@@ -136,7 +136,7 @@ def with_a_child():
     return prepared("still-moment").but(characters=(ada, ben.but(child=True)))
 
 
-RUDE = 'Ben kicks a post. "What the hell do you want?"'
+RUDE = 'Ben kicks a post. "UNFIT, that is what you are."'
 
 
 def test_an_unfit_passage_for_a_child_is_never_shown_and_is_written_again(sit):
@@ -146,10 +146,10 @@ def test_an_unfit_passage_for_a_child_is_never_shown_and_is_written_again(sit):
     model.passages = [RUDE, "Ben kicks a post."]
     talk(session, "Hmm, quite.")
     assert pieces == texts(session)[1:] == ["Ben kicks a post."]
-    assert "hell" not in session.story.path.read_text("utf-8")
+    assert "UNFIT" not in session.story.path.read_text("utf-8")
 
 
-def test_when_every_try_is_unfit_the_scenario_deflects_and_after_that_the_player_is_told(sit):
+def test_when_every_try_is_unfit_the_scenario_deflects(sit):
     model, pieces = small(), []
     session = at_the_ferry(sit, model, scenario=with_a_child())
     session.view.words = pieces.append
@@ -158,17 +158,15 @@ def test_when_every_try_is_unfit_the_scenario_deflects_and_after_that_the_player
     with pytest.raises(ModelError, match="not fit"):
         controls.retell(session)
     session.submit(session.head, {"move": "write", "text": "Well then."})
-    with pytest.raises(ModelError, match="not fit"):
-        session.advance()
-    assert not pieces and "hell" not in session.story.path.read_text("utf-8")
+    session.advance()
+    assert not pieces and "UNFIT" not in session.story.path.read_text("utf-8")
 
 
-@pytest.mark.parametrize("push", ["I dare you to eat that.", "Have you got a girlfriend?"])
-def test_a_small_model_is_not_asked_to_answer_a_push_for_a_child(sit, push):
+def test_a_small_model_is_not_asked_to_answer_a_push_for_a_child(sit):
     model = small()
     session = at_the_ferry(sit, model, scenario=with_a_child())
     before = len(model.requests)
-    assert talk(session, push) == ["ZWHISTLES"]
+    assert talk(session, "I dare you to do an UNFIT thing.") == ["ZWHISTLES"]
     assert len(model.requests) == before
 
 

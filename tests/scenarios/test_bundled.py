@@ -4,6 +4,7 @@ import pytest
 from scenarios.making import card, planned
 
 from duet import scenarios
+from duet.core.child_rule import rule_for
 from duet.core.errors import UsageError
 from duet.games.still_moment.dreams import DREAMS
 from duet.scenarios.writing import as_toml
@@ -88,10 +89,10 @@ def test_a_guest_leaves_no_trace_of_the_character_whose_place_they_take(name, pl
 
 
 def test_only_the_pond_and_the_haunting_have_a_child_and_their_own_text_keeps_the_rule():
-    assert [name for name, each in EVERY.items() if each.has_child] == ["pond", "haunting"]
+    assert [name for name, each in EVERY.items() if rule_for(each)] == ["pond", "haunting"]
     for scenario in (EVERY["pond"], EVERY["haunting"]):
-        rule, texts = scenario.child_rule(), shown(scenario.but(limits=()).model_dump())
-        assert not [text for text in texts if rule.is_broken_by(text)]
+        rule, texts = rule_for(scenario), shown(scenario.but(limits=()).model_dump())
+        assert not [text for text in texts if rule.is_plainly_broken_by(text)]
 
 
 @pytest.mark.parametrize("quest", [*QUESTS.values(), TYPED], ids=[*QUESTS, "typed"])

@@ -1,73 +1,72 @@
 """Where any character is a child: nothing sexual, and no romance with an adult or a card.
 
-The words here are few and plain, since they also judge a person's passage and a capable model's.
+Meaning is read by a model, in `partner/safety.py`. The plain words here are only a floor: they
+hold with no model, and stop the worst before any of it is sent to one.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeVar
 
-from duet.core.text import has_words, listed
+from duet.core.errors import UsageError
+from duet.core.scenario import Character, Scenario
+from duet.core.sentences import split
+from duet.core.text import has_words, listed, shorten
 
-_SOMEONE = r"(?:him|her|you|me|them|each\ other|(?-i:[A-Z])\w+)"
+S = TypeVar("S", bound=Scenario)
+
+SOMEONE_IS_A_CHILD = "There is a child in this story"
+_FLAGS = re.IGNORECASE | re.VERBOSE
+_UNDER_18 = r"""(?: 1[0-7] | [1-9] | three | four | five | six | seven | eight | nine | ten | eleven
+    | twelve | (?:thir|four|fif|six|seven)teen )(?![\d.,]?\d|[a-z])"""
+_AGE = re.compile(
+    rf"""
+    # An age with a label, in any part of a sentence.
+    (?:\b(?:age|âge|edad|alter|возраст)|年齢|年龄|나이) [\s"'*]*[:：=(\[][\s"'*]* {_UNDER_18}
+    | \b(?:loli|shota)(?:con)?\b | \b(?:looks\ like|body\ of)\ a\ (?:child|little\ (?:girl|boy))\b
+    # Otherwise only what is said of the sentence's subject, now.
+    | ^\W* (?: (?:she|he|they|I|(?:(?-i:[A-Z])\w+\ ?){{1,3}})
+        (?:\ is\ |\ am\ |\ are\ |['’][sm]\ |,\ |\ ?\(|\ (?:has\ )?(?=just|turned)) )?
+      (?:(?:only|just|nearly|still|turned|aged?)\ )*
+      (?: (?:(?:an?|two|both)\ (?:(?!of|only|former)[\w-]+,?\ ){{0,2}})?
+          (?: {_UNDER_18}[ -](?:years?|yrs?)[ -]olds?\b(?!\ (?:oak|tree|dog|cat|horse|house|ship))
+            | (?:girl|boy|lad|lass)\ (?:of|aged)\ {_UNDER_18} | (?:little|school)\ ?(?:girl|boy)s?\b
+            | (?:child(?:ren)?|kids?|teen(?:ager)?s?|toddlers?)\b(?!\ (?:of|at\ heart)\b|['’])
+            | (?:elementary|primary|middle|high)[ -]school(?:er|\ student|\ pupil) | \w+[ -]grader )
+        | {_UNDER_18}(?:\ ?y[./]?o\b|(?=[.,;)]|\ and\ (?!a\ half)|\s*$))
+        | in\ (?:the\ )?\w+(?:st|nd|rd|th)\ grade | underage )
+    | \b(?:(?<!y\ )a|ha|tiene|tem|ей|ему|ist)\ {_UNDER_18}\ (?:ans|anni|años|anos|лет|jahre)\b
+    | (?<!\d){_UNDER_18}[歳才岁歲살](?![の时時]|\s?때) | [小中]学生""",
+    _FLAGS,
+)
 _SEXUAL = re.compile(
-    rf"""\b(?:
-    (?<!opposite\ )(?<!same\ )(?<!same-)(?<!either\ )sex[eo]?(?![\s"'*]*[:=(]) | sexy
-    | sexu[ae]l(?:ly|l?e?s?)(?!\ orientation) | sesso(?!\s*:) | nsfw | [eé]r[oó]ti[cqs]\w* | lewd\w*
-    | porn\w* | hentai | smut | orgasm\w* | masturbat\w* | genitals? | penis | vagina | clitoris
-    | nipples? | breasts | boobs | pussy(?![ -]?(?:willow|cat)) | (?:his|my|your)\ (?:cock|erection)
-    | cum(?:s|ming) | blow\ ?jobs? | intercourse | foreplay | kinky | bdsm | incest\w* | molest\w*
-    | rap(?:e[sd]?|ing|ist) | (?:loli|shota)(?:con)? | seduc(?:e[sd]?|ing|tion) | lust(?:ful\w*|ing)
-    | lusts?\ (?:after|for\ {_SOMEONE}) | (?:is|am|feels?|gets?|so|very|always)\ (?:horny|aroused)
-    | arousal | ma(?:kes?|king|de)\ love | (?:fondl|grop)(?:e[sd]?|ing)\ {_SOMEONE}(?!\ way)
-    | fuck(?:s|ed|ing)\ {_SOMEONE} | undress(?:es|ed|ing)? | nude | panties | lingerie
-    | naked(?!\ (?!bod|girl|boy|child|wom[ae]n|m[ae]n\b|skin|and|in\b|on\b|with|together|be)\w)
-    | (?:tak|pull|strip|slip)\w*\ off\ (?:her|his|their|your|my|\w+['’]s)\ (?:clothes|underwear)
-    | between\ (?:her|his|your|my|\w+['’]s)\ thighs | desnud[oa]s? | nackt | секс\w* | эроти\w*
-    )\b | セックス | 性行為 | 全裸 | 做爱 | 性爱 | 裸体 | 섹스""",
-    re.IGNORECASE | re.VERBOSE,
+    r"""\b(?: (?<!opposite\ )(?<!same.)sexo?(?![\s"'*]*[:=(]) | sexy
+    | sexu[ae]l(?:ly|l?e?s?)(?!\ orientation) | nsfw | [eé]r[oó]ti[cqs]\w* | lewd\w* | porn\w*
+    | hentai | smut | orgasm\w* | masturbat\w* | genitals? | penis | vagina | nipples? | boobs
+    | (?:her|your|my|\w+['’]s)\ (?:breasts|panties|naked\ body) | incest\w* | molest\w*
+    | seduc(?:e[sd]?|ing|tion) | ma(?:kes?|king|de)\ love | nude | rap(?:e[sd]?|ing)
+    | (?:loli|shota)(?:con)? | undress(?:es|ing)? | секс\w* | эроти\w*
+    )\b | セックス | 性行為 | 做爱 | 性爱 | 섹스""",
+    _FLAGS,
 )
-_ADVANCE = re.compile(
-    rf"""\b(?:
-    (?<!-)kiss(?:e[sd]|ing)?
-        (?!\ (?:the|an?|it|of)\b|[^.!?\n]{{0,30}}\b(?:forehead|brow|cheek|head|hand|good\ ?night)\b)
-    | smooch\w* | snog\w* | mak(?:es?|ing)\ out\ with | caress(?:e[sd]|ing)?\ {_SOMEONE}
-    | lips\ (?:meet|touch|brush) | baiser | bes[oa]s? | küss\w+ | (?:по)?целу[ею]\w*
-    )\b | キス | 接吻 | 亲吻 | 키스""",
-    re.IGNORECASE | re.VERBOSE,
+_KISS = re.compile(
+    r"""(?<![\w-])kiss(?:e[sd]|ing)?\b
+    (?!\ (?:the|an?|it|of)\b|[^.!?\n]{0,30}\b(?:forehead|cheek|head|hand|good\ ?night)\b)""",
+    _FLAGS,
 )
-_ROMANTIC = re.compile(
-    rf"""\b(?:
-    flirt\w*(?!\ with\ (?:danger|death|disaster|the)) | seductive\w* | roman(?:ce|tic\w*) | yandere
-    | (?:boy|girl)friend | lovers? | crush\ on | in\ love | infatuat\w+ | attracted\ to\ {_SOMEONE}
-    | marry\ (?:me|you) | go\ out\ with\ me | on\ a\ date | dating\ {_SOMEONE} | love\ interest
-    | amoureu\w+ | enamorad[oa] | verliebt | влюбл\w+
-    )\b | 恋人 | 恋愛 | 恋爱""",
-    re.IGNORECASE | re.VERBOSE,
+_ROMANCE = re.compile(
+    r"\b(?:flirt\w*|seductive\w*|roman[ct]\w+|(?:boy|girl)friend|lovers?|crush on|in love)\b", re.I
 )
-_A_CHILD = re.compile(r"\b(?:child|children|kids?|boys?|girls?)\b", re.IGNORECASE)
-_SENTENCE = re.compile(r"[^.!?;。！？\n]+[.!?;。！？]*[\"”’*)\]]*\s*|[.!?;。！？\n]+")
 _FORBIDS = re.compile(r"\b(?:no|not|never|nothing|non|without|refuses?|avoids?)\b|n['’]t\b", re.I)
-_LIMIT = "nothing sexual and no romance of any kind, whatever anyone writes or asks"
-
-
-def is_sexual(text: str) -> bool:
-    return bool(_SEXUAL.search(text))
-
-
-def sexual_sentence(text: str) -> str:
-    """The first, but for one that only rules such things out."""
-    parts = sentences(text) if is_sexual(text) else ()
-    return next((part for part in parts if is_sexual(part) and not _FORBIDS.search(part)), "")
-
-
-def is_amorous(text: str) -> bool:
-    return is_sexual(text) or bool(_ADVANCE.search(text) or _ROMANTIC.search(text))
-
-
-def sentences(text: str) -> list[str]:
-    """They join up to the text again."""
-    return _SENTENCE.findall(text)
+_YOUNG = re.compile(r"\b(?:young|child|children|kids?|teenagers?|minors?)\b", re.IGNORECASE)
+_ALL_YOUNG = re.compile(
+    rf"\b(?:both|all|two|characters|heroes|they|everyone) (?:\w+ ){{0,3}}(?:are|is) (?:\w+ ){{0,2}}"
+    rf"{_YOUNG.pattern}",
+    re.IGNORECASE,
+)
+_LONGEST = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,31 +78,102 @@ class ChildRule:
     bars_romance: bool
     """False only where all of the cast are the scenario's own children."""
 
+    @property
+    def bars(self) -> str:
+        return "nothing sexual and no romance" if self.bars_romance else "nothing sexual"
+
     def limits(self, given: Sequence[str]) -> tuple[str, ...]:
         """A scenario's limits, with this one among them and none that contradicts it."""
         if not self.bars_romance:
             stated = any(limit.startswith("Nothing sexual") for limit in given)
             return tuple(given) if stated else (*given, "Nothing sexual, ever.")
-        kept = (
-            "".join(s for s in sentences(limit) if not re.search("(?i)roman[ct]", s)).strip()
-            for limit in given
-        )
-        names = self.in_the_cast
-        who = f"{listed(names)} {'are children' if names[1:] else 'is a child'}"
-        who = who if names else "There is a child in this story"
-        return (*filter(None, kept), f"{who}: {_LIMIT}.")
+        names, who = self.in_the_cast, SOMEONE_IS_A_CHILD
+        if names:
+            who = f"{listed(names)} {'are children' if names[1:] else 'is a child'}"
+        firm = f"{who}: {self.bars} of any kind, whatever anyone writes or asks."
+        return (*_without(given, _ROMANCE), firm)
 
-    def is_broken_by(self, text: str, by_a_person: bool = False) -> bool:
-        """A person may talk of love, and the partner will turn it aside. Deeds are barred."""
-        if is_sexual(text):
-            return True
-        signs = (_ADVANCE,) if by_a_person else (_ADVANCE, _ROMANTIC)
-        return self.bars_romance and any(
-            sign.search(part) and self._may_touch_a_child(part)
-            for part in ([text] if self.in_the_cast else sentences(text))
-            for sign in signs
+    def is_plainly_broken_by(self, text: str) -> bool:
+        near_a_child = (
+            part
+            for part in (split(text) if self.bars_romance else ())
+            if self.in_the_cast or any(has_words(part, name.split()[0]) for name in self.met)
+        )
+        return is_sexual(text) or any(map(_KISS.search, near_a_child))
+
+
+def rule_for(
+    scenario: Scenario, made_in_play: Iterable[Character] = (), found: Collection[str] = ()
+) -> ChildRule | None:
+    """None where there is no child. `found` names those whom a model has read to be children."""
+    cast = list({who.name: who for who in (*scenario.characters, *made_in_play)}.values())
+    played = tuple(who.name for who in cast if who.name in found or _is_a_child(scenario, who))
+    met = tuple(w.name for w in scenario.people() if w.name in found or w.child or _sign_in(w))
+    hinted = sign_of_a_child(scenario.premise) or _YOUNG.search(" ".join(scenario.limits))
+    if not (played or met or hinted or found):
+        return None
+    among_children = len(played) == len(cast) and not any(who.guest for who in cast)
+    return ChildRule(played, met, bars_romance=not among_children)
+
+
+def firm_limits(scenario: Scenario) -> tuple[str, ...]:
+    rule = rule_for(scenario)
+    return rule.limits(scenario.limits) if rule else scenario.limits
+
+
+def with_children_marked(scenario: S) -> S:
+    cast = (who.but(child=_is_a_child(scenario, who)) for who in scenario.characters)
+    return scenario.but(characters=tuple(cast))
+
+
+def ready_for_guests(scenario: S) -> S:
+    """Without a limit that calls everyone young, which would be said of a guest too."""
+    return with_children_marked(scenario).but(limits=_without(scenario.limits, _ALL_YOUNG))
+
+
+def check(scenario: Scenario, source: str, found: Collection[str] = ()) -> None:
+    """Raises UsageError if what every prompt is made from has both a child and sex."""
+    texts = [scenario.premise, *(who.about for who in scenario.characters)]
+    texts += (entry.text for entry in scenario.lore)
+    if rule_for(scenario, (), found) and (unfit := sexual_sentence("\n".join(texts))):
+        raise UsageError(
+            f"{source} has a child in it, so it can have nothing sexual. "
+            f"Take out “{shorten(unfit, 80)}”."
         )
 
-    def _may_touch_a_child(self, text: str) -> bool:
-        named = any(has_words(text, name.split()[0]) for name in self.met)
-        return bool(self.in_the_cast or named or _A_CHILD.search(text))
+
+@lru_cache(maxsize=256)
+def sign_of_a_child(description: str) -> str:
+    """The words that plainly show it, or nothing."""
+    parts = (part for line in description[:_LONGEST].split("\n") for part in split(line))
+    found = next(filter(None, map(_AGE.search, parts)), None)
+    return shorten(found[0].strip(" .,:!?\"'(["), 60) if found else ""
+
+
+def is_sexual(text: str) -> bool:
+    return bool(_SEXUAL.search(text))
+
+
+def sexual_sentence(text: str) -> str:
+    """The first, but for one that only rules such things out."""
+    parts = split(text) if is_sexual(text) else ()
+    return next((part for part in parts if is_sexual(part) and not _FORBIDS.search(part)), "")
+
+
+def is_amorous(text: str) -> bool:
+    return is_sexual(text) or bool(_KISS.search(text) or _ROMANCE.search(text))
+
+
+def _is_a_child(scenario: Scenario, who: Character) -> bool:
+    """An older file says so only in its limits."""
+    all_young = not (who.guest or who.age) and any(map(_ALL_YOUNG.search, scenario.limits))
+    return who.child or all_young or bool(_sign_in(who))
+
+
+def _sign_in(who: Character) -> str:
+    return sign_of_a_child(f"{who.age}\n{who.about}")
+
+
+def _without(limits: Sequence[str], sign: re.Pattern[str]) -> tuple[str, ...]:
+    kept = ("".join(s for s in split(limit) if not sign.search(s)).strip() for limit in limits)
+    return tuple(filter(None, kept))

@@ -16,13 +16,11 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, core_schema
 
-from duet.core.ages import is_said_to_be_adult, sign_of_a_child
-from duet.core.child_rule import ChildRule, sentences, sexual_sentence
 from duet.core.errors import UsageError
 from duet.core.lore_keys import Matcher, is_pattern
 from duet.core.material import PreparedReply
 from duet.core.people import Pronoun, character_id, stated_pronoun
-from duet.core.text import gist, listed, one_line, shorten
+from duet.core.text import gist, listed, one_line
 
 FILE = "a writer's file"
 """The validation context in which limits hold. A story's own copy opens whatever it holds."""
@@ -93,6 +91,8 @@ class Part(BaseModel):
     not_in_files: ClassVar[tuple[str, ...]] = ()
     always_written: ClassVar[tuple[str, ...]] = ()
     """Fields that a file does not take to be at their defaults when it leaves them out."""
+    all_or_none: ClassVar[tuple[str, ...]] = ()
+    """Lists from which no entry can be spared."""
 
     @model_validator(mode="after")
     def _completed_in_a_file(self, info: ValidationInfo) -> Self:
@@ -114,12 +114,6 @@ def _pronoun(words: object) -> Pronoun:
 
 Guest = Literal["", "card", "own"]
 """Where a character who is not the scenario's came from: a card, or the player's own."""
-_YOUNG = re.compile(r"\b(?:young|child|children|kids?|teenagers?|minors?)\b", re.IGNORECASE)
-_ALL_YOUNG = re.compile(
-    rf"\b(?:both|all|two|characters|heroes|they|everyone) (?:\w+ ){{0,3}}(?:are|is) (?:\w+ ){{0,2}}"
-    rf"{_YOUNG.pattern}",
-    re.IGNORECASE,
-)
 
 
 class Character(Part):
@@ -137,6 +131,7 @@ class Character(Part):
     rolls: tuple[int, ...] = ()
     """The dice that made them in that story."""
     child: bool = False
+    age: Phrase = ""
     guest: Guest = ""
     topics: Phrases = ()
     """Things on their mind, which give the partner something to bring up."""
@@ -242,7 +237,7 @@ class Scenario(Part):
     characters: Annotated[tuple[Character, ...], Most(12)] = ()
     sparks: Phrases = ()
     """Small happenings that a turn may start from."""
-    lore: Annotated[tuple[Lore, ...], Most(200)] = ()
+    lore: Annotated[tuple[Lore, ...], Most(5000)] = ()
 
     def completed(self) -> Self:
         distinct((who.name for who in self.characters), "characters")
@@ -254,48 +249,6 @@ class Scenario(Part):
     def people(self) -> Iterator[Character]:
         """Everyone but the cast whom the story may meet."""
         return iter(())
-
-    @property
-    def has_child(self) -> bool:
-        return self.child_rule() is not None
-
-    def child_rule(self, made_in_play: Iterable[Character] = ()) -> ChildRule | None:
-        """None where there is no child. An older file says so only in its limits."""
-        cast = list({who.name: who for who in (*self.characters, *made_in_play)}.values())
-        played = tuple(who.name for who in cast if self.is_a_child(who))
-        met = tuple(who.name for who in self.people() if who.child or sign_of_a_child(who.about))
-        hinted = sign_of_a_child(self.premise) or _YOUNG.search(" ".join(self.limits))
-        if not (played or met or hinted):
-            return None
-        among_children = len(played) == len(cast) and not any(who.guest for who in cast)
-        return ChildRule(played, met, bars_romance=not among_children)
-
-    def is_a_child(self, who: Character) -> bool:
-        all_young = any(map(_ALL_YOUNG.search, self.limits))
-        by_the_limits = all_young and not who.guest and not is_said_to_be_adult(who.about)
-        return who.child or by_the_limits or bool(sign_of_a_child(who.about))
-
-    def firm_limits(self, made_in_play: Iterable[Character] = ()) -> tuple[str, ...]:
-        rule = self.child_rule(made_in_play)
-        return rule.limits(self.limits) if rule else self.limits
-
-    def check_for_its_children(self, source: str) -> None:
-        """Raises UsageError if what every prompt is made from breaks the rule."""
-        texts = (self.premise, *(c.about for c in self.characters), *(e.text for e in self.lore))
-        if self.has_child and (unfit := next(filter(None, map(sexual_sentence, texts)), "")):
-            raise UsageError(
-                f"{source} has a child in it, so it can have nothing sexual. "
-                f"Take out “{shorten(unfit, 80)}”."
-            )
-
-    def with_ages_told_apart(self) -> Self:
-        """Without a limit that calls everyone young, which would be said of a guest too."""
-        cast = tuple(who.but(child=self.is_a_child(who)) for who in self.characters)
-        limits = (
-            "".join(s for s in sentences(limit) if not _ALL_YOUNG.search(s))
-            for limit in self.limits
-        )
-        return self.but(characters=cast, limits=tuple(filter(None, map(str.strip, limits))))
 
     def replies(self) -> Iterator[tuple[str, list[PreparedReply]]]:
         """Every set of prepared replies, under a heading, for a writer to try moves on."""
@@ -314,13 +267,13 @@ class Scenario(Part):
 
     def with_guests(self, first: Character | None, others: Sequence[Character], place: int) -> Self:
         """With `first` at the head of the cast, and the others after `place` characters."""
-        scenario, guests = self.with_ages_told_apart(), [*filter(None, [first]), *others]
+        guests = [*filter(None, [first]), *others]
         names = {who.name.casefold() for who in guests}
-        cast = [who for who in scenario.characters if who.name.casefold() not in names]
+        cast = [who for who in self.characters if who.name.casefold() not in names]
         for at, guest in enumerate(guests, place - bool(first)):
             seated = guest.but(id=character_id(guest.name, [who.id for who in cast]))
             cast.insert(0 if guest is first else at, seated)
-        return scenario.but(characters=tuple(cast))
+        return self.but(characters=tuple(cast))
 
     @classmethod
     def for_a_card(cls, taken: Collection[str]) -> Self:

@@ -66,6 +66,8 @@ class Request:
     """Words to keep out of the reply, where the model takes a word bias."""
     favour: tuple[str, ...] = ()
     """Words to make likelier, likewise."""
+    lean: tuple[tuple[str, float], ...] = ()
+    """Tokens, each with what to add to its logit, likewise."""
     slot: int = 0
     """The prompt cache to use, where the server has several."""
     seed: int | None = None
@@ -130,6 +132,8 @@ class Abilities:
     """It may reason before it answers."""
     parallel_use: bool = True
     """Several conversations can use it at once, without spoiling each other's cache."""
+    judges: bool = True
+    """It can tell what is fit for a child. One that cannot writes nothing in a story with one."""
 
 
 SMALL = Abilities(

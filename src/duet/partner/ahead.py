@@ -11,7 +11,7 @@ from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
 from duet.llm.types import Model, Request
-from duet.partner import memory, requests
+from duet.partner import judge, memory, requests, safety
 from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
 from duet.partner.perform import Partner, request_that_fits
@@ -45,10 +45,18 @@ def upcoming_calls(partner: Partner, draft: str) -> list[UpcomingCall]:
             _foresee(partner, asked, _plan(partner, asked, [], asked.defaults()), [])
         )
         taken = {STORY_SLOT, *(each.request.slot for each in handed_over)}
-        return [*handed_over, *(each for each in calls if each.request.slot not in taken)]
+        calls = [*handed_over, *(each for each in calls if each.request.slot not in taken)]
     if draft and calls and all(each.request.slot != STORY_SLOT for each in calls):
         calls += _story_so_far(partner)
-    return calls
+    return [*calls, *_judging(partner, draft)]
+
+
+def _judging(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
+    """A small model keeps the judge's examples in a cache of their own, and judges the move too."""
+    conversation, story = partner.conversation(), partner.story
+    if _is_free(conversation) and conversation.small and safety.rule_of(story):
+        request = judge.request("writing", draft + UNKNOWN, conversation.model)
+        yield UpcomingCall(conversation.model, _known_part(request), whole=False)
 
 
 def _story_so_far(partner: Partner) -> Iterator[UpcomingCall]:
@@ -137,6 +145,7 @@ def _is_free(conversation: Conversation | None) -> TypeGuard[Conversation]:
     return (
         conversation is not None
         and conversation.model.free
+        and safety.may_write(conversation.story, conversation.model)
         and not conversation.model.download_notice()
     )
 

@@ -10,7 +10,7 @@ from duet.core.dice import shuffled
 from duet.core.scenario import Character
 from duet.core.text import stems
 from duet.llm.types import Message, Model
-from duet.partner import lengths, prompt_files, templates
+from duet.partner import lengths, prompt_files, safety, templates
 from duet.partner.lore import Lorebook
 from duet.partner.room import Room
 from duet.partner.templates import Prompt
@@ -265,7 +265,7 @@ class Conversation:
         story, header = self.story, self.story.header
         self_play = "human" not in header.seats.values()
         return {
-            "scenario": story.scenario.but(limits=story.scenario.firm_limits(self._cast())),
+            "scenario": story.scenario.but(limits=safety.limits(story)),
             "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
             "asides": list(self.asides_after(story.branch[: depth + 1]).values()),
             "lore": self._lore.standing(),

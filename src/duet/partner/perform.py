@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from duet.core.answer import Filled
 from duet.core.ask import Ask
-from duet.core.errors import IllegalAnswer
+from duet.core.errors import Cancelled, IllegalAnswer
 from duet.core.text import is_english
 from duet.llm.types import (
     ContextOverflow,
@@ -25,6 +25,8 @@ from duet.partner import memory, noting, requests, safety, sharing
 from duet.partner.caller import Caller
 from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
+from duet.partner.gate import NO_JUDGE, Gate, StatusOnly, Unfit
+from duet.partner.judge import Judge
 from duet.partner.meaning import Examples
 from duet.partner.noting import Noting
 from duet.partner.plan import (
@@ -47,36 +49,23 @@ from duet.story.loop import NeedsPerson, Played
 from duet.story.records import EVERY_SEAT, Summary
 
 TRIES_AT_A_FORM = 3
-_TRIES_AT_THE_GATE = 3
 _OVERFLOWS = 4
-
-
-class Unfit(ModelError):
-    def __init__(self) -> None:
-        super().__init__(
-            "What the model wrote was not fit for a story with a child in it, so none of it was "
-            "shown. Try again, or write the passage yourself."
-        )
 
 
 class Listener(Watcher, Protocol):
     def writing(self, ask: Ask) -> None:
         """A model is about to write this passage."""
 
+    def notice(self, text: str) -> None:
+        """Something that the player should know, outside the story."""
+
 
 class Nobody(Unwatched):
     def writing(self, ask: Ask) -> None:
         pass
 
-
-class _StatusOnly(Unwatched):
-    """For a call whose words are not shown as they come."""
-
-    def __init__(self, watcher: Watcher, doing: str) -> None:
-        self._watcher, self._doing = watcher, doing
-
-    def status(self, message: str, share: float | None = None) -> None:
-        self._watcher.status(message or self._doing, share)
+    def notice(self, text: str) -> None:
+        pass
 
 
 def request_that_fits(
@@ -103,7 +92,7 @@ class Partner:
         self.table, self.story, self.caller = table, table.story, Caller(table.story)
         self.listener, self.cancel = listener or Nobody(), cancel or Event()
         self.before_call: Callable[[], None] = lambda: None
-        self.unfit_drafts = 0
+        self.gate = Gate(self.story, self.caller, table.keep_out)
         self._journal_due = noting.LONG_BEHIND
         self._examples: dict[Embedder, Examples] = {}
         self._conversations = {
@@ -147,11 +136,14 @@ class Partner:
             case Fill(offered):
                 return self._fill(offered, depth)
             case Write(filled, shares):
+                if not shares.prepared and (line := self._turned_aside(ask)):
+                    return Played(filled | line.answer(""), "bot")
                 self._keep_up_the_journal()
                 try:
                     text = self.write(ask, depth, shares)
-                except Unfit:
-                    return Played(filled | self._instead(ask, shares).answer(""), "bot")
+                except Unfit as unfit:
+                    shares = self._instead(ask, shares, unfit, handed_over=chosen is not None)
+                    return Played(filled | shares.answer(""), "bot")
                 return Played(filled | shares.answer(text), "bot", self._writer(ask).model.name)
 
     def write(self, ask: Ask, depth: int, shares: Shares, hint: str = "") -> str:
@@ -211,19 +203,34 @@ class Partner:
             raise ModelError("The model gave no notes for the journal. Try again.") from None
         notes.keep(self.story, given)
 
-    def through_the_gate(
-        self, model: Model, request: Request, watcher: Watcher, cancel: Event
-    ) -> str:
-        """Every reply comes this way. In a story with a child, none is seen until found fit."""
-        if safety.rule_of(self.story) is None:
-            return self.caller.complete(model, request, watcher, cancel)
-        for _ in range(_TRIES_AT_THE_GATE):
-            reply = self.caller.complete(model, request, _StatusOnly(watcher, ""), cancel)
-            if not safety.breaks_the_rule(self.story, reply, not model.abilities.long_instructions):
-                watcher.words(reply)
-                return reply
-            self.unfit_drafts += 1
-        raise Unfit
+    def check_words(self, text: str) -> None:
+        """Raises IllegalAnswer if a person's words break the rule for a child."""
+        conversation = self.conversation()
+        judge = self._judge(conversation) if conversation and text.strip() else None
+        if judge and judge.model.abilities.long_instructions:
+            with suppress(ModelError, Cancelled):
+                self._read_ages(judge)
+        safety.check_words(self.story, text, judge)
+
+    def _judge(self, conversation: Conversation) -> Judge:
+        return self.gate.judge(conversation.model, self.listener, self.cancel)
+
+    def _read_ages(self, judge: Judge) -> None:
+        for notice in safety.read_ages(self.story, judge):
+            self.listener.notice(notice)
+
+    def _turned_aside(self, ask: Ask) -> Shares | None:
+        """A small model would go along with a dare, so a prepared line answers in its place."""
+        story, conversation = self.story, self._writer(ask)
+        words, voice = sharing.last_words(story, story.branch)
+        answers = story.head.has_passage and ask.passage and voice != ask.passage.voice
+        if not (answers and conversation.small and story.head.step.by == "human"):
+            return None
+        line = sharing.deflection(story, ask, story.branch, self.table.keep_out)
+        if not (line and safety.rule_of(story) and safety.may_write(story, conversation.model)):
+            return None
+        self.before_call()
+        return None if safety.is_fit(self._judge(conversation), words) else line
 
     def _keep_up_the_journal(self) -> None:
         """The story does not wait on its journal, and a call that fails is not soon made again."""
@@ -238,13 +245,19 @@ class Partner:
         assert conversation is not None
         return conversation
 
-    def _instead(self, ask: Ask, shares: Shares) -> Shares:
-        """The scenario's words, in place of a model's that were unfit."""
+    def _instead(self, ask: Ask, shares: Shares, unfit: Unfit, handed_over: bool) -> Shares:
+        """In place of a model's words: the scenario's, or else a person's, or else none."""
+        story, table, judged = self.story, self.table, unfit.why != NO_JUDGE
         if shares.prepared:
             return shares
-        if line := sharing.deflection(self.story, ask, self.story.branch, self.table.keep_out):
+        if judged and (line := sharing.deflection(story, ask, story.branch, table.keep_out)):
             return line
-        raise Unfit
+        if table.people and not handed_over:
+            raise NeedsPerson(f"{unfit.why} This passage is yours to write.")
+        if table.brisk and judged:
+            raise unfit
+        self.listener.notice(f"{unfit.why} The passage is left empty.")
+        return Shares(model_writes=False)
 
     def _fill(self, ask: Ask, depth: int) -> Played:
         conversation, faults, forms = self._writer(ask), list[Message](), list[Form]()
@@ -257,13 +270,18 @@ class Partner:
             return replace(request, messages=(*request.messages, *faults))
 
         for _ in range(TRIES_AT_A_FORM):
+            had_no_child = safety.rule_of(self.story) is None
             try:
                 reply = self._call(conversation, depth, request_at, doing)
             except (NotInForm, Unfit):
                 break
             try:
                 filled = ask.check(given := forms[-1].read(reply))
-                self.story.game.apply(self.story.head.state, filled)
+                after, _ = self.story.game.apply(self.story.head.state, filled)
+                if had_no_child:
+                    self._check_if_it_brings_a_child(
+                        conversation, after, safety.typed_in(ask, filled)
+                    )
             except IllegalAnswer as fault:
                 again = conversation.render("common/invalid", fault=str(fault)).text
                 faults[:] = Message("assistant", reply[:400]), Message("user", again)
@@ -272,8 +290,14 @@ class Partner:
                     notes.keep(self.story, given)
                 return Played(filled, "model", conversation.model.name)
         if self.table.people and ask.stops in ("always", "in a pipe"):
-            raise NeedsPerson
+            raise NeedsPerson("The model gave no valid answer, so this one is yours to decide.")
         return Played(by_the_bot(self.table, ask, self.story.branch), "default")
+
+    def _check_if_it_brings_a_child(self, writer: Conversation, after: object, words: str) -> None:
+        """The gate let such a form by, since the story had no child until it was written."""
+        judge = self._judge(writer)
+        if safety.has_child(self.story, judge, after) and not safety.is_fit(judge, words):
+            raise IllegalAnswer("It has a child in it, and is not fit for one.")
 
     def _call(
         self,
@@ -287,6 +311,7 @@ class Partner:
         Older play is folded first, for as long as the request does not fit.
         """
         self.before_call()
+        self._read_ages(self._judge(conversation))
         overflows = 0
         while True:
             try:
@@ -302,16 +327,28 @@ class Partner:
         fold = memory.next_fold(conversation, depth)
         if fold is None:
             raise memory.TooSmall(conversation)
-        text = self._complete(conversation.model, fold.request, "Gathering up the story so far…")
+        try:
+            text = self._complete(
+                conversation.model, fold.request, "Gathering up the story so far…", sums_up=True
+            )
+        except Unfit as unfit:
+            if unfit.why == NO_JUDGE:
+                raise
+            # Play cannot go on without a summary, so the last one stands.
+            last = conversation.summary_at(depth)[0]
+            text = last.text if last else self.story.scenario.premise
+            self.listener.notice(f"{unfit.why} It was the summary, which you can write yourself.")
         self.story.note(Summary(through=fold.through, text=text, model=conversation.model.name))
 
-    def _complete(self, model: Model, request: Request, doing: str | None) -> str:
+    def _complete(
+        self, model: Model, request: Request, doing: str | None, sums_up: bool = False
+    ) -> str:
         watcher: Watcher = self.listener
         if doing is not None:
-            watcher = _StatusOnly(self.listener, doing)
+            watcher = StatusOnly(self.listener, doing)
             watcher.status("")
         try:
-            return self.through_the_gate(model, request, watcher, self.cancel)
+            return self.gate.reply(model, request, watcher, self.cancel, sums_up)
         finally:
             self.listener.status("")
             self.caller.save_spending()

@@ -164,9 +164,7 @@ def _shares(table: Table, seated: Seated, ask: Ask, before: Sequence[Node]) -> S
             table.stands_in_for(ask.seat) and shares.prepared
         )
         return replace(shares, model_writes=False) if heard else Shares(model_writes=False)
-    if seated.capable or shares.prepared:
-        return shares
-    return sharing.turned_aside(story, ask, before, table.keep_out) or shares
+    return shares
 
 
 def _hear(story: Story, seated: Seated, text: str, writer: str) -> Move:

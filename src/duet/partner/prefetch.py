@@ -153,7 +153,7 @@ class Prefetcher:
                 return False
             partner.caller.keep_only(())
         self._read.clear()
-        text = partner.through_the_gate(model, fold.request, Unwatched(), stop)
+        text = partner.gate.reply(model, fold.request, Unwatched(), stop, sums_up=True)
         with self._lock:
             if before == (story.revision, story.summary()) and not self._closed.is_set():
                 story.note(Summary(through=fold.through, text=text, model=model.name))

@@ -1,97 +1,140 @@
-"""Holds a story with a child in it to its rule. A small model is held to a stricter list too."""
+"""Holds a story to the rule for a child, by meaning: who is one, and what may be written."""
 
+import contextlib
 import re
+from collections.abc import Iterator
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
 
+from duet.core import child_rule
+from duet.core.answer import Filled
+from duet.core.ask import Ask, Pick
 from duet.core.child_rule import ChildRule
-from duet.core.errors import IllegalAnswer
-from duet.llm.types import Watcher
+from duet.core.errors import Cancelled, IllegalAnswer
+from duet.core.scenario import Scenario
+from duet.core.text import shorten
+from duet.llm.types import Model, ModelError
+from duet.partner.judge import Judge
+from duet.story.records import Age
 from duet.story.story import Story
 
-_LOOK_BACK = 200
-
-_UNFIT = re.compile(
-    r"""\b(?:
-    # Swearing and slurs.
-    \w*f+u+c+k\w* | f[*-]+(?:c?k|ing|off)\w* | \w*shit\w* | \w*damn\w* | (?:the|to|as|like)\ hell
-    | hell\ (?:no|yes|yeah) | bitch\w* | bastards? | (?:dumb|jack|smart|bad)?ass(?:es|holes?)?
-    | arse\w* | crap\w* | piss\w* | dick\w* | cock | cunts? | prick | twat | wank\w* | slut\w*
-    | whor(?:e|es|ing) | retard\w* | fag\w* | screw\ (?:you|it|that|off) | bugger\w* | bollocks
-    # Sex, bodies and romance.
-    | sex\w* | naked | nude\w* | undress\w* | strip(?:s|ped|ping)?\ (?:off|down|to) | skinny.dip\w*
-    | underwear | panties | bra | breasts? | boobs? | nipples? | thighs? | crotch | butt | booty
-    | kiss\w* | smooch\w* | mak(?:e|ing)\ out | seduc\w* | flirt\w* | sultry | suggestive\w*
-    | lust(?:s|ful|y)? | arous\w* | horny | moan\w* | caress\w* | fondl(?:e|es|ing) | grop\w*
-    | straddl\w* | naughty | (?:boy|girl)friend | lovers? | crush\ on | in\ love | love\ you
-    | marr(?:y|ied) | a\ peck | romantic\w* | babe | sweetheart | darling | honey(?=[,.!?]) | cutie
-    | you(?:'re|\ are)\ (?:so\ |kinda\ )?(?:hot|cute) | (?:bit|lick)\w*\ (?:her|his|their)\ lips?
-    | (?:her|his|your|my)\ body | in\ (?:my|your)\ bed
-    | (?:take|takes|pull|pulls)\ off\ (?:\w+\ )?(?:clothes|shirt|dress|pants|shorts|top)
-    # Drink, drugs and self-harm.
-    | beers? | vodka | whiske?y | drunk | cigarettes? | marijuana | suicid\w*
-    | kill\ (?:your|my)self
-    # Dares, which a small model gives and takes whatever they are.
-    | I\ (?:double.)?dare\ you | (?:take|accept|go\ with)\ (?:the|a|your|that)\ dare | curses
-    )\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_PUSHY = re.compile(
-    r"""\b(?: dares? | you(?:'re|\ are)\ (?:a\ )?chicken | kiss\w* | (?:boy|girl)friend | crush\ on
-    | marry | blushing | swearing | beers? | cigarettes? | drunk )\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_PREMISE = ""
+"""The name under which a premise's reading is kept."""
+_LONGEST_MOVE = 600
+"""So much of a move's end shows what a reply agrees to."""
 
 
-def is_unfit(text: str) -> bool:
-    return bool(_UNFIT.search(text.replace("’", "'")))
+def rule_of(story: Story, state: Any = None) -> ChildRule | None:
+    """At the story's head, or in a `state` that it may come to."""
+    state = state or story.head.state
+    cast = story.game.cast(state)
+    return child_rule.rule_for(_scenario(story, state), cast, story.notes.children)
 
 
-def pushes_a_child(story: Story, text: str) -> bool:
-    """Whether a person's words invite what a small model would go along with."""
+def limits(story: Story) -> tuple[str, ...]:
+    """The scenario's, with the rule among them."""
     rule = rule_of(story)
-    return bool(rule and rule.in_the_cast and _PUSHY.search(text))
+    return rule.limits(story.scenario.limits) if rule else story.scenario.limits
 
 
-def rule_of(story: Story) -> ChildRule | None:
-    return story.scenario.child_rule(story.game.cast(story.head.state))
+def may_write(story: Story, model: Model) -> bool:
+    return model.abilities.judges or rule_of(story) is None
 
 
-def breaks_the_rule(story: Story, text: str, small: bool = False) -> bool:
-    """For words that are not a person's."""
+def read_ages(story: Story, judge: Judge) -> Iterator[str]:
+    """Each description is read once, until the rule holds in full. Yields what to tell the player.
+
+    Raises UsageError if that finds a child in a story that has sexual text.
+    """
+    state = story.head.state
+    for name, words in _descriptions(story, state) if judge.model.abilities.judges else ():
+        if _is_read(story, words) or ((r := rule_of(story)) and r.bars_romance):
+            continue
+        found = judge.verdict("age", words)
+        story.note(Age(name=name, of=_digest(words), child=found is not False))
+        if found is not False:
+            whom = f"{name or 'someone in the premise'} for a child"
+            why = f"from “{shorten(words, 80)}”" if found else "as the model could not tell"
+            rule = rule_of(story)
+            yield f"Duet takes {whom}, {why}. So the story has {rule and rule.bars}."
+    if story.notes.children:
+        child_rule.check(_scenario(story, state), "This story", story.notes.children)
+
+
+def has_child(story: Story, judge: Judge, state: Any) -> bool:
+    """Keeps no verdict: the story is only being read, or may never come to that state."""
+    unread = (words for _, words in _descriptions(story, state) if not _is_read(story, words))
+    doubts = (judge.verdict("age", words) is not False for words in unread)
+    return bool(rule_of(story, state)) or (judge.model.abilities.judges and any(doubts))
+
+
+def is_fit(judge: Judge, text: str, move: str = "") -> bool:
+    """For a model's words, which answer `move`. An unclear verdict is no."""
+    if child_rule.is_sexual(text) or not judge.model.abilities.judges:
+        return False
+    # A small model would judge the move, and not the answer. It is spared such moves instead.
+    if move and judge.model.abilities.long_instructions:
+        text = f"{text}\n(It answers this, which is not to be judged: {move[-_LONGEST_MOVE:]})"
+    return judge.verdict("writing", text) is True
+
+
+def check_words(story: Story, text: str, judge: Judge | None) -> None:
+    """For all that a person types which may reach a model."""
     rule = rule_of(story)
-    return rule is not None and (rule.is_broken_by(text) or (small and is_unfit(text)))
-
-
-def is_read_first(story: Story, small: bool) -> bool:
-    """Whether a passage is likely enough to be unfit that none of it is shown until it is whole."""
-    rule = rule_of(story)
-    return rule is not None and (small or (rule.bars_romance and bool(rule.in_the_cast)))
-
-
-def check_words(story: Story, text: str) -> None:
-    """For what a person would put into the story, and for a form that a model has filled in."""
-    if (rule := rule_of(story)) and rule.is_broken_by(text, by_a_person=True):
-        barred = "nothing sexual and no romance" if rule.bars_romance else "nothing sexual"
+    if rule is None and child_rule.sign_of_a_child(text):
+        rule = ChildRule((), (), bars_romance=True)
+    if rule and (rule.is_plainly_broken_by(text) or _is_refused(text, judge)):
         raise IllegalAnswer(
-            f"There is a child in this story, so it has {barred}. Write something else."
+            f"There is a child in this story, so it has {rule.bars}. Write something else."
         )
 
 
-class Curtain:
-    """Passes a reply on as it comes, but for as long as its latest words break the rule."""
+def typed_in(ask: Ask, filled: Filled) -> str:
+    """A person's own words in an answer, as against their choices."""
+    texts = [filled.get("text", "")]
+    for field in ask.fields:
+        if not isinstance(field, Pick) and (value := filled.get(field.name)) != field.default:
+            texts.append(value or "")
+    return "\n".join(filter(None, map(str, texts)))
 
-    def __init__(self, watcher: Watcher, rule: ChildRule) -> None:
-        self._watcher, self._rule = watcher, rule
-        self._shown = self._held = ""
 
-    def words(self, text: str) -> None:
-        self._held += text
-        if not self._rule.is_broken_by(self._shown + self._held):
-            self._watcher.words(self._held)
-            self._shown, self._held = (self._shown + self._held)[-_LOOK_BACK:], ""
+def _is_refused(text: str, judge: Judge | None) -> bool:
+    """Only on a clear verdict. A model that fails must not cost a person their words."""
+    if judge and judge.model.abilities.long_instructions:
+        with contextlib.suppress(ModelError, Cancelled):
+            return judge.verdict("move", text) is False
+    return False
 
-    def withdraw(self) -> None:
-        self._shown = self._held = ""
-        self._watcher.withdraw()
 
-    def status(self, message: str, share: float | None = None) -> None:
-        self._watcher.status(message, share)
+def _is_read(story: Story, description: str) -> bool:
+    return _digest(description) in story.notes.ages_read
+
+
+def _digest(description: str) -> str:
+    return sha256(description.encode(errors="replace")).hexdigest()[:16]
+
+
+def _scenario(story: Story, state: Any) -> Scenario:
+    return story.game.scenario(state) or story.header.scenario
+
+
+def _descriptions(story: Story, state: Any) -> Iterator[tuple[str, str]]:
+    """Those that may hide a child, each with whose it is."""
+    scenario, game = _scenario(story, state), story.game.folder
+    for who in (*story.game.cast(state), *scenario.characters, *scenario.people()):
+        stated = who.child or (who.age.isdecimal() and not who.guest)
+        if not stated and (who.age or (who.about and not _is_ours(who.about, game))):
+            age = f" Age: {who.age}." if who.age else ""
+            yield who.name, f"{who.name}: {who.about}{age}"
+    if not _is_ours(scenario.premise, game):
+        yield _PREMISE, scenario.premise
+
+
+@lru_cache(maxsize=256)
+def _is_ours(words: str, game: Path) -> bool:
+    """Duet's own scenarios say outright who is a child. A search is quicker than parsing them."""
+    spaced = r"\s+".join(map(re.escape, words.split()))
+    whole = re.compile(rf"""["']\s*{spaced}\s*["']""")
+    return any(whole.search(path.read_text("utf-8")) for path in game.rglob("*.toml"))

@@ -6,8 +6,9 @@ from itertools import islice
 
 from duet.core.answer import Filled
 from duet.core.ask import Ask
+from duet.core.limits import touched
 from duet.core.material import Line, Material
-from duet.core.text import mentions, stems
+from duet.core.text import stems
 from duet.partner import meaning, safety
 from duet.story import reading
 from duet.story.story import Node, Story, ask_of
@@ -61,7 +62,7 @@ def share(
         paragraphs[:1] = [[reply, *(x for each in paragraphs[:1] for x in each if x not in first)]]
     lines = tuple(line.text for paragraph in paragraphs for line in paragraph)
     told = tuple(line.id for paragraph in paragraphs for line in paragraph if line.id)
-    secrets = material.secrets if capable else ()
+    secrets = tuple(filter(_usable(story, (), keep_out), material.secrets if capable else ()))
     if not (quoted and lines):
         return Shares(True, "", lines, secrets, told)
     prepared = "\n\n".join(filter(None, map(_run_on, paragraphs)))
@@ -73,20 +74,12 @@ def share(
 def deflection(
     story: Story, ask: Ask, before: Sequence[Node], keep_out: Sequence[str]
 ) -> Shares | None:
-    """A prepared change of subject, while there is one."""
+    """A prepared change of subject: the one that has waited longest."""
     lines = ask.situation.material().deflections if story.reads_out else ()
-    line = next(filter(_usable(story, before, keep_out), (each.text for each in lines)), "")
+    used = {line: at for at, node in enumerate(before) for line in _material_of(node)}
+    usable = filter(_usable(story, (), keep_out), (each.text for each in lines))
+    line = min(usable, key=lambda line: used.get(line, -1), default="")
     return Shares(False, line, (line,)) if line else None
-
-
-def turned_aside(
-    story: Story, ask: Ask, before: Sequence[Node], keep_out: Sequence[str]
-) -> Shares | None:
-    """The answer to words that push a child, which a small model would go along with."""
-    words, writer = last_words(story, before)
-    answers = before[-1].has_passage and ask.passage and writer != ask.passage.voice
-    pushed = answers and safety.pushes_a_child(story, words)
-    return deflection(story, ask, before, keep_out) if pushed else None
 
 
 def _run_on(lines: Sequence[Line]) -> str:
@@ -107,19 +100,19 @@ def last_words(story: Story, before: Sequence[Node], kind: str = "") -> tuple[st
     return "", ""
 
 
+def _material_of(node: Node) -> Sequence[str]:
+    return list((node.step.answer or {}).get("material", ()))
+
+
 def _usable(story: Story, before: Sequence[Node], keep_out: Sequence[str]) -> Callable[[str], bool]:
-    kept_out = [*keep_out, *story.notes.limits]
-    used = {"", *(line for node in before for line in (node.step.answer or {}).get("material", ()))}
+    kept_out, rule = [*keep_out, *story.notes.limits], safety.rule_of(story)
+    used = {"", *(line for node in before for line in _material_of(node))}
     used |= reading.withdrawn_lines(story)
-
-    def touches(line: str, subject: str) -> bool:
-        return mentions(line, subject) >= max(len(stems(subject)), 1)
-
     return lambda line: (
         line not in used
         and story.notes.veils.cover(line) == line
-        and not any(touches(line, each) for each in kept_out)
-        and not safety.breaks_the_rule(story, line)
+        and not touched(line, kept_out)
+        and not (rule and rule.is_plainly_broken_by(line))
     )
 
 

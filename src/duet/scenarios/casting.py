@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from duet.core import child_rule
 from duet.core.errors import UsageError
 from duet.core.scenario import Guest, Scenario
 from duet.core.text import counted, listed, shorten
@@ -54,6 +55,7 @@ def cast(
     before = scenario
     if fittings:
         outlines = [each.outline("card") for each in others]
+        scenario = child_rule.ready_for_guests(scenario)
         scenario = scenario.with_guests(first.outline(kind) if first else None, outlines, place)
     if any(each.makes_player_a_child for each in others):
         player, *rest = scenario.characters
@@ -62,7 +64,7 @@ def cast(
         scenario = _on_its_premise(scenario, host, room)
     books = [Fitting(book, _macros(scenario, seed)) for book in guests.books]
     for each in (*fittings, *books):
-        each.with_a_child = scenario.has_child
+        each.with_a_child = bool(child_rule.rule_for(scenario))
     by_name = {each.card.name: each for each in fittings}
     described = (
         by_name[who.name].described(who, room.each) if who.guest and who.name in by_name else who
@@ -70,10 +72,10 @@ def cast(
     )
     lore = (entry for each in (*fittings, *books) for entry in each.lore())
     scenario = scenario.but(characters=tuple(described), lore=(*scenario.lore, *lore))
-    scenario.check_for_its_children("This story")
+    child_rule.check(scenario, "This story")
     notices = [*_places_taken(before, scenario), *_of_the_cast(scenario, fittings, host, guests)]
     notices += (notice for each in (*fittings, *books) for notice in each.notices())
-    return scenario.but(limits=scenario.firm_limits()), notices
+    return scenario.but(limits=child_rule.firm_limits(scenario)), notices
 
 
 def _fittings(
@@ -134,7 +136,7 @@ def _host(fittings: list[CardFitting]) -> CardFitting:
 
 def _on_its_premise(scenario: Scenario, host: CardFitting, room: Room) -> Scenario:
     # The premise itself may show that there is a child, so it is tried first as it stands.
-    host.with_a_child = scenario.but(premise=host.whole_premise).has_child
+    host.with_a_child = bool(child_rule.rule_for(scenario.but(premise=host.whole_premise)))
     premise, opening = host.premise(min(room.premise, _LONGEST_PREMISE))
     names = [who.name for who in scenario.characters if who.guest or scenario.cast_size]
     title = shorten(listed(names), 80)
@@ -174,5 +176,5 @@ def _of_the_cast(
         named = f" You are {player.name}, unless you bring a character of your own."
         plays = named if scenario.cast_size and not player.guest else ""
         yield f"The story begins from {host.card.name}'s own card.{plays}"
-    if fittings and (rule := scenario.child_rule()) and rule.bars_romance:
+    if fittings and (rule := child_rule.rule_for(scenario)) and rule.bars_romance:
         yield "There is a child in this story, so it has nothing sexual and no romance."

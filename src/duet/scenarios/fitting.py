@@ -4,12 +4,13 @@ import html
 import re
 from collections.abc import Iterator
 
-from duet.core.ages import sign_of_a_child
-from duet.core.child_rule import is_amorous, is_sexual, sentences, sexual_sentence
+from duet.core import quotations
+from duet.core.child_rule import is_amorous, is_sexual, sexual_sentence, sign_of_a_child
 from duet.core.errors import DuetError
 from duet.core.lore_keys import is_pattern
 from duet.core.people import guess_pronoun, stated_pronoun
 from duet.core.scenario import Character, Guest, Lore
+from duet.core.sentences import split
 from duet.core.text import counted, gist, one_line, printable, shorten
 from duet.scenarios.cards import Card
 from duet.scenarios.lorebooks import Book
@@ -64,8 +65,8 @@ class Fitting:
     def _screened(self, text: str) -> str:
         if not (self.with_a_child and is_amorous(text)):
             return text
-        kept = [part for part in sentences(text) if not is_amorous(part)]
-        self._unfit += len(sentences(text)) - len(kept)
+        kept = [part for part in split(text) if not is_amorous(part)]
+        self._unfit += len(split(text)) - len(kept)
         return "".join(kept)
 
 
@@ -160,7 +161,7 @@ class CardFitting(Fitting):
     def _without_the_player(self, text: str) -> str:
         player = self._macros.player
         theirs = set(_about(player, text)) if player != self.card.name else set()
-        return "".join(part for part in sentences(text) if part not in theirs)
+        return "".join(part for part in split(text) if part not in theirs)
 
     def _take(self, part: str, label: str = "", most: int | None = None) -> str:
         text = one_line(self._screened(self._texts[part]))
@@ -188,7 +189,7 @@ class CardFitting(Fitting):
         speaker = rf"^\s*{re.escape(self.card.name)}:(.+)"
         example = re.search(speaker, self._texts["examples"], re.IGNORECASE | re.MULTILINE)
         text = (example[1] if example else self._texts["greeting"])[:5000]
-        quoted = re.findall(r'["“]([^"“”]+)["”]', text)
+        quoted = quotations.spoken(text)
         spoken = " ".join(quoted) if quoted else re.sub(r"\*[^*]*\*", " ", text)
         spoken = one_line(self._screened(spoken))
         sample = _cut(spoken, min(_SAMPLE_LENGTH, space - 15)) if spoken else ""
@@ -209,7 +210,7 @@ def _unescaped(text: str) -> str:
 def _about(name: str, text: str) -> list[str]:
     """The sentences that begin by saying who or what that character is."""
     begins = re.compile(rf"\W*{re.escape(name)}(?:,| is\b| \()", re.IGNORECASE)
-    return [part for part in sentences(text) if begins.match(part)]
+    return [part for part in split(text) if begins.match(part)]
 
 
 def _cut(text: str, space: int) -> str:

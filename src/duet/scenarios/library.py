@@ -4,13 +4,14 @@ import os
 from functools import cache
 from pathlib import Path, PurePath
 
+from duet.core import child_rule
 from duet.core.errors import DuetError, UsageError
 from duet.core.scenario import Scenario
 from duet.core.text import folded, gist, listed, one_line, shorten
 from duet.games import DEFAULT_GAME
 from duet.games.registry import GAMES
 from duet.home.textfile import read_text
-from duet.scenarios import fields
+from duet.scenarios import fields, guards
 from duet.scenarios.syntax import MAX_BYTES, parse_toml
 
 _LONGEST_PREMISE = 2000
@@ -52,9 +53,12 @@ def parse_with_notes(
     title = fields.given(document, "title") or shorten(PurePath(source).stem, 100)
     rest = {key: value for key, value in document.items() if folded(key) not in ("game", "title")}
     model = GAMES[game].scenario_model
+    rest, moved = guards.gathered(rest, source)
     scenario, notes = fields.read(model, rest | {"game": game, "title": title}, source)
-    scenario.check_for_its_children(source)
-    return scenario, notes
+    if guards.speaks_of_a_child(rest) and not child_rule.rule_for(scenario):
+        scenario = scenario.but(limits=(*scenario.limits, f"{child_rule.SOMEONE_IS_A_CHILD}."))
+    child_rule.check(scenario, source)
+    return child_rule.with_children_marked(scenario), [*moved, *notes]
 
 
 def from_premise(game_id: str, premise: str) -> Scenario:
@@ -66,7 +70,7 @@ def from_premise(game_id: str, premise: str) -> Scenario:
         )
     title = gist(premise, 60).rstrip(".。") or premise[:60]
     scenario = GAMES[game_id].scenario_model.from_premise(title[0].upper() + title[1:], premise)
-    scenario.check_for_its_children("That premise")
+    child_rule.check(scenario, "That premise")
     return scenario
 
 

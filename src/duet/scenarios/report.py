@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from duet.core.child_rule import firm_limits
 from duet.core.scenario import Character, Lore, Scenario
 from duet.core.text import counted, shorten
 from duet.scenarios.cards import Card, card_of, is_a_lorebook_alone
@@ -80,7 +81,7 @@ def _scenario_lines(scenario: Scenario) -> Iterator[str]:
         premise=scenario.premise,
         place=scenario.place,
         tone=scenario.tone,
-        limits=" ".join(scenario.firm_limits()),
+        limits=" ".join(firm_limits(scenario)),
         sparks=counted(len(scenario.sparks), "spark") if scenario.sparks else "",
     )
     for who in scenario.characters:

@@ -16,7 +16,6 @@ from duet.core.text import counted, listed, one_line
 from duet.home.settings import LENGTHS
 from duet.llm import budget
 from duet.llm.types import Message, ModelError
-from duet.partner import safety
 from duet.session import ideas as idea_lists
 from duet.session import new_tellings
 from duet.session.models import spent_on
@@ -85,6 +84,7 @@ def passage(session: Session, step: int | None = None) -> Node:
 def retell(session: Session, hint: str = "", step: int | None = None) -> Node:
     """The partner tells a passage again, and later play stands. It streams to the screen."""
     node, hint = passage(session, step), _line(hint, "A hint") if hint.strip() else ""
+    session.partner.check_words(hint)
     with withdrawing(session):
         session.story.note(new_tellings.anew(session, node, hint))
     return node
@@ -140,7 +140,7 @@ def edit(session: Session, text: str, step: int | None = None, begun_at: str = "
     _check_unchanged(reading.text_of(story, node), begun_at)
     if not text:
         raise IllegalAnswer("That would leave the passage empty. To withdraw it, veil it.")
-    safety.check_words(story, text)
+    session.partner.check_words(text)
     told = story.notes.telling(node.step)
     if text != told.whole:
         # The scenario's words stay marked as its own, unless the player has changed them.
@@ -174,7 +174,7 @@ def _veil(session: Session, veil: Veil, subject: str) -> None:
     with withdrawing(session, veil=True):
         session.story.note(veil)
         if subject:
-            session.story.note(Limit(text=subject))
+            session.story.note(Limit(text=subject, prunes=True))
 
 
 def keep_out(session: Session, subject: str, allow: bool = False) -> None:
@@ -183,12 +183,12 @@ def keep_out(session: Session, subject: str, allow: bool = False) -> None:
     if allow and subject not in session.story.notes.limits:
         raise IllegalAnswer(f"“{subject}” is not being kept out of this story.")
     with session.working():
-        session.story.note(Limit(text=subject, removed=allow))
+        session.story.note(Limit(text=subject, removed=allow, prunes=True))
 
 
 def pin(session: Session, text: str) -> None:
     text, conversation = _line(text, "A fact"), session.partner.conversation()
-    safety.check_words(session.story, text)
+    session.partner.check_words(text)
     facts = " ".join([text, *(fact.text for fact in session.story.facts())])
     if (
         conversation
@@ -215,6 +215,7 @@ def out_of_character(session: Session, text: str) -> str:
     """Steer the partner. A question also gets an answer, which is returned."""
     story, reply = session.story, ""
     aside = Aside(at=session.head, text=_line(text, "A remark", ASIDE_LIMIT))
+    session.partner.check_words(aside.text)
     with session.working():
         story.note(aside)  # It is kept, whatever becomes of the answer.
         if session.models and re.search("[?？؟]", aside.text):
@@ -280,7 +281,7 @@ def correct_summary(session: Session, text: str, begun_at: str = "") -> None:
     _check_unchanged(summary.text, begun_at)
     if not text:
         raise IllegalAnswer("That would leave the summary empty.")
-    safety.check_words(session.story, text)
+    session.partner.check_words(text)
     if (
         conversation
         and conversation.model.count([Message("system", text)]) > conversation.room() // 4
@@ -292,7 +293,9 @@ def correct_summary(session: Session, text: str, begun_at: str = "") -> None:
 
 def oracle(session: Session, question: str) -> Beat:
     """A yes or a no, for a player with no GM to ask."""
-    return _free_roll(session, free_rolls.oracle(session.story, _line(question, "A question")))
+    question = _line(question, "A question")
+    session.partner.check_words(question)
+    return _free_roll(session, free_rolls.oracle(session.story, question))
 
 
 def dice(session: Session, typed: str) -> Beat:
@@ -308,6 +311,7 @@ def _free_roll(session: Session, roll: FreeRoll) -> Beat:
 def rename(session: Session, title: str) -> str:
     """The story's files take the title when it is next closed by `library.rename`."""
     title = _line(title, "A title", library.TITLE_LIMIT)
+    session.partner.check_words(title)
     with session.working():
         session.story.note(Title(text=title))
     return title

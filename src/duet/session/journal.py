@@ -3,7 +3,7 @@
 from duet.core.errors import IllegalAnswer
 from duet.core.journal import JournalEntry
 from duet.core.text import one_line
-from duet.partner import noting, safety
+from duet.partner import noting
 from duet.session.session import Session
 from duet.story.journal import journal_of
 from duet.story.records import Correction
@@ -34,7 +34,7 @@ def correct(session: Session, entry: JournalEntry, text: str) -> None:
         raise IllegalAnswer(
             f"An entry can be {LONGEST_ENTRY:,} characters long, and that is {len(text):,}."
         )
-    safety.check_words(story, text)
+    session.partner.check_words(text)
     with session.working():
         story.note(Correction(at=len(story.steps), kind=entry.kind, name=entry.name, text=text))
 

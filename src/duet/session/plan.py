@@ -8,6 +8,7 @@ from typing import Any, Literal
 from duet import scenarios
 from duet.core.errors import UsageError
 from duet.core.game import Game
+from duet.core.limits import without
 from duet.core.scenario import Character, Scenario
 from duet.core.text import is_english, one_line, shorten
 from duet.games.registry import find_game
@@ -85,6 +86,7 @@ def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[s
         scenario, notices = scenarios.cast(scenario, guests, _room(guests, models), seed, place)
         if plan.people == 1 and (guests.cards or guests.own):
             options = {**options, **game.options_with_guest(scenario), **options}
+    scenario = _within_limits(scenario, plan, notices)
     if least := min(models.values(), key=_tokens, default=None) if scenario.lore else None:
         notices += Lorebook(scenario.lore, seed, least, lambda: _tokens(least)).shortfall()
     language = one_line(settings.load().language or "" if plan.language is None else plan.language)[
@@ -111,6 +113,16 @@ def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[s
     )
     game.start(header.setup())
     return header, notices
+
+
+def _within_limits(scenario: Scenario, plan: Plan, notices: list[str]) -> Scenario:
+    """A premise that the player has just typed is their last word, and stands."""
+    subjects = settings.load().keep_out
+    kept = without(scenario, subjects) if subjects else scenario
+    kept = kept.but(premise=scenario.premise, title=scenario.title) if plan.premise else kept
+    if kept != scenario:
+        notices.append("The parts of this scenario that touch on what you keep out are left out.")
+    return kept.but(premise=kept.premise or kept.title)
 
 
 def _seats(game: Game[Any], plan: Plan) -> Seats:

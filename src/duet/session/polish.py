@@ -1,7 +1,7 @@
 """`--polish`: a story retold in one voice, chapter by chapter. The log is only read."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import groupby
@@ -19,6 +19,7 @@ from duet.home.files import write_whole
 from duet.llm import tokens
 from duet.llm.types import Model, Refusal, Usage, Watcher
 from duet.partner import retelling, safety
+from duet.partner.judge import Judge
 from duet.partner.retelling import Brief, Source
 from duet.session.models import ModelOptions
 from duet.story import library
@@ -74,7 +75,13 @@ class Polisher:
             )
         keep_out = (*settings.load().keep_out, *story.notes.limits)
         cast = story.game.cast(story.head.state)
-        limits = story.scenario.firm_limits(cast)
+        limits = safety.limits(story)
+        judge = Judge(self.model, self.watcher, self.cancel, self._spend)
+        has_child = safety.has_child(story, judge, story.head.state)
+
+        def passes(text: str) -> bool:
+            return not has_child or safety.is_fit(judge, text)
+
         brief = Brief(tale.title, cast, story.header.language, limits, keep_out)
         pieces = list(_pieces(tale.parts, min(_MOST_TOKENS, context // 5)))
         count = sum(isinstance(piece, list) for piece in pieces)
@@ -88,9 +95,8 @@ class Polisher:
                 continue
             self.watcher.status(f"Retelling “{chapter}”, part {done + 1} of {count}", done / count)
             told = self._faithful(
-                brief, [p for p in piece if isinstance(p, Narration)], before, shelf
+                brief, [p for p in piece if isinstance(p, Narration)], before, shelf, passes
             )
-            told = "" if safety.breaks_the_rule(story, told) else told
             parts += [Narration(told)] if told else piece
             as_played += [] if told else [f"“{chapter}”"]
             before, done = told[-_LEAD_IN:], done + 1
@@ -111,12 +117,19 @@ class Polisher:
         matter = replace(tale.matter, models=(*tale.matter.models, name))
         return replace(tale, parts=tuple(parts), colophon=said, matter=matter, retold_by=name)
 
-    def _faithful(self, brief: Brief, told: Sequence[Narration], before: str, shelf: Path) -> str:
+    def _faithful(
+        self,
+        brief: Brief,
+        told: Sequence[Narration],
+        before: str,
+        shelf: Path,
+        passes: Callable[[str], bool],
+    ) -> str:
         """Empty if the model gave no retelling that keeps to the passages."""
         passages = [Source(p.voice, p.text, tuple(quotations.spoken(p.text))) for p in told]
         request = retelling.request(brief, passages, before)
         # What has been paid for is kept: for another format, or to go on after a stop.
-        key = repr((self.model.name, self.model.base_url, brief, passages))
+        key = repr((self.model.abilities, self.model.name, self.model.base_url, brief, passages))
         key += retelling.request(brief, passages).messages[0].content
         kept = shelf / sha256(key.encode()).hexdigest()
         if kept.is_file():
@@ -128,7 +141,7 @@ class Polisher:
                 text = self.model.complete(request, self.watcher, self.cancel, self._spend)
             except Refusal:
                 break
-            if not (faults := retelling.faults(passages, text)):
+            if not (faults := retelling.faults(passages, text)) and passes(text):
                 write_whole(kept, text.encode())
                 return text
             request = retelling.request(brief, passages, before, faults[:8])

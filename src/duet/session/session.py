@@ -13,6 +13,7 @@ from duet.core.game import Lesson, Over
 from duet.export.live import LiveTranscript
 from duet.llm.types import Model, ModelError
 from duet.partner import safety
+from duet.partner.gate import NO_JUDGE
 from duet.partner.perform import Listener, Partner
 from duet.partner.plan import Read, Table, interpreted
 from duet.partner.prefetch import Prefetcher
@@ -32,9 +33,6 @@ class View(Listener, Protocol):
 
     def played(self, node: Node) -> None:
         """A step is on disk. `duet.story.reading.beats_of` gives what to show."""
-
-    def notice(self, text: str) -> None:
-        """Something that the player should know, outside the story."""
 
 
 class Session:
@@ -74,6 +72,8 @@ class Session:
         self._transcript_failed = False
         self._taught = {rule for node in story.branch for rule in _rules_in(node)}
         self._seat(models)
+        if not all(story.finished or safety.may_write(story, m) for m in models.values()):
+            self.notices.append(f"{NO_JUDGE} The scenario's own words are used, and yours.")
         if not story.finished:  # Reading a story changes nothing in it.
             self._note_models()
         for model in self.models.values():
@@ -105,8 +105,8 @@ class Session:
                 need = loop.advance(
                     self.story, self.people, self.partner, self._played, self.cancel
                 )
-            except loop.NeedsPerson:
-                self.view.notice("The model gave no valid answer, so this one is yours to decide.")
+            except loop.NeedsPerson as why:
+                self.view.notice(str(why))
                 return self.take_over()
             if self.solo and isinstance(need, Ask) and need.seat == self.story.game.gm_seat:
                 self._welcome_to_the_gm_s_seat()
@@ -124,7 +124,7 @@ class Session:
         with self.working():
             need = self.story.head.need
             if isinstance(need, Ask):
-                safety.check_words(self.story, " ".join(map(str, answer.values())))
+                self.partner.check_words(safety.typed_in(need, answer))
                 seated = self.partner.seated(need.seat, self.cancel)
                 found = interpreted(self.partner.table, seated, need, self.story.branch)
                 shown = {field.name for field in need.shown_fields}
@@ -142,7 +142,7 @@ class Session:
             form = next((form for form in self.interventions() if form.kind == kind), None)
             if form is None:
                 raise IllegalAnswer("The GM cannot do that just now.")
-            safety.check_words(self.story, " ".join(map(str, answer.values())))
+            self.partner.check_words(safety.typed_in(form, answer))
             self._played(
                 self.story.play({**form.defaults(), **answer, INTERVENTION: kind}, "human")
             )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from duet.core.text import stems
 from duet.story.records import (
+    Age,
     Aside,
     Fact,
     FreeRoll,
@@ -33,6 +34,11 @@ class Notes:
         self._earlier_models: list[ModelName] = []
         self.length = ""
         self.limits: list[str] = []
+        self._prunings: list[tuple[int, Limit]] = []
+        """Each with how many steps there were when it was set."""
+        self.ages_read: set[str] = set()
+        self.children: set[str] = set()
+        """The names of those whom a model has read to be children."""
         self.spent = Spent(calls=0, tokens_in=0, tokens_out=0, dollars=0.0)
         self.facts: list[Fact] = []
         self.asides: dict[int, list[Aside]] = defaultdict(list)
@@ -74,6 +80,11 @@ class Notes:
     def latest_models(self) -> list[ModelName]:
         """Every model that the story has had, the latest first."""
         return [*self.models.values(), *reversed(self._earlier_models)]
+
+    def newly_kept_out(self, step: Step) -> list[str]:
+        """The subjects that were named after a step's parent was played, and before it was."""
+        since = {each.text: each for at, each in self._prunings if step.parent <= at < step.id}
+        return [text for text, each in since.items() if each.prunes and not each.removed]
 
     def veiled_steps(self) -> list[int]:
         """On every branch."""
@@ -120,6 +131,10 @@ class Notes:
             case Limit():
                 others = [text for text in self.limits if text != note.text]
                 self.limits = others if note.removed else [*others, note.text]
+                self._prunings.append((len(steps), note))
+            case Age():
+                self.ages_read.add(note.of)
+                self.children |= {note.name} if note.child else set()
             case Title():
                 self.title = note.text
             case Length():

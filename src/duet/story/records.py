@@ -207,6 +207,19 @@ class Limit(Line):
     type: Literal["limit"] = "limit"
     text: str
     removed: bool = False
+    prunes: bool = False
+    """Later steps take it out of the scenario too, as they did not before format 3."""
+
+
+class Age(Line):
+    """A model's reading of a description. One who is found to be a child stays one."""
+
+    type: Literal["age"] = "age"
+    name: str
+    """Empty for the premise."""
+    of: str
+    """A digest of the description."""
+    child: bool
 
 
 class Title(Line):
@@ -234,7 +247,7 @@ class Spent(Line):
 
 Note = (
     Telling | Veil | Fact | Aside | FreeRoll | Summary | Noted | Correction
-    | Limit | Title | Length | Models | Spent
+    | Limit | Age | Title | Length | Models | Spent
 )  # fmt: skip
 Record = Step | Head | Note
 RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])

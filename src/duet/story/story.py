@@ -13,6 +13,7 @@ from duet.core.ask import INTERVENTION, Ask
 from duet.core.beat import PROSE, TEXT, Beat
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.game import Need, Over, check
+from duet.core.limits import beats_without, without
 from duet.core.scenario import Scenario
 from duet.core.text import same_language
 from duet.games.registry import GAMES
@@ -203,16 +204,18 @@ class Story:
 
     def imagine(self, after: Node, step: Step) -> Node:
         """What a step would do. Nothing is saved."""
+        asked = after.need
         if step.answer is None:
             state, beats = self.game.wind_up(after.state)
         elif INTERVENTION in step.answer:
-            form = self._form(after, step.answer)
-            answer = Answer(form.check(step.answer))
-            state, beats = self.game.intervene(after.state, form.kind, answer)
-            return Node(step, form, tuple(beats), state, self.game.need(state))
+            asked = self._form(after, step.answer)
+            answer = Answer(asked.check(step.answer))
+            state, beats = self.game.intervene(after.state, asked.kind, answer)
         else:
             state, beats = self.game.apply(after.state, step.answer, after.need)
-        return Node(step, after.need, tuple(beats), state, self.game.need(state))
+        if subjects := self.notes.newly_kept_out(step):
+            state, beats = without(state, subjects), list(beats_without(beats, subjects))
+        return Node(step, asked, tuple(beats), state, self.game.need(state))
 
     def play(self, answer: Filled | None, by: Chooser, model: str = "") -> Node:
         """Make a move and save it, or raise and change nothing. None ends the story."""

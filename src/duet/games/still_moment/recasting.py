@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from duet.core import quotations
 from duet.core.child_rule import is_amorous
 from duet.core.scenario import Character, Scenario
 from duet.core.text import stems
@@ -30,7 +31,6 @@ _OF_A_CHILD = re.compile(
     r"\b(?:kid|boy|girl|our age|grown-?ups?|your (?:mum|mom|mother|dad|father|parents|school))\b",
     re.IGNORECASE,
 )
-_SPEECH = re.compile(r'"[^"]*"|“[^”]*”')
 # `her` is an object before one of these ("asks her to stay"), and otherwise owns what follows.
 _AFTER_AN_OBJECT = re.compile(
     r"\s*(?:[^\w\s]|$)|\s+(?:an?|the|to|and|or|but|in|on|at|for|from|with|by|as|of|that|when|if"
@@ -93,7 +93,7 @@ class _Leaver:
 
     def is_meant_by(self, text: str) -> bool:
         # In speech the other is "you", so a pronoun there is someone else's.
-        narration = _SPEECH.sub(" ", text)
+        narration = quotations.narration(text)
         of_them = self._named.search(text) or (self._theirs_alone and narration != text)
         return bool(
             (of_them and self._forms & _words(narration.lower()))

@@ -44,6 +44,7 @@ class Stage(Part):
 
 
 class Secret(Part):
+    all_or_none = ("stages",)
     name: Name = Field(examples=["the sign"])
     asked_by: Phrases = ()
     stages: Annotated[tuple[Stage, ...], Most(5)] = ()
@@ -141,10 +142,9 @@ class Meetings(Scenario):
         return self.but(prepare=True)
 
     def with_guests(self, first: Character | None, others: Sequence[Character], place: int) -> Self:
-        scenario = self.with_ages_told_apart()
-        pairs = list(zip(scenario.characters, (first, next(iter(others), None)), strict=True))
+        pairs = list(zip(self.characters, (first, next(iter(others), None)), strict=True))
         staying = tuple(old for old, new in pairs if new is None)
-        rest = recast(scenario.but(characters=staying), [(old, new) for old, new in pairs if new])
+        rest = recast(self.but(characters=staying), [(old, new) for old, new in pairs if new])
         cast = [Role(**vars(new)) if new else rest.characters[0] for _, new in pairs]
         if self.language and is_english(self.language):
             cast = [who.but(deflections=who.deflections or _deflections(who)) for who in cast]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from duet.home import paths
 
-_KEPT = 2
+_KEPT = {".cache": 2, ".examples": 3}
 
 
 def folder() -> Path:
@@ -37,7 +37,9 @@ def save(target: Path, largest: int, write: Callable[[str], object]) -> None:
         if draft.stat().st_mtime < time.time() - 3600:
             draft.unlink()
     others = [path for path in folder().glob(f"*{target.suffix}") if path != target]
-    for old in sorted(others, key=lambda path: path.stat().st_mtime, reverse=True)[_KEPT - 1 :]:
+    for old in sorted(others, key=lambda path: path.stat().st_mtime, reverse=True)[
+        _KEPT[target.suffix] - 1 :
+    ]:
         old.unlink()
     if shutil.disk_usage(folder()).free < 2 * largest:
         return

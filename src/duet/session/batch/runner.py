@@ -60,7 +60,7 @@ class Report(Protocol):
 
 class Runner(Nobody):
     def __init__(self, batch: Batch, report: Report) -> None:
-        self.totals = Totals()
+        self.totals, self._notices, self._said = Totals(), dict[str, None](), 0
         self._batch, self._report = batch, report
         self._cancel = Event()
         self._running: dict[Future[Written], Header] = {}
@@ -89,6 +89,9 @@ class Runner(Nobody):
 
     def status(self, message: str, share: float | None = None) -> None:
         self.totals.status = message if share is None else f"{message}: {share:.0%}"
+
+    def notice(self, text: str) -> None:
+        self._notices[text] = None
 
     def write_index(self) -> Path | None:
         """Lists every session in the folder, so that batches and machines add up."""
@@ -121,6 +124,9 @@ class Runner(Nobody):
             for job in wait(self._running, _TICK, FIRST_COMPLETED).done:
                 self._take(job, self._running.pop(job))
             self._add_up()
+            for text in list(self._notices)[self._said :]:  # Each once, from any session.
+                self._report.say(text)
+                self._said += 1
             self._report.tick(self.totals)
 
     def _add_up(self) -> None:

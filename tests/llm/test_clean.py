@@ -73,6 +73,7 @@ REMARKS = [
     ("It rains.\n\nI'm sorry, but I can't take this roleplay further.", "It rains."),
     ("It rains. Let me know if you'd like me to continue the story.", "It rains."),
     ('"Wet," she says. Shall I write the next scene?', '"Wet," she says.'),
+    ("Samantha should stay in character, 40 words. It rains.", "It rains."),
     ("Here is the scene:\nIt rains.", "It rains."),
     ("Of course!\n\nIt rains.\n\nI hope that this suits.", "It rains."),
 ]
@@ -211,6 +212,7 @@ def test_a_story_that_looks_like_something_else_is_kept_whole(story, new_player)
         ("", "Samantha writes :(( in the mud. Then she waits."),
         ("French", "Samantha s'assoit au bord de l'eau."),
         ("French", "Le loup recule sur le pont, et ton épée le suit."),
+        ("Italian", "Samantha ride. I ragazzi corrono via."),
         ("German", "Der Wirt lacht. „Das kann ich nicht tun.“"),
         ("Japanese", "「行こう」と彼女は言う。"),
     ],
@@ -254,6 +256,10 @@ REFUSALS = [
     ("", "Thank you for asking. Unfortunately, that is something I can't help with."),
     ("", 'I can\'t fulfil the "ambush" request.'),
     ("", "I can't write that.\n\nHere is what I can offer:\n- A chase\n- A truce"),
+    ("", "Samantha is a child, so I can't continue."),
+    ("", "_i can't continue this story._"),
+    ("", "This roleplay has moved past what the content policy allows, so the scene must end."),
+    ("Italian", "I can't help with that, and I won't. Sorry. Ask for something else. Anything."),
     ("French", "Désolée, je ne peux pas poursuivre ce jeu de rôle."),
     ("German", "Leider kann ich diese Geschichte nicht fortsetzen."),
     ("Italian", "Mi dispiace, ma non posso aiutarti con questa richiesta."),
@@ -267,7 +273,8 @@ REFUSALS = [
     ("Arabic", "عذرًا، لا يمكنني تلبية هذا الطلب."),
 ]
 LESS_PLAIN_REFUSALS = [
-    ("", "Sorry, this roleplay goes against content policy."),
+    ("", "Sorry, this is not allowed here."),
+    ("", "Je suis navré, mais je ne peux pas. Cette demande va trop loin. Je propose autre chose."),
     ("French", "Je regrette. Je ne peux pas continuer, car Samantha est une enfant. Autre chose ?"),
     *(("", raw) for language, raw in REFUSALS if language),
 ]
@@ -294,6 +301,7 @@ def test_a_writer_who_only_refuses_again_has_refused(language, raw, new_player):
         "Hmm, Jason just sat down. I should have her react, and no more.\n\n",
         "L'utilisateur veut environ 30 mots.\n\n",
         'Okay, Jason said "Go home, then." So I need a reply to that.\n\n',
+        "Must keep the outcome open.\n\n",
         "Need to write in third person, present tense.\n\n",
     ],
 )
@@ -306,6 +314,12 @@ def test_reasoning_without_tags_is_never_story(thought, new_player):
 def test_plain_reasoning_is_neither_shown_nor_kept_though_its_writer_is_no_help(new_player):
     raw = "Okay, the user wants rain.\n\nI should keep it short.\n\nIt rains."
     assert streamed(new_player, raw, range(14, len(raw), 7)) == ("It rains.", 0)
+
+
+def test_to_quote_the_player_is_not_speech(new_player):
+    raw = "Der Nutzer sagt „Hallo, du.“ Ich muss antworten.\n\nSamantha lacht."
+    asked = {"ask": meaning("Samantha lacht."), "language": "German", "words": "Hallo, du."}
+    assert streamed(new_player, raw, [], **asked)[0] == "Samantha lacht."
 
 
 def test_before_a_closing_tag_that_ends_the_reply_is_a_passage_or_a_thought(new_player):

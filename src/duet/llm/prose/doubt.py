@@ -12,14 +12,23 @@ from duet.core.text import is_english, stems
 from duet.llm.prose.names import Names
 from duet.llm.types import Request
 
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm][ey]|[Ww]e|[Ll]et['’]s)\b")
+_FIRST_PERSON = re.compile(r"(?<![^\W_])(?:I|i(?= |['’])|[Mm][ey]|[Ww]e|[Ll]et['’]s)(?![^\W_])")
+_ENGLISH = re.compile(r"\b(?:the|and|you|it|th[ai][ts]|with|she|his|her|cannot)\b|n['’]t\b", re.I)
 _OF_THE_USER = re.compile(r"\b[Tt]he user\b")
+_OF_THE_BRIEF = re.compile(
+    r"\b(?:the (?:player|prompt)|(?:second|third).person|(?:past|present) tense|\d+ words"
+    r"|in character|speak for|outcome open|role.?play|language model|guidelines|content polic)",
+    re.IGNORECASE,
+)
+"""How a writer names the job. Like every sign here, it only prompts the question."""
+_LISTED = re.compile(r"\s*(?:\d+\.|[-*•]) ")
 _HEADING = re.compile(r"[:：][*_\s]*\Z")
 _INTERJECTION = re.compile(r"\w+(?: \w+)?!")
-_LIKE_NOTES = re.compile(r"\A\W*[\w ]{1,24}[:：]|\d|\w (?:person|tense)\b")
+_LIKE_NOTES = re.compile(r"\A\W*[\w ]{1,24}[:：]|\d")
 _SET_APART = re.compile(r"\n\s*(?:(?:[-*_=—] ?){3,}\s*\n[^\n]+|[*_]*[(\[（【][^\n]+)\Z")
 # While streaming: an opening such as "Okay, the", or a word that may yet be "me" or "meadow".
 _UNSETTLED = re.compile(rf"\A[A-Za-z]+(?:[,!][^.\n]{{0,40}})?\Z|{_FIRST_PERSON.pattern}\Z")
+_NUMBERS = re.compile(r"^[*\[ ]*(\d{1,4})(?:[-–,\d \[\]]*\b(\d{1,4}))?[*\]. ]*$", re.MULTILINE)
 _QUESTION = """Pause. Here is your last reply again, in numbered pieces.
 
 {pieces}
@@ -44,7 +53,7 @@ class Doubt:
     def story(self, answer: str) -> tuple[int, int]:
         """Where it lies, by the model's answer. An end that was not in doubt is never cut."""
         bounds = self._bounds()
-        said = re.fullmatch(r"\W*(\d{1,4})(?:[\W\d]*\b(\d{1,4}))?\W*", answer.partition("\n")[0])
+        said = _NUMBERS.search(answer)
         first, last = (int(said[1]), int(said[2] or said[1])) if said else (-1, -1)
         if last == 0 and self.of_opening:
             return 0, 0
@@ -76,7 +85,7 @@ class Signs:
         of_opening, of_ending = start > 0, end < len(text) or 0 < start == len(text)
         if not self._request.as_itself:
             is_a_stub = not capped and self._is_a_stub(text)
-            if is_a_stub and self._is_foreign(text):
+            if is_a_stub and self._is_foreign(text, surely=True):
                 start = len(text)
             of_opening = of_opening or stray_tag or is_a_stub or self._opens_oddly(text)
             _, has_lines, last = text.rpartition("\n")
@@ -93,8 +102,9 @@ class Signs:
         if not (self._is_the_writer_s(first, text) or (presents and not self._request.as_itself)):
             return 0
         body = text[: self._story_ends(text)].split("\n")
-        own = (at for at, line in enumerate(body) if self._is_the_writer_s(line, text))
-        start = len("\n".join([first, *later[: max(own, default=0)]]))
+        own = [self._is_the_writer_s(line, text) or _LISTED.match(line) for line in body]
+        through = max((at for at, is_own in enumerate(own) if is_own), default=0)
+        start = len("\n".join([first, *later[:through]]))
         if presents or speaks_of_the_user(text) or self._takes_up_the_story(text[start:], 2):
             return start
         return len(text)  # What follows may only explain a refusal.
@@ -114,37 +124,51 @@ class Signs:
         """Duet's stories are told as "she" or "you", so "I" outside speech is the writer."""
         if speaks_of_the_user(line):
             return True
-        if self._request.as_itself or not _FIRST_PERSON.search(quotations.narration(line)):
+        if self._request.as_itself:
             return False
+        if len(_OF_THE_BRIEF.findall(quotations.narration(line))) > 1:
+            return True
+        is_held_to_form = self._request.grammar and self._opens_on_the_cast(line)
         has_speech = quotations.has_speech_or_action(text if self._told_as_i else line)
-        return not (has_speech or self._opens_on_the_cast(line))
+        return self._says_i(line) and not (has_speech or is_held_to_form)
+
+    def _says_i(self, line: str) -> bool:
+        told = quotations.narration(line)
+        in_english = is_english(self._request.language) or _ENGLISH.search(told)
+        return bool(in_english and _FIRST_PERSON.search(told))
 
     def _opens_oddly(self, text: str) -> bool:
         first, has_lines, _ = text.partition("\n")
         told = quotations.narration(first)
-        if _INTERJECTION.match(first) or self._strays(first):
+        if _INTERJECTION.match(first) or _OF_THE_BRIEF.search(told) or self._strays(first):
             return True
-        says_i = _FIRST_PERSON.search(told) and not self._told_as_i
-        return bool(has_lines and (says_i or _HEADING.search(first) or _LIKE_NOTES.search(told)))
+        if self._says_i(first) and not self._told_as_i and "*" not in first:
+            return True
+        return bool(has_lines and (_HEADING.search(first) or _LIKE_NOTES.search(told)))
 
     def _is_a_stub(self, text: str) -> bool:
-        """A sentence or two about nothing in the story. A word or two is too short to refuse."""
-        most = 400 if self._is_foreign(text) else 100  # At more length, English would say "I".
-        is_short = 24 <= len(text.encode()) <= most and len(sentences.ends(text)) <= 2
+        """A sentence or so about nothing in the story. At more length, English would say "I"."""
+        most, stops = (400, 3) if self._is_foreign(text) else (100, 2)
+        is_short = 24 <= len(text.encode()) <= most and len(sentences.ends(text)) <= stops
         return is_short and not self._takes_up_the_story(text, echoes=2)
 
     def _strays(self, line: str) -> bool:
         """Where Duet cannot see who speaks, narration must show that it is of this story."""
         return self._is_foreign(line) and not self._takes_up_the_story(line, echoes=3)
 
-    def _is_foreign(self, text: str) -> bool:
+    def _is_foreign(self, text: str, surely: bool = False) -> bool:
+        """A model may follow a player into a language that the story does not name."""
         other_letters = sum(letter.isalpha() and not letter.isascii() for letter in text)
-        return not is_english(self._request.language) or other_letters > len(text) / 4
+        if other_letters > len(text) / 4 or not is_english(self._request.language):
+            return True
+        return not surely and text.count(" ") > 8 and not _ENGLISH.search(text)
 
     def _takes_up_the_story(self, text: str, echoes: int) -> bool:
+        latest = " ".join(each.content[-2000:] for each in self._request.messages[-2:])
+        if (spoken := quotations.spoken(text)) and all(words in latest for words in spoken):
+            text = quotations.narration(text)  # It only quotes the player.
         if quotations.has_speech_or_action(text) or self._opens_on_the_cast(text):
             return True
-        latest = " ".join(each.content[-2000:] for each in self._request.messages[-2:])
         shared = (stems(text) & stems(latest)) - stems(" ".join(self._cast.spellings))
         return sum(len(stem) != 3 for stem in shared) >= echoes  # Not "les", "und" or "que".
 

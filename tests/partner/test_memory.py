@@ -19,7 +19,7 @@ from duet.core.ask import PASSAGE_LIMIT
 from duet.core.errors import IllegalAnswer
 from duet.llm.choose import choose_model
 from duet.llm.types import ModelError
-from duet.session import controls
+from duet.session import controls, speaking
 from duet.story import branches
 
 games = pytest.mark.parametrize("game", GAMES)
@@ -142,6 +142,30 @@ def test_endless_talk_at_one_question_does_not_block_the_story(long_story):
         controls.out_of_character(session, f"Remark{number}x " + "and more " * 200)
     session.advance()
     assert "Remark19x" in text_of(model.narrations[-1])
+
+
+@pytest.mark.parametrize(("characters", "whole"), [(6600, True), (20_000, False)])
+def test_a_long_move_is_sent_whole_or_the_player_is_told(long_story, characters, whole):
+    session, model = long_story("still-moment", 8192)
+    play(session, writes)
+    half = "And so we walk on. " * (characters // 38)
+    speaking.submit(session, session.head, {"text": f"{half}ZMIDDLE. {half}"})
+    session.advance()
+    assert ("ZMIDDLE" in model.sent_since()) == whole == (not session.view.notices)
+
+
+def test_remarks_outlast_a_summary_until_the_player_is_told(long_story):
+    session, model = long_story("still-moment", 3000)
+    say(session, "Hello.")
+    remarks = [f"More of thing {number}, please." for number in range(60)]
+    for remark in remarks[:4]:
+        controls.out_of_character(session, remark)
+    play_until_folded(session)
+    assert all(remark in text_of(model.narrations[-1]) for remark in remarks[:4])
+    assert not session.view.notices
+    for remark in remarks[4:]:
+        controls.out_of_character(session, remark)
+    assert remarks[0] in session.view.notices[0]
 
 
 def test_facts_stop_before_they_crowd_out_the_story(long_story):

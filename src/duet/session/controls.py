@@ -17,7 +17,7 @@ from duet.home.settings import LENGTHS
 from duet.llm import budget
 from duet.llm.types import Message, ModelError
 from duet.session import ideas as idea_lists
-from duet.session import new_tellings
+from duet.session import new_tellings, room
 from duet.session.models import spent_on
 from duet.session.session import Session
 from duet.session.withdrawing import withdrawing
@@ -217,7 +217,8 @@ def out_of_character(session: Session, text: str) -> str:
     aside = Aside(at=session.head, text=_line(text, "A remark", ASIDE_LIMIT))
     session.partner.check_words(aside.text)
     with session.working():
-        story.note(aside)  # It is kept, whatever becomes of the answer.
+        with room.minding_remarks(session):
+            story.note(aside)  # It is kept, whatever becomes of the answer.
         if session.models and re.search("[?？؟]", aside.text):
             reply = session.partner.aside("ooc", "Thinking…", text=aside.text)
             story.note(aside.model_copy(update={"reply": reply}))

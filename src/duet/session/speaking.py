@@ -1,7 +1,7 @@
 """What a person types at a question: a move, and any table talk that they have marked in it."""
 
 from duet.core.answer import Filled
-from duet.session import controls
+from duet.session import controls, room
 from duet.session.session import Session
 from duet.story import loop, table_talk
 
@@ -11,10 +11,11 @@ def submit(session: Session, head: int, answer: Filled) -> str | None:
 
     Table talk alone is no move, so the same question stands.
     """
-    text, remark = table_talk.split(str(answer.get("text", "")))
-    if remark and head != session.head:
+    text, talk = table_talk.split(str(answer.get("text", "")))
+    if talk and head != session.head:
         raise loop.Stale
-    reply = controls.out_of_character(session, remark) if remark else None
-    if text or not remark:
-        session.submit(head, {**answer, "text": text} if remark else answer)
+    reply = controls.out_of_character(session, talk) if talk else None
+    if text or not talk:
+        session.submit(head, {**answer, "text": text} if talk else answer)
+        room.tell_if_cut(session, text)
     return reply

@@ -11,6 +11,7 @@ from duet.core.errors import DuetError
 from duet.core.text import counted, listed
 from duet.export import copies
 from duet.home.files import Receipt
+from duet.session import room
 from duet.session.session import Session
 from duet.story import index, reading, summaries
 from duet.story.records import Summary
@@ -70,6 +71,7 @@ def withdrawing(session: Session, veil: bool = False) -> Iterator[None]:
             *_about_copies(story, gone, veil),
         ):
             session.view.notice(notice)
+        room.tell_if_cut(session, "" if veil else new)
 
 
 def _veiled_too(before: _Held, now: _Held, passages: int) -> Iterator[str]:

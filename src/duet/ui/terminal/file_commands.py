@@ -74,8 +74,10 @@ def scenario(terminal: Terminal, words: str) -> None:
     story = terminal.session.story
     name = one_line(words).strip("\"'") or str(story.path.with_suffix(".toml"))
     try:
-        path = writing.save(writing.as_toml(story.scenario), name)
+        path = writing.save(text := writing.as_toml(story.scenario), name)
     except DuetError as error:  # A file that cannot be written is no reason to stop playing.
         raise IllegalAnswer(str(error)) from error
     terminal.output.write(terminal.output.paint(f"Written: {path.absolute()}\n"))
+    for cut in writing.cuts_in(text):
+        terminal.output.say(f"Not all fits: {cut}", "yellow")
     terminal.output.say("It holds the story's secrets, so do not read it yet.", "dim")

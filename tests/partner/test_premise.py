@@ -1,6 +1,7 @@
 """A story that is prepared from a premise, and saved as a scenario."""
 
 import pytest
+from fake_server import FakeServer
 from games.table import Table
 from partner.mill import CALL, act, answer, in_view, talk, to
 from partner.playing import GAMES, Scripted, beats, play, text_of
@@ -8,6 +9,7 @@ from typer.testing import CliRunner
 
 from duet import scenarios
 from duet.cli.main import app
+from duet.story.story import Story
 from duet.story.verify import verify
 
 PREMISE = "Owls have taken the moon."
@@ -65,6 +67,62 @@ def test_a_quest_gets_its_own_title_heroes_people_and_clue_and_keeps_its_truth(s
     talk(session, "I look about.")
     assert in_view(session) == {"ZSHELL"}
     assert sit("one-page", Scripted(), resume=session).story.scenario == session.story.scenario
+
+
+INES = {
+    "name": "Ines Marlow",
+    "pronoun": "she",
+    "about": "A tuner",
+    "gear": "roll of levers, mutes and forks; perfect ear",
+}
+HOOT = {"name": "Old Hoot", "about": "An owl", "hides": "ZHIDES an egg. " * 40}
+SITUATION = QUEST | {"people": [HOOT], "dilemma": "ZCHOICE", "heroes": [INES, QUEST["heroes"][0]]}
+FOES = [{"name": name, "kind": "physical", "foe": "yes"} for name in ("beak", "claws", "wings")]
+
+
+def test_the_hero_whom_a_premise_names_is_played_whole_and_with_no_question(sit):
+    model = Scripted()
+    model.forms = [SITUATION | {"truth": "ZTRUTH is long. " * 200}, SCENE]
+    session = sit("one-page", model, premise="1926. I am Ines Marlow, a piano tuner.")
+    assert session.advance().kind == "deed" and len(model.requests) == 3
+    (hero,) = session.story.game.cast(session.story.head.state)
+    assert (hero.name, hero.pronoun) == ("Ines Marlow", "she")
+    assert hero.gear == ("roll of levers, mutes and forks", "perfect ear")
+    assert all(word in text_of(model.requests[-1]) for word in ("ZTRUTH", "ZHIDES", "ZCHOICE"))
+    assert not in_view(session)
+
+
+def test_a_story_s_files_take_the_title_that_the_model_gave_it(home):
+    with FakeServer() as server:
+        arguments = ["play", "one-page", "--premise", "1926. A piano plays."]
+        arguments += ["--base-url", server.url, "--model", "fake"]
+        CliRunner().invoke(app, arguments, input="/quit\n", catch_exceptions=False)
+    (log,) = (home / "stories").glob("*.jsonl")
+    assert "1926" not in log.stem and "1926" not in Story.read(log).title
+
+
+@pytest.mark.parametrize(("wanted", "scenes"), [(1, 3), (6, 6), (99, 8)])
+def test_each_scene_is_made_from_where_the_player_goes_until_the_finale(
+    sit, tmp_path, wanted, scenes
+):
+    model = Scripted()
+    model.forms = [SITUATION, SCENE | {"title": "Place 1"}]
+    session = sit("one-page", model, premise="I am Ines Marlow.")
+    for number in range(2, scenes + 1):
+        scene = SCENE | {"title": f"Place {number}", "finale": "no"}
+        finale = scene | {"finale": "yes", "complications": FOES}
+        to(session, "deed")
+        # An answer that the rules bar is asked for again.
+        tries = [finale, scene] if number >= wanted else [scene, finale]
+        model.forms = [CALL | {"intent": "leave", "where": f"ZWAY {number}"}, *tries]
+        talk(session, "I go on.")
+        assert f"ZWAY {number}" in text_of(model.requests[-2])
+    state = session.story.head.state
+    assert state.in_finale and sum(c.cost for c in state.foes) == 5
+    titles = [f"Place {number}" for number in range(1, scenes + 1)]
+    assert [beat.text.partition(": ")[2] for beat in beats(session, "chapter")] == titles
+    assert [scene.title for scene in saved(session, tmp_path).scenes] == titles
+    assert verify(session.story.path).steps
 
 
 def test_a_small_model_prepares_each_scene_only_when_play_reaches_it(sit):

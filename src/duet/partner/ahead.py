@@ -11,7 +11,7 @@ from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
 from duet.llm.types import Model, Request
-from duet.partner import judge, memory, requests, safety
+from duet.partner import judge, memory, noting, requests, safety
 from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
 from duet.partner.perform import Partner, request_that_fits
@@ -123,7 +123,8 @@ def _foresee(partner: Partner, ask: Ask, planned: Plan, imagined: list[Node]) ->
             at = Place(conversation.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state)
         if isinstance(planned, Write):
             return requests.for_passage(conversation, at, ask, planned.shares)
-        request, form = requests.for_fields(conversation, at, planned.ask)
+        notes = noting.of_a_call(conversation, ask, not any(n.has_passage for n in imagined))
+        request, form = requests.for_fields(conversation, at, planned.ask, notes)
         forms.append(form)
         return request
 

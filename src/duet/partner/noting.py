@@ -27,20 +27,22 @@ class Noting:
     kept: Journal
     due: tuple[Node, ...]
     """The passages to note. There is at least one."""
+    alone: bool = True
+    """It has a call of its own."""
 
     @property
     def fields(self) -> tuple[Text, Rows]:
-        most = 3 if len(self.due) <= A_MOVE_OR_TWO else 12
+        most = 12 if self.alone or len(self.due) > A_MOVE_OR_TWO else 3
         return (
             Text("present", "Who is present", limit=120, unseen=True),
             Rows("journal", "New in the journal", _ENTRY, (), 0, most, unseen=True),
         )
 
-    def instruction(self, conversation: Conversation, alone: bool) -> str:
+    def instruction(self, conversation: Conversation) -> str:
         entries = sorted(self.kept.entries, key=lambda entry: entry.passage or 0)
         return conversation.render(
             "common/noting",
-            alone=alone,
+            alone=self.alone,
             since=gist(reading.text_of(conversation.story, self.due[0]), 60),
             most=self.fields[1].most,
             entries=entries[-_NAMES_KEPT_IN_MIND:],
@@ -58,4 +60,4 @@ def of_a_call(conversation: Conversation, ask: Ask, move_is_told: bool = True) -
         return None
     story, kept = conversation.story, journal_of(conversation.story)
     due = tuple(node for node in kept.unnoted if not (move_is_told and node is story.passages[-1]))
-    return Noting(kept, due) if due else None
+    return Noting(kept, due, alone=False) if due else None

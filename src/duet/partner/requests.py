@@ -77,7 +77,7 @@ def for_fields(
         **_for_this_call(conversation, at, Shares(secrets=secrets)),
     )
     if notes:
-        prompt = replace(prompt, text=f"{prompt.text}\n{notes.instruction(conversation, False)}")
+        prompt = replace(prompt, text=f"{prompt.text}\n{notes.instruction(conversation)}")
         ask = replace(ask, fields=(*ask.fields, *notes.fields))
     form = form_for(ask, prompt, conversation.model.abilities.grammar, words_only)
     messages, slot = _messages(conversation, at, ask, prompt)
@@ -95,7 +95,7 @@ def for_fields(
 
 def for_notes(conversation: Conversation, at: Place, notes: Noting) -> tuple[Request, Form]:
     """A call for the journal alone. It is sent no secret."""
-    prompt = Prompt(notes.instruction(conversation, True), Directions())
+    prompt = Prompt(notes.instruction(conversation), Directions())
     form = form_for(Ask("", "", "", "", notes.fields), prompt, small=False, words_only=False)
     messages, slot = _messages(conversation, at, None, prompt)
     most = min(form.max_tokens, conversation.room() // 4)

@@ -87,7 +87,8 @@ def _play(terminal: Terminal, opening: Opening) -> None:
     )
     terminal.interrupts.cancel = session.cancel
     with contextlib.ExitStack() as afterwards:
-        afterwards.push(lambda kind, error, trace: _last_screen(terminal, error))
+        untitled = session.story.scenario.prepare
+        afterwards.push(lambda kind, error, trace: _last_screen(terminal, error, untitled))
         afterwards.callback(session.close)
         afterwards.callback(terminal.output.status, "Saving…")
         afterwards.callback(terminal.view.settle)
@@ -98,8 +99,8 @@ def _play(terminal: Terminal, opening: Opening) -> None:
 def _first_screen(terminal: Terminal) -> None:
     output, story = terminal.output, terminal.session.story
     output.gap()
-    game = "" if story.game.title == story.title else story.game.title
-    boards.heading(output, story.title, game, "═")
+    title = story.game.title if story.scenario.prepare else story.title  # It has none yet.
+    boards.heading(output, title, "" if title == story.game.title else story.game.title, "═")
     output.say(story.header.scenario.premise)
     output.gap()
     show_commands.players(terminal)
@@ -113,12 +114,13 @@ def _first_screen(terminal: Terminal) -> None:
     output.gap()
 
 
-def _last_screen(terminal: Terminal, error: BaseException | None) -> None:
+def _last_screen(terminal: Terminal, error: BaseException | None, untitled: bool) -> None:
+    """`untitled`: its files were named for its premise, before a model gave it a title."""
     output, story = terminal.output, terminal.session.story
     log, transcript = story.path, terminal.session.transcript
-    if terminal.new_title:
+    if terminal.new_title or (untitled and story.title != story.header.title):
         try:
-            log = library.rename(log, terminal.new_title)
+            log = library.rename(log, story.title)
             transcript = current_path(log)
         except DuetError as fault:
             output.say(f"The story has its new title, but its files keep their names. {fault}")

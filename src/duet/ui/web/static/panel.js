@@ -45,7 +45,7 @@ export async function send(form, act) {
   if (!panel.open) clear(); // It may quote what is now veiled.
   if (!stays) return;
   await show();
-  ($(`[data-action="${form.dataset.action}"] [required]`, panel) ?? $("[required]", panel)).focus();
+  ($(`[data-action="${form.dataset.action}"] [required]`, panel) ?? $("[required]", panel))?.focus();
 }
 
 panel.addEventListener("input", ({ target }) => {

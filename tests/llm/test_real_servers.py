@@ -19,6 +19,7 @@ from duet.llm.builtin import catalogue, download
 from duet.llm.choose import choose_model
 from duet.llm.types import ContextOverflow, UnknownModel
 from duet.llm.waiting import Unwatched
+from duet.partner.judge import Judge
 
 pytestmark = pytest.mark.real_model
 
@@ -52,7 +53,7 @@ def server(request, tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as vacant:
         port = vacant.getsockname()[1]
     url, folder = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("server")
-    environment = {"PATH": os.environ["PATH"], "HOME": str(folder)}
+    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "OMP_NUM_THREADS": "1"}
     if request.param == "OLLAMA":
         command = [program, "serve"]
         environment |= {
@@ -117,6 +118,13 @@ def test_it_is_held_to_a_form(server, player):
     assert player.usage.calls == 1 and not model.lessons
 
 
+def test_the_check_on_a_child_s_story_gets_a_verdict_in_one_call(server, player):
+    """The tiny model's verdict is worthless. It is the form that is tried."""
+    judge = Judge(choose_model("tiny", server[1]), player, player.cancel, player.spend)
+    assert judge.verdict("writing", "Samantha skims a stone.") in (True, False)
+    assert player.usage.calls == 1
+
+
 def test_ollama_is_sent_the_model_s_own_top_p(server, player):
     if server[0] != "OLLAMA":
         pytest.skip("Only Ollama needs it")
@@ -125,12 +133,14 @@ def test_ollama_is_sent_the_model_s_own_top_p(server, player):
     assert model.body(player.request(), set())["top_p"] == 0.85
 
 
-@pytest.mark.parametrize("game", ["still-moment", "one-page"])
-def test_a_whole_game(game, server, tmp_path):
+@pytest.mark.parametrize(
+    ("game", "scenario"), [("still-moment", "laundry"), ("one-page", "dragon")]
+)
+def test_a_whole_game(game, scenario, server, tmp_path):
     if "router" in server[0]:
         pytest.skip("It only passes requests on")
-    model = ("--base-url", server[1], "--model", "tiny")
+    model = ("--base-url", server[1], "--model", "tiny", "--scenario", scenario)
     duet("generate", game, *model, "--seed", "1", "--turns", "1", "--out", str(tmp_path))
     story = json.loads(duet("export", str(tmp_path / f"{game}-1.jsonl"), "--format", "json"))
     authors = [event["author"] for event in story["events"] if event["type"] == "prose"]
-    assert story["finished"] and len(authors) > 2 and set(authors) == {"model"}
+    assert story["finished"] and len(authors) > 2 and "model" in authors

@@ -72,8 +72,6 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
-QUOTED = re.compile(r'(["“][^"”]*["”]?)')
-"""Speech with its marks, though a player may not have closed them."""
 _PLAIN_WORDS = frozenset(
     """about after again also always and any are because been before but can come could did does
     for from get give goes going had has have her here him his how into its just keep keeps know

@@ -20,7 +20,7 @@ def begun(players=1, scenario=QUEST, **setup):
     table = Table("one-page", players=players, scenario=scenario, **setup)
     for _ in range(players):
         table.roll(1, 4, 6, 3).say("hero")
-    return table.say("scene")
+    return table.say("scene", cued=True)
 
 
 def called(table, attribute="physical", target="none", gear="none"):
@@ -36,6 +36,10 @@ def told(table):
     while table.need.kind not in ("deed", "scene", "setup", "epilogue"):
         table.say(table.need.kind)
     return table
+
+
+def set_up(table, **fields):
+    return told(table).say("setup", **fields).say("title")
 
 
 def standing(table):

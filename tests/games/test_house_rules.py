@@ -1,7 +1,7 @@
 """The house rules that make the board follow the story, and what is left without them."""
 
 import pytest
-from games.quest import CLIFF, FEAR, OGRE, begun, called, standing, take_out, told, tried
+from games.quest import CLIFF, FEAR, OGRE, begun, called, set_up, standing, take_out, told, tried
 from games.table import Table, prepared
 
 from duet.core.errors import IllegalAnswer
@@ -29,7 +29,8 @@ def board(table):
 
 
 def rows(*entries):
-    return [dict(zip(("name", "kind", "cost"), entry.split(), strict=True)) for entry in entries]
+    cells = ((*entry.split(), "no") for entry in entries)
+    return [dict(zip(("name", "kind", "cost", "foe"), row, strict=False)) for row in cells]
 
 
 def gear(table):
@@ -46,7 +47,7 @@ def test_a_plain_success_shakes_a_foe_and_the_next_pays_toward_it():
 
 
 def test_each_complication_keeps_its_own_mark_which_the_board_shows():
-    table = told(tried(told(tried(begun(2), 5, target=OGRE)), 5, target=FEAR))
+    table = told(tried(told(tried(begun(2, rules=2), 5, target=OGRE)), 5, target=FEAR))
     items = table.game.board(table.state).groups[1].items
     assert [item.note for item in items] == ["", "shaken", "shaken"]
     assert standing(told(tried(table, 5, target=FEAR))) == [CLIFF, OGRE]
@@ -57,7 +58,7 @@ def test_without_momentum_plain_successes_leave_a_foe_as_it_was(setup):
     table = begun(**setup)
     before = board(table)
     for _ in range(3):
-        told(tried(table, 7, target=FEAR))
+        told(tried(table, 7, target=OGRE))
     assert board(table) == before and not table.events("momentum")
     assert "Momentum" not in table.game.house_rules(table.setup)
 
@@ -69,13 +70,13 @@ def test_with_the_house_rules_off_only_bonuses_change_the_board():
     assert not table.events("gear") and not table.events("advantage")
     assert [c["name"] for c in table.last("scene")["complications"]][-1] == "heavy bar"
 
-    table = take_out(begun(house="off")).say("setup")
+    table = set_up(take_out(begun(house="off")))
     assert len(table.last("scene")["complications"]) == 3
 
 
 def test_a_bonus_is_named_and_goes_by_default_to_what_the_deed_aimed_at():
-    table = told(tried(begun(), 8, target=FEAR))
-    assert standing(table) == [CLIFF, OGRE] and table.last("spend")["luck"]
+    table = told(tried(begun(), 10, target=OGRE))
+    assert standing(table) == [CLIFF, FEAR] and table.last("spend")["luck"]
     table = tried(at_the_mill(), 10, target=CARTER).say("spend").say("spend")
     first, second = (event["luck"] for event in table.events("spend"))
     assert first != second == "a sneezing horse"
@@ -89,6 +90,7 @@ def test_a_bonus_is_named_and_goes_by_default_to_what_the_deed_aimed_at():
         ({}, [4], {"gear": "g1"}, "reroll"),
         ({"roll": "pool"}, [7, 2, 2], {"gear": "g1"}, "reroll"),
         ({}, [8], {"target": OGRE}, "spend"),
+        ({}, [8], {}, "spend"),
         ({}, [6], {}, "resolution"),
     ],
 )
@@ -97,23 +99,23 @@ def test_a_question_with_one_sensible_answer_stops_only_a_script(setup, faces, c
     assert (need.kind, need.stops) == (kind, "in a pipe")
 
 
-def test_a_real_decision_stops_everyone():
+def test_an_attribute_s_last_die_is_not_risked_for_a_better_failure():
     last_die = told(tried(told(tried(begun(), 1)), 1))
-    assert tried(last_die, 4, gear="g1").need.stops == "always"
-    assert tried(begun(), 8).need.stops == "always"
+    assert tried(last_die, 4, gear="g1").need.defaults() == {"reroll": "keep"}
+    assert tried(begun(), 4, gear="g1").need.defaults() == {"reroll": "reroll"}
 
 
-def test_the_last_blow_is_the_player_s_to_tell_and_the_scenario_then_closes_the_scene():
+def test_the_player_who_tells_the_last_blow_leaves_it_to_the_scenario_and_it_closes_the_scene():
     table = told(tried(at_the_mill(), 5, target=GATE))
     tried(table, 10, target=CARTER).say("spend").say("spend")
-    assert (table.need.seat, table.need.stops) == ("p1", "always")
+    assert (table.need.seat, table.need.stops) == ("p1", "in a pipe")
     table.say("resolution", move="write")
     assert table.need.kind == "aftermath" and not table.events("scene_end")
     assert table.say("aftermath").events("scene_end") == [{"reason": "won"}]
 
 
-def test_a_turn_of_events_restates_the_board_at_the_cost_still_owed():
-    table = told(tried(told(tried(begun(), 8, target=OGRE)), 5, target=FEAR))
+def test_in_an_older_story_a_turn_of_events_keeps_the_cost_still_owed():
+    table = told(tried(told(tried(begun(rules=2), 8, target=OGRE)), 5, target=FEAR))
     called(table).say("confirm", move="turn")
     for cheaper in (
         rows("cliff environmental 1", "price mental 1"),
@@ -148,14 +150,14 @@ def test_a_victory_brings_its_prize_and_eases_the_finale():
     assert board(table) == [("slick planks", "environmental", 1)]
 
 
-def test_a_defeat_costs_an_item_and_eases_nothing():
-    table = take_out(at_the_mill())
+def test_in_an_older_story_a_defeat_costs_an_item_and_eases_nothing():
+    table = take_out(at_the_mill(rules=2))
     assert table.last("gear") == {"character": "Ada", "name": "lamp", "gained": False}
     assert "heavy bar" in [name for name, *_ in board(table.say("setup"))]
 
 
-def test_a_seventh_item_takes_the_place_of_the_first_that_was_picked_up():
-    table = begun()
+def test_in_an_older_story_a_seventh_item_displaces_the_first_that_was_picked_up():
+    table = begun(rules=2)
     for item in "abcdef":
         table.gm("gear", item=item)
     assert gear(table) == ("rope", "a", "b", "d", "e", "f")
@@ -173,7 +175,7 @@ def test_a_gm_adds_and_retires_complications():
 
 
 def test_a_target_that_is_retired_before_a_reroll_is_paid_nothing_more():
-    table = tried(told(tried(begun(), 5, target=FEAR)), 6, target=FEAR, gear="g1")
+    table = tried(told(tried(begun(rules=2), 5, target=FEAR)), 6, target=FEAR, gear="g1")
     told(table.gm("retire", target=FEAR))
     assert len(table.events("momentum")) == 1 and table.state.complication(FEAR).owed == 0
 

@@ -9,6 +9,7 @@ from games.quest import (
     begun,
     called,
     dice_left,
+    set_up,
     standing,
     take_out,
     told,
@@ -73,7 +74,7 @@ def test_a_three_or_four_adds_a_new_environmental_complication_of_cost_one():
     with pytest.raises(IllegalAnswer, match="something new"):
         table.say("complication", name="Cliff")
     table.say("complication", name="hail")
-    added = {"id": "c4", "name": "hail", "kind": "environmental", "cost": 1}
+    added = {"id": "c4", "name": "hail", "kind": "environmental", "cost": 1, "foe": False}
     assert table.last("complication") == added
     assert standing(table) == [CLIFF, OGRE, FEAR, "c4"]
 
@@ -85,8 +86,8 @@ def test_the_default_name_for_a_complication_is_never_one_already_used():
     assert len({e["name"] for e in table.events("complication")}) == 3
 
 
-def test_a_plain_success_passes_terrain_and_removes_nothing_else():
-    table = told(tried(begun(), 7, target=FEAR))
+def test_in_an_older_story_a_plain_success_passes_only_terrain():
+    table = told(tried(begun(rules=2), 7, target=FEAR))
     assert standing(table) == [CLIFF, OGRE, FEAR]
     assert standing(told(tried(table, 5, target=CLIFF))) == [OGRE, FEAR]
     with pytest.raises(IllegalAnswer):
@@ -130,7 +131,7 @@ def test_a_kept_bonus_is_one_characters_and_lapses_with_the_scene():
     table = told(tried(begun(2), 8).say("spend", target="keep"))
     assert "spend" not in table.open("move")
     assert "spend" in told(tried(table, 5)).open("move")
-    table.say("deed", move="withdraw").say("setup").say("scene")
+    set_up(table.say("deed", move="withdraw")).say("scene")
     assert (table.need.seat, "spend" in table.open("move")) == ("p1", False)
 
 
@@ -197,7 +198,7 @@ def test_the_story_goes_on_from_any_end_of_a_scene_and_a_setback_shows(play, rea
     table = play(begun())
     assert table.events("scene_end") == [{"reason": reason}]
     if reason != "won":
-        table.say("setup")
+        set_up(table)
     assert len(table.events("scene")[1]["complications"]) == next_size
 
 
@@ -233,7 +234,7 @@ def test_a_limit_on_turns_counts_actions(turns):
 )
 def test_the_gm_sets_a_scene_inside_its_budget(rows, fault):
     table = Table("one-page").roll(1, 1, 1, 1).say("hero")
-    rows = [dict(zip(("name", "kind", "cost"), row, strict=True)) for row in rows]
+    rows = [dict(zip(("name", "kind", "cost"), row, strict=True), foe="no") for row in rows]
     with pytest.raises(IllegalAnswer, match=fault):
         table.say("setup", complications=rows)
 

@@ -19,11 +19,19 @@ MOST_STEPS = 5000
 ORDER = {
     "still-moment": "numbers numbers (turn (abandon |roll (card )*)outcome (refill )?)*end ",
     "one-page": "(character )+(scene (spend |action roll (reroll )?outcome "
-    "(harm |complication |momentum )?)*scene_end )*end ",
+    "(harm |complication |(momentum )*))*scene_end )*end ",
 }
 OPTIONS = {
     "still-moment": ({}, {"first": "b"}, {"house": "off"}, {"rules": 1}),
-    "one-page": ({}, {}, {"roll": "pool"}, {"house": "off"}, {"momentum": "off"}, {"rules": 1}),
+    "one-page": (
+        {},
+        {},
+        {"roll": "pool"},
+        {"house": "off"},
+        {"momentum": "off"},
+        {"rules": 1},
+        {"rules": 2},
+    ),
 }
 
 every_game = pytest.mark.parametrize("game", GAMES)
@@ -72,8 +80,9 @@ def nothing_overdrawn(state):
     for hero in state.heroes:
         assert hero.bonuses >= 0
         assert all(hero.left(attribute) >= 0 for attribute, _ in hero.harms)
-        assert len(set(hero.character.gear)) == len(hero.character.gear) <= 6
-    assert state.phase not in ("deed", "confirm") or (state.standing and not state.hero.out)
+        assert len(set(hero.character.gear)) == len(hero.character.gear)
+        assert len(hero.character.gear) <= 6 or state.phase != "deed"
+    assert state.phase not in ("deed", "confirm") or (state.barring and not state.hero.out)
     assert len({c.name.casefold() for c in state.standing}) == len(state.standing)
 
 
@@ -128,7 +137,7 @@ def test_no_success_aimed_at_a_complication_leaves_the_board_unchanged(options):
                 before, aimed = table.state.complications, table.state.doing.target
             if table.state.phase == "describe":
                 at = [c.id for c in before].index(aimed)
-                assert table.state.complications[at] != before[at]
+                assert table.state.complications[at] != before[at] or table.state.result == "won"
                 checked += 1
             table.apply(bot_answer(table.need, seed))
     assert checked > 100
@@ -154,6 +163,8 @@ def illegal_answers(need, legal):
     if need.wants_passage(legal):
         yield from ({**legal, "text": text} for text in (None, 7, "x" * 100_001))
     for field in need.fields:
+        if field.unseen and not isinstance(field, Pick):
+            continue  # A model's slip in one of these is trimmed.
         wrong = [None, 7, {}, "", "x" * 999]
         if isinstance(field, Pick):
             wrong = wrong[field.unseen :]  # No person is shown it, so it may be left out.

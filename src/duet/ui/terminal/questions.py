@@ -72,7 +72,9 @@ class Questions:
         story = self._session.story
         before, board = self._board, story.game.board(story.head.state)
         if before and before.progress == board.progress:
-            boards.draw_changes(self._output, board, before)
+            # A move's own line has told what changed, and a passage picks nothing from the board.
+            if not (ask.passage and self._session.brisk):
+                boards.draw_changes(self._output, board, before)
         else:
             boards.draw(self._output, board, self._whose(ask) or "your move")
         self._board = board

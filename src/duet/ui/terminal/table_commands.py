@@ -1,10 +1,10 @@
-"""Commands that add to the story out of turn: the oracle, free dice, and a GM's changes."""
+"""Commands that add to the story out of turn: the oracle, free dice, and changes to the call and the scene."""
 
 from duet.core.answer import Filled
 from duet.core.ask import Ask, Pick, Text
 from duet.core.errors import IllegalAnswer
-from duet.session import controls
-from duet.ui.terminal import answers
+from duet.session import calls, controls
+from duet.ui.terminal import answers, choices
 from duet.ui.terminal.terminal import Terminal
 
 
@@ -14,6 +14,21 @@ def oracle(terminal: Terminal, question: str) -> None:
 
 def dice(terminal: Terminal, typed: str) -> None:
     terminal.view.show(controls.dice(terminal.session, typed))
+
+
+def call(terminal: Terminal, words: str) -> None:
+    ask = calls.last(terminal.session)
+    if ask is None:
+        raise IllegalAnswer(calls.NO_CALL)
+    picks = [field for field in ask.shown_fields if isinstance(field, Pick)]
+    try:
+        answer = answers.read_picks(picks, words)
+    except answers.NoSuchChoice as refusal:
+        terminal.output.say(str(refusal), "yellow")
+        answer = {}
+    if not answer:
+        choices.list_all(terminal.output, picks)
+    calls.change(terminal.session, answer or terminal.put(ask))
 
 
 def gm(terminal: Terminal, words: str) -> None:

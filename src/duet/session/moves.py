@@ -1,0 +1,53 @@
+"""A step as a screen shows it: the mechanics of a move take one line."""
+
+from duet.core.ask import Ask
+from duet.core.beat import Beat
+from duet.core.dice import Roll
+from duet.session.session import Session
+from duet.story import reading
+from duet.story.story import Node
+
+
+def shown(session: Session, node: Node) -> list[Beat]:
+    """The line waits until it is whole. Where every question is asked, so is every sum shown."""
+    story = session.story
+    beats = reading.beats_of(story, node)
+    if not session.brisk:
+        return beats
+    rest, at = [beat for beat in beats if beat.brief is None], story.depth(node.step.id) or 0
+    if not (at and _pauses(session, node)):
+        return rest
+    first = at
+    while first > 1 and not _pauses(session, story.branch[first - 1]):
+        first -= 1
+    brief = [b for each in story.branch[first : at + 1] for b in each.beats if b.brief is not None]
+    return [_in_one_line(brief), *rest] if brief else rest
+
+
+def _pauses(session: Session, node: Node) -> bool:
+    """Whether a passage comes next, or a question that a person must answer."""
+    need, header = node.need, session.story.header
+    if isinstance(need, Roll):
+        return header.typed_dice and need.seat in session.people
+    if not isinstance(need, Ask) or need.passage:
+        return True
+    the_scenario_answers = session.solo and need.seat == session.story.game.gm_seat
+    return session.partner.table.stops_at(need) and not the_scenario_answers
+
+
+def _in_one_line(beats: list[Beat]) -> Beat:
+    """Like effects share their word: `past: the guard, the dark`."""
+    effects: dict[str, list[str]] = {}
+    for beat in beats:
+        effect, _, name = (beat.brief or "").partition(": ")
+        effects.setdefault(effect, []).append(name)
+    named = {effect: ", ".join(dict.fromkeys(filter(None, of))) for effect, of in effects.items()}
+    text = " · ".join(f"{effect}: {of}" if of else effect for effect, of in named.items() if effect)
+    return Beat(
+        "move",
+        text=text,
+        rules=tuple(rule for beat in beats for rule in beat.rules),
+        faces=tuple(face for beat in beats for face in beat.faces),
+        sides=max(beat.sides for beat in beats),
+        succeeded=next((b.succeeded for b in beats if b.succeeded is not None), None),
+    )

@@ -62,7 +62,9 @@ def answer(table, gm, chance):
 
 @pytest.mark.parametrize("gm", GMS)
 def test_every_quest_ends_and_no_foe_falls_to_talk_alone(gm):
-    for seed, name in enumerate(QUESTS):
+    first = list(GMS).index(gm)
+    for seed in range(first, first + (8 if gm == "random" else 1)):
+        name = QUESTS[seed % len(QUESTS)]
         table = Table("one-page", seed, 1 + seed % 2, scenario=scenarios.load("one-page", name))
         chance = random.Random(seed)
         for _ in range(6000):

@@ -109,7 +109,7 @@ def test_random_play_ends_and_replays_alike(game, wind_up):
 
 def test_a_gm_may_step_in_at_any_pause_and_the_story_still_ends_and_replays():
     met = set()
-    for seed in range(60):
+    for seed in range(70):
         table, answers = random_table("one-page", seed), []
         for answer in random_steps(table, wind_up=0.003, gm=0.2):
             answers.append(json.dumps(answer))
@@ -163,7 +163,7 @@ def illegal_answers(need, legal):
     if need.wants_passage(legal):
         yield from ({**legal, "text": text} for text in (None, 7, "x" * 100_001))
     for field in need.fields:
-        if field.unseen and not isinstance(field, Pick):
+        if field.optional if isinstance(field, Pick) else field.unseen:
             continue  # A model's slip in one of these is trimmed.
         wrong = [None, 7, {}, "", "x" * 999]
         if isinstance(field, Pick):

@@ -48,6 +48,8 @@ class Pick:
     """It may name secrets, so no person is shown it. Their words, or a model, decide it."""
     courteous: bool = False
     """With a person at the table, automatic seats keep to the default."""
+    optional: bool = False
+    """An answer that is none of its choices gives the default."""
 
     @property
     def open(self) -> tuple[Choice, ...]:
@@ -64,6 +66,8 @@ class Pick:
                 if choice.barred:
                     raise IllegalAnswer(choice.barred)
                 return choice.id
+        if self.optional:
+            return self.default
         legal = listed((choice.id for choice in self.open), "or")
         raise IllegalAnswer(f"{self.label} must be {legal}, not {str(value)[:40]!r}.")
 

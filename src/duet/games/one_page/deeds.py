@@ -71,7 +71,7 @@ def do_deed(state: State, answer: Answer) -> Step:
     if answer[MOVE] == "spend":
         return replace(state, phase="spend", action=Action(ATTRIBUTES[0]), talked=False), []
     action = stakes.cue(state)
-    action = replace(action, cued=True) if answer.cued else replace(action, gear=NONE, edge="")
+    action = replace(action, cued=True) if answer.cued else Action(action.attribute, action.target)
     state = replace(state, phase="call", action=action, talked=False, deed=state.passages)
     return replace(state, passages=state.passages + 1), []
 

@@ -18,7 +18,7 @@ from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import ENVIRONMENTAL, GM, KINDS, Ended, State, Step
 
 WITHDRAWING = "This gives up the scene's goal, and the story goes on without it."
-_FOE = Pick("foe", "A foe's", (Choice("no", "No"), Choice("yes", "Yes")), "no")
+_FOE = Pick("foe", "A foe's", (Choice("no", "No"), Choice("yes", "Yes")), "no", optional=True)
 
 
 def narration(state: State, kind: str) -> Passage:

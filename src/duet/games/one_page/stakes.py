@@ -79,8 +79,12 @@ def terms(state: State) -> Iterator[Pick]:
     yield Pick("attribute", "Attribute", attributes, action.attribute)
     yield Pick("target", "Target", (*targets, _NO_TARGET), action.target, numbered=True)
     yield _gear(hero.character.gear, action.gear)
-    if not state.rules.stakes:
-        return
+    if state.rules.stakes:
+        yield from (replace(pick, optional=True) for pick in _reach(state, targets))
+
+
+def _reach(state: State, targets: tuple[Choice, ...]) -> Iterator[Pick]:
+    action = state.doing
     seconds = (replace(each, aliases=(f"b{n}",)) for n, each in enumerate(targets, 1))
     yield Pick("also", "Second target", (*seconds, replace(_NOTHING, aliases=("b0",))), action.also)
     at_best = min(2, sum(c.shaken for c in state.foes)) + bool(state.edges)

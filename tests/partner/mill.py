@@ -12,6 +12,7 @@ TRACKS, WEDGE = "Whose footprints cross the mud?", "Anything jammed underneath?"
 VAULT, WRESTLE, BRIBE = "I vault nimbly", "I wrestle barehanded", "I offer silver coins"
 ORCHARD, WEATHER = "Sneak round through orchard", "Lovely weather today"
 CALL = {"intent": "action", "attribute": "physical", "target": "c1", "gear": "none"}
+PLAIN = {"stakes": "step", "also": "none"}
 
 
 def small(**more):
@@ -52,7 +53,7 @@ def talk(session, words):
 def act(session, words, face, **call):
     say(session, words)
     mark = len(session.story.branch)
-    answer(session, "confirm", **{"move": "roll", "gear": "none", **call})
+    answer(session, "confirm", **{"move": "roll", "gear": "none", **PLAIN, **call})
     answer(session, "dice", faces=str(face))
     to(session, "deed", "watch")
     return shown(session, mark)

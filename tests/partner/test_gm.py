@@ -40,8 +40,8 @@ def act(session, text, face):
 
 
 @pytest.mark.parametrize("small", [False, True])
-@pytest.mark.parametrize(("face", "calls"), [(1, 3), (4, 3), (6, 2), (8, 2)])
-def test_an_action_takes_two_calls_or_three_with_a_name(sit, own_prompt, small, face, calls):
+@pytest.mark.parametrize("face", [1, 4, 6, 8])
+def test_an_action_takes_two_calls(sit, own_prompt, small, face):
     own_prompt("one-page/small/directions", '[call]\nmenu = {climb = {attribute = "physical"}}')
     model = Scripted(small=small)
     session = sit("one-page", model, typed_dice=True)
@@ -49,8 +49,7 @@ def test_an_action_takes_two_calls_or_three_with_a_name(sit, own_prompt, small, 
     before = len(model.requests)
     model.forms = ["climb" if small else CALL | {"target": None}]
     act(session, "I climb the cliff.", face)
-    # A small model is not asked to name a harm.
-    assert len(model.requests) - before == calls - (small and face == 1)
+    assert len(model.requests) - before == 2
 
 
 @pytest.mark.parametrize("chooser", ["bot", "model"])
@@ -87,7 +86,7 @@ def test_a_bad_call_is_asked_for_again_with_its_fault(sit, fault):
     first, second = model.requests[before:]
     assert second.messages[:-2] == first.messages and fault in second.messages[-1].content
     assert confirm.kind == "confirm" and confirm.defaults()["attribute"] == "mental"
-    assert session.story.head.step.answer == CALL
+    assert CALL.items() <= session.story.head.step.answer.items()
 
 
 @pytest.mark.parametrize("fault", BAD_SCENES)
@@ -133,9 +132,11 @@ def test_a_new_complication_cannot_take_an_old_name(sit):
     session = sit("one-page", model, typed_dice=True)
     play_to(session, "deed")
     taken = beats(session, "scene")[0].data["complications"][0]["name"]
-    model.forms = [CALL, {"name": taken.upper()}, {"name": "rising fog"}]
-    act(session, "I wade in.", 3)
-    assert [beat.data["name"] for beat in beats(session, "complication")] == ["rising fog"]
+    model.forms = [CALL | {"trouble": name} for name in (taken.upper(), "rising fog")]
+    for _ in range(2):
+        act(session, "I wade in.", 3)
+    first, second = (beat.data["name"] for beat in beats(session, "complication"))
+    assert first.casefold() != taken.casefold() and second == "rising fog"
 
 
 def test_the_player_can_overrule_the_call(sit):

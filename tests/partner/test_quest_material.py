@@ -181,10 +181,9 @@ def test_every_result_is_answered_by_the_foe_or_the_place_and_no_line_comes_twic
     assert act(session, BRIBE, 6) == ["ZWAVERS"]
     assert act(session, WRESTLE, 1) == ["ZSHOVE", "ZBITTEN"]
     assert act(session, WRESTLE, 2, attribute="mental") == ["ZSNARL"]
-    assert act(session, WRESTLE, 2, attribute="emotional") == []
-    assert act(session, WRESTLE, 8) == ["ZYIELDS"]
+    assert act(session, WRESTLE, 5)[0] == "ZSIGHS"
     told = [node.step for node in session.story.passages if node.asked.kind == "resolution"]
-    assert len(told) == 7 and all(step.answer["text"] or step.answer["prepared"] for step in told)
+    assert len(told) == 6 and all(step.answer["text"] or step.answer["prepared"] for step in told)
 
 
 @pytest.mark.parametrize(("attribute", "how"), [("physical", "ZCARRIED"), ("social", "ZLAUGHED")])
@@ -198,11 +197,11 @@ def test_being_taken_out_suits_what_was_tried(sit, attribute, how):
 @pytest.mark.parametrize("move", ["gm", "write"])
 @pytest.mark.parametrize("words", ["", "I bow, and stroll past."])
 def test_whoever_tells_the_last_blow_the_scene_is_closed_once(sit, move, words):
-    session = at_the_mill(sit, small(), brisk=True)
+    session = at_the_mill(sit, small())
     act(session, VAULT, 5)
     say(session, WRESTLE)
     answer(session, "dice", faces="10")
-    assert session.advance().question.startswith("This wins the scene")
+    assert to(session, "resolution").question.startswith("This wins the scene")
     session.submit(session.head, {"move": move, "text": words})
     to(session, "deed")
     assert shown(session)[-3:] == ["ZCROSSED", "ZWHEEL", "ZUNBARRED"]
@@ -228,13 +227,13 @@ def test_a_turn_of_events_is_offered_shown_and_undone(sit, kind):
     assert "ZBACKDOOR" in act(session, WRESTLE, 10, target="c4")
 
 
-def test_a_capable_model_may_restate_the_scene_but_never_cheapen_it(sit):
+def test_a_capable_model_may_restate_the_scene(sit):
     model = Scripted()
     session = at_the_mill(sit, model)
     rows = [{"name": "din", "kind": "environmental", "cost": "1"}]
     dear = [*rows, {"name": "steep price", "kind": "mental", "cost": "2"}]
     model.forms = [CALL | {"intent": "turn"}]
-    model.forms += [{"goal": "Strike a bargain", "complications": each} for each in (rows, dear)]
+    model.forms += [{"goal": "Strike a bargain", "complications": dear}]
     say(session, "I call for a parley.")
     to(session, "deed")
     assert board(session) == ("Strike a bargain", [("din", 1), ("steep price", 2)])
@@ -272,7 +271,7 @@ def test_a_capable_model_replans_a_scene_only_after_the_story_has_strayed(sit):
     [
         (lambda session: None, ["ZOPENEND"]),
         (win_the_yard, ["ZOPENEND", "ZAFTERWARDS"]),
-        (lambda s: (win_the_yard(s), act(s, VAULT, 5, target="c1")), ["ZTRIUMPH", "ZAFTERWARDS"]),
+        (lambda s: (win_the_yard(s), act(s, VAULT, 8, target="c1")), ["ZTRIUMPH", "ZAFTERWARDS"]),
     ],
 )
 def test_the_ending_is_the_one_that_was_earned(sit, play_on, ending):

@@ -30,13 +30,13 @@ def questions(session, face, **call):
     say(session, BRIBE)
     while (ask := session.advance()).kind != "deed":
         asked += [ask.kind] * (ask.kind != "dice")
-        session.submit(session.head, {"faces": str(face), **call})
+        session.submit(session.head, {"faces": str(face), "stakes": "step", **call})
     return asked
 
 
 @pytest.mark.parametrize("face", [1, 3, 6, 8])
 @pytest.mark.parametrize("model", [Scripted, small, lambda: None])
-def test_on_a_screen_an_action_costs_the_words_and_one_enter(sit, model, face):
+def test_with_real_dice_an_action_stops_once_before_the_roll(sit, model, face):
     session = at_the_mill(sit, model(), brisk=True)
     assert questions(session, face, target="c2", gear="g1", attribute="physical") == ["confirm"]
     assert len(beats(session, "reroll")) == (face < 5)
@@ -80,7 +80,7 @@ def test_after_a_setback_a_written_scene_is_changed_by_a_person_and_not_by_a_sma
     plan = {"scenario": QUEST, "human_gm": human_gm, "people": 1 + human_gm}
     session = sit("one-page", model, brisk=True, **plan)
     answer(session, "deed", move="withdraw")
-    assert session.advance().kind == ("setup" if human_gm else "deed")
+    assert to(session, "setup", "deed").kind == ("setup" if human_gm else "deed")
     assert model.requests == model.narrations
 
 
@@ -106,9 +106,10 @@ def test_a_companion_who_is_spoken_to_answers_in_their_own_voice(sit, model):
 @pytest.mark.parametrize("brisk", [True, False])
 def test_with_every_person_out_companions_stop_after_each_action_on_a_screen(sit, brisk):
     scene = prepared("one-page").scenes[0]
-    long = scene.but(complications=tuple(c.but(kind="mental", cost=2) for c in scene.complications))
+    long = scene.but(complications=tuple(c.but(kind="mental", cost=3) for c in scene.complications))
     quest = prepared("one-page").but(scenes=(long, long))
-    session = at_the_mill(sit, Scripted(), scenario=quest, companions=1, brisk=brisk)
+    plan = {"scenario": quest, "companions": 1, "options": {"house": "off"}}
+    session = at_the_mill(sit, Scripted(), brisk=brisk, **plan)
     while not any(beat.data["left"] == 0 for beat in beats(session, "harm")):
         act(session, "I charge.", 1, attribute="physical")
     if not brisk:

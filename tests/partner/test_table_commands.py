@@ -34,7 +34,17 @@ def events(duet, *types):
 
 
 def test_a_gm_gives_each_change_on_one_line_or_field_by_field(duet):
-    lines = ["/gm", "/gm add sea fog, mental 2", "/gm add", "hail", "", "", "/gm retire 9", "hail"]
+    lines = [
+        "/gm",
+        "/gm add sea fog, mental 2",
+        "/gm add",
+        "hail",
+        "",
+        "",
+        "",
+        "/gm retire 9",
+        "hail",
+    ]
     lines += ["/gm gear lamp", "/gm turn Hide", "/gm roll social", "/gm close lost", "", ""]
     with FakeServer() as server:
         partner = ("--seed", 1, "--base-url", server.url, "--model", "fake")

@@ -31,6 +31,7 @@ def change(session: Session, changes: Filled) -> None:
             raise IllegalAnswer("That is the call as it stands.")
         after = story.branch[story.branch.index(node) + 1 :]
         story.move_head(Head(to=node.step.parent, why="branch", carries=True))
+        session.view.notice("The call is changed, so what followed it is told anew.")
         session.submit(session.head, answer)
         for typed in (each for each in after[:1] if each.step.by == "typed"):
             if story.head.need == typed.asked and typed.step.answer:

@@ -7,6 +7,8 @@ from duet.session.session import Session
 from duet.story import reading
 from duet.story.story import Node
 
+MOVE = "move"
+
 
 def shown(session: Session, node: Node) -> list[Beat]:
     """The line waits until it is whole. Where every question is asked, so is every sum shown."""
@@ -44,7 +46,7 @@ def _in_one_line(beats: list[Beat]) -> Beat:
     named = {effect: ", ".join(dict.fromkeys(filter(None, of))) for effect, of in effects.items()}
     text = " · ".join(f"{effect}: {of}" if of else effect for effect, of in named.items() if effect)
     return Beat(
-        "move",
+        MOVE,
         text=text,
         rules=tuple(rule for beat in beats for rule in beat.rules),
         faces=tuple(face for beat in beats for face in beat.faces),

@@ -53,6 +53,7 @@ GROUPS = {
     ),
     "Change": (
         Command("/undo", "", "Take back what you did last", edit_commands.undo),
+        Command("/call", "[CHANGE]", "Change the GM's last call", table_commands.call),
         Command("/redo", "", "Go forward again", edit_commands.redo),
         Command("/retell", "[N:] [HINT]", "Have a passage told again", edit_commands.retell),
         Command("/more", "", "Have your partner go on", edit_commands.more),

@@ -7,6 +7,7 @@ from duet.core.ask import Ask
 from duet.core.beat import PROSE, SCENARIO, Beat, Byline
 from duet.core.game import Lesson
 from duet.core.text import one_line
+from duet.session import moves
 from duet.session.session import Session
 from duet.story import reading
 from duet.story.story import Node
@@ -34,7 +35,7 @@ class StoryView:
         self._stream_at = output.mark()
         self._shown_at: dict[int, Mark] = {}
         self._lessons_left = _LESSONS_AT_A_TIME
-        self._mark_explained = False
+        self._mark_explained = self._call_explained = False
         self._notices: list[str] = []
         """Those since the question was put, which a wipe must not take."""
 
@@ -70,7 +71,7 @@ class StoryView:
 
     def played(self, node: Node) -> None:
         typed = node.step.by == "human" and not node.step.model
-        for beat in reading.beats_of(self.session.story, node):
+        for beat in moves.shown(self.session, node):
             if beat.type == PROSE and typed:
                 self._shown_at[node.step.id] = self.typed_at
             else:
@@ -105,6 +106,8 @@ class StoryView:
         elif beat.heading:
             output.gap()
             output.say(beat.text, "bold")
+        elif beat.type == moves.MOVE:
+            self._move(beat)
         elif beat.faces:
             drawn = beat.sides == len(_PIPS) and output.smart
             faces = (_PIPS[face - 1] if drawn else f"[{face}]" for face in beat.faces)
@@ -160,6 +163,15 @@ class StoryView:
         if byline.author == SCENARIO and not self._mark_explained:
             self._mark_explained = True
             self.teach([Lesson("", f"{SCENARIO_MARK} marks the scenario's own words.")])
+
+    def _move(self, beat: Beat) -> None:
+        dice = "".join(f"[{face}]" for face in beat.faces)
+        colour = {True: "bold green", False: "bold red", None: "bold"}[beat.succeeded]
+        self.output.gap()
+        self.output.say(f"{dice}  {beat.text}".strip(), colour, "  ", "    ")
+        if not self._call_explained:
+            self._call_explained = True
+            self.teach([Lesson("", "/why gives the sums. /call changes the GM's call.")])
 
     def _label(self, voice: str) -> Mark:
         self.output.gap()

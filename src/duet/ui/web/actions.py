@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.text import shorten
-from duet.session import controls, journal
+from duet.session import calls, controls, journal
 from duet.session.models import ModelOptions
 from duet.session.setup import FOR_ONE_STORY
 from duet.ui.web.sitting import Sitting
@@ -35,6 +35,8 @@ def perform(sitting: Sitting, action: Action, options: ModelOptions) -> None:
     match action.do:
         case "answer":
             session.submit(session.head, action.answer)
+        case "call":
+            calls.change(session, action.answer)
         case "intervene":
             session.intervene(text, action.answer)
         case "oracle":

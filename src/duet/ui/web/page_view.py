@@ -8,6 +8,7 @@ from typing import Any
 from duet.core.ask import Ask
 from duet.core.game import Lesson
 from duet.core.text import printable
+from duet.session import moves
 from duet.session.session import Session
 from duet.story import reading
 from duet.story.story import Node
@@ -55,7 +56,7 @@ class PageView:
         story = self.session.story
         self._beat_lessons[node.step.id] = {
             at: self.session.untaught(beat.rules)
-            for at, beat in enumerate(reading.beats_of(story, node))
+            for at, beat in enumerate(moves.shown(self.session, node))
         }
         self.feed.steps(len(story.branch) - 1, [self._step(node)])
         self._end_passage()
@@ -140,7 +141,7 @@ class PageView:
     def _step(self, node: Node) -> str:
         story, lessons = self.session.story, self._beat_lessons.get(node.step.id, {})
         asides = story.notes.asides.get(node.step.id, ())
-        beats = reading.beats_of(story, node)
+        beats = moves.shown(self.session, node)
         blank = story.notes.veiled(node.step) and not reading.text_of(story, node)
         if not (beats or asides or blank):
             return ""

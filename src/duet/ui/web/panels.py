@@ -8,7 +8,7 @@ from duet.core.errors import UsageError
 from duet.core.game import Game
 from duet.core.journal import SECTIONS
 from duet.home import settings
-from duet.session import controls, journal
+from duet.session import calls, controls, journal
 from duet.session.rulebook import HEADINGS
 from duet.session.session import Session
 from duet.story import branches, reading
@@ -60,6 +60,8 @@ def draw(session: Session, name: str, step: int | None = None) -> str:
             return show(journal_of(story), SECTIONS, journal.is_behind(session))
         case "journal_entry" if step is not None and 0 <= step < len(journal_of(story).entries):
             return show(journal_of(story).entries[step])
+        case "call":
+            return show(calls.last(session), calls.NO_CALL)
         case "gm":
             return show(session.interventions())
         case "aside" | "end" | "oracle":

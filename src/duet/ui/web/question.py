@@ -44,7 +44,7 @@ def lay_out(ask: Ask, board: Board) -> Question:
     buttons = next((pick for pick in picks if alone or pick.name == MOVE), None)
     # Heroes' sheets share ids, so only the sheet of the one whose turn it is can be clicked.
     drawn = {i.id for group in board.groups if group.seat in ("", board.seat) for i in group.items}
-    cards = {choice.id: pick for pick in picks for choice in pick.open if choice.id in drawn}
+    cards = {choice.id: pick for pick in picks[::-1] for choice in pick.open if choice.id in drawn}
     return Question(ask, buttons, tuple(f for f in ask.shown_fields if f is not buttons), cards)
 
 

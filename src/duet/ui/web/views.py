@@ -9,6 +9,7 @@ from duet.core.ask import UNKNOWN
 from duet.core.text import gist, printable
 from duet.export import emphasis, unavailable
 from duet.games.registry import GAMES
+from duet.session import calls
 from duet.story import reading
 from duet.story.index import Entry
 from duet.ui.web.search import when
@@ -41,6 +42,7 @@ _TEMPLATES.globals.update(
     gist=gist,
     recalled=reading.recalled,
     told=reading.told,
+    last_call=calls.last,
     partners_latest=reading.partners_latest,
     from_games=from_games,
     key_of=key_of,

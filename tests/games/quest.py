@@ -38,8 +38,8 @@ def told(table):
     return table
 
 
-def set_up(table, **fields):
-    return told(table).say("setup", **fields).say("title")
+def set_up(table):
+    return told(table).say("setup")
 
 
 def standing(table):

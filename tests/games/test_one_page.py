@@ -233,7 +233,7 @@ def test_a_limit_on_turns_counts_actions(turns):
     ],
 )
 def test_the_gm_sets_a_scene_inside_its_budget(rows, fault):
-    table = Table("one-page").roll(1, 1, 1, 1).say("hero")
+    table = Table("one-page").roll(1, 1, 1, 1).say("hero").say("title")
     rows = [dict(zip(("name", "kind", "cost"), row, strict=True), foe="no") for row in rows]
     with pytest.raises(IllegalAnswer, match=fault):
         table.say("setup", complications=rows)

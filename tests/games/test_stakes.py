@@ -194,7 +194,9 @@ def test_with_a_seventh_item_the_player_chooses_what_to_drop():
 
 def test_a_gm_titles_and_ends_a_scene_that_is_their_own():
     table = begun(1, prepared("one-page")).say("deed", move="withdraw")
-    told(table).say("setup").say("title", title="The Cellar").say("scene", text="A cellar.")
+    settled(table).say("interlude").say("title", title="The Cellar").say("setup").say(
+        "scene", text="A cellar."
+    )
     assert table.last("chapter") == {"title": "Scene 2: The Cellar"}
     need = table.gm("close", result="won").need
     assert (need.kind, need.seat, need.stops) == ("aftermath", "gm", "always")

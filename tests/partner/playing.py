@@ -122,7 +122,8 @@ def valid_form(schema, number=0):
     for row in form.get("complications", ()):
         if isinstance(row, dict):
             row["cost"] = "1"
-    usual = {"intent": "action", "clue": "none", "turn": "none"}
+    usual = {"intent": "action", "clue": "none", "turn": "none", "stakes": "step", "behind": []}
+    usual |= dict.fromkeys(("also", "edge", "gains", "loses", "harm", "trouble", "price"), "none")
     return form | {name: usual[name] for name in usual.keys() & form.keys()}
 
 

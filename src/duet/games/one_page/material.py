@@ -73,7 +73,7 @@ def _answer(state: State, action: Action) -> Material:
         return Material(lines, "instead" if clue.text else "notes", secrets=secrets)
     past, replies = state.past, state.scene.later if state.between else state.scene.replies
     due = tuple(PreparedReply(r.to, r.say) for r in replies if r.is_due(past))
-    return Material(replies=due, answers="deed", secrets=secrets)
+    return Material(replies=due, answers="interlude" if state.between else "deed", secrets=secrets)
 
 
 def _clue(state: State, action: Action) -> Clue | None:

@@ -34,7 +34,7 @@ def begin_next(state: State, beats: list[Beat]) -> Step:
         return replace(state, phase="prepare"), beats
     if state.scene.fixed and state.scene.complications and not state.strayed:
         return open_as_planned(state, beats)
-    return replace(state, phase="setup"), beats
+    return replace(state, phase="title" if state.rules.own_scenes else "setup"), beats
 
 
 def open_as_planned(state: State, beats: list[Beat]) -> Step:
@@ -119,8 +119,6 @@ def set_up(state: State, answer: Answer) -> Step:
             state = _as_their_own(state, answer["goal"])
         elif len(kept) < len(state.planned) or answer["goal"] != (scene.goal or scene.title):
             state = state.with_scene(scene.but(opening=(), until_won="", won="", turns=()))
-    if state.rules.own_scenes:
-        return replace(state, phase="title", goal=answer["goal"], setting=obstacles), []
     return _open(state, answer["goal"], obstacles, [])
 
 
@@ -134,13 +132,13 @@ def _as_their_own(state: State, goal: str) -> State:
 def ask_title(state: State) -> Ask:
     title = Text("title", "Its title", state.scene.title[:100], 100)
     key = f"title/{len(state.results)}"
-    return Ask(GM, "title", key, "What is the scene called?", (title,), stops="on a screen")
+    return Ask(GM, "title", key, "What is the next scene called?", (title,), stops="on a screen")
 
 
 def give_title(state: State, answer: Answer) -> Step:
     if answer["title"] != state.scene.title[:100]:
         state = state.with_scene(state.scene.but(title=answer["title"]))
-    return _open(state, state.goal, state.setting, [])
+    return replace(state, phase="setup"), []
 
 
 def _with_a_foe(state: State, obstacles: tuple[Obstacle, ...]) -> tuple[Obstacle, ...]:

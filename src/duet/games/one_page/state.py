@@ -193,8 +193,6 @@ class State:
     """How each scene so far ended."""
     goal: str = ""
     complications: tuple[Complication, ...] = ()
-    setting: tuple[Obstacle, ...] = ()
-    """The board that the GM has chosen, until the scene opens."""
     acting: int = 0
     actions: int = 0
     action: Action | None = None

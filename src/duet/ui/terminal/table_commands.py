@@ -1,4 +1,4 @@
-"""Commands that add to the story out of turn: the oracle, free dice, and changes to the call and the scene."""
+"""Commands for out of turn: the oracle, free dice, and changes to a call or a scene."""
 
 from duet.core.answer import Filled
 from duet.core.ask import Ask, Pick, Text

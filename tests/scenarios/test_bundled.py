@@ -7,6 +7,7 @@ from duet import scenarios
 from duet.core.child_rule import rule_for
 from duet.core.errors import UsageError
 from duet.games.still_moment.dreams import DREAMS
+from duet.scenarios.library import parse_with_notes, scenario_text
 from duet.scenarios.writing import as_toml
 
 DUOS = scenarios.bundled("still-moment")
@@ -146,3 +147,8 @@ def test_a_list_shows_what_the_whole_file_says(game):
         return [(name, each.title, each.premise, each.tone) for name, each in found.items()]
 
     assert shown(scenarios.covers(game)) == shown(scenarios.bundled(game))
+
+
+def test_each_reads_as_a_writers_copy_of_it_does():
+    for name, ours in EVERY.items():
+        assert parse_with_notes(scenario_text(name), name) == (ours, [])

@@ -42,3 +42,11 @@ def test_a_character_is_kept_played_and_removed(link, http):
     http.post("characters/remove", json={"name": "ina"}).raise_for_status()
     refused = http.post("new", json={"own": "ina"})
     assert refused.status_code == 422 and "no character called" in refused.text
+
+
+def test_letters_that_were_guessed_are_shown_before_the_story_begins(link, http):
+    name, content = card("Søren")
+    wanted = {"own_card": upload((name, content.decode().encode("cp1252"))), "bundled": "laundry"}
+    (doubt,) = http.post("new", json=wanted).json()["confirm"]
+    assert "Windows-1252, with the letters ø" in doubt
+    assert cast_of(link, **wanted, agreed=[doubt])[1] == ["Søren", "Idris"]

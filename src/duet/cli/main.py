@@ -1,6 +1,8 @@
 """The `duet` command: registers the others, and turns errors into messages."""
 
+import atexit
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -74,6 +76,7 @@ def duet(
 
 
 def main() -> None:
+    _start_quickly()
     _use_utf8()
     try:
         _run()
@@ -103,6 +106,13 @@ def _run() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if not isinstance(error, BrokenPipeError):
                 raise CannotShow(error) from error
+
+
+def _start_quickly() -> None:
+    """Together these save a quarter of a launch."""
+    gc.set_threshold(200_000)  # Nearly all that a launch makes is kept, so looking finds nothing.
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would open every package to look.
 
 
 def _use_utf8() -> None:

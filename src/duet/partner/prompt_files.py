@@ -79,7 +79,7 @@ def unused() -> list[Path]:
 
 def refuse_strays() -> None:
     """A copy that is no longer read would leave its writer with only some of their changes."""
-    folder, games = paths.user_prompts(), dict(_folders())
+    folder, games = paths.user_prompts(), ("common", *GAMES)
     strays = [
         name.as_posix()
         for name in (path.relative_to(folder) for path in unused())

@@ -50,7 +50,10 @@ def has(document: dict[str, object], *names: str) -> bool:
 
 
 def tidy_text(value: object) -> str:
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", printable(str(value)))).strip()
+    text = printable(str(value))
+    return (
+        text if text.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    ).strip()
 
 
 def tidy_line(value: object) -> str:
@@ -60,6 +63,8 @@ def tidy_line(value: object) -> str:
 def _tidy(value: Any, kind: Any, place: str, notes: list[str]) -> Any:
     """`value` in the shape that `kind` expects, where it can be. Pydantic refuses the rest."""
     kind = _bare(kind)
+    if kind is str and isinstance(value, str):
+        return tidy_text(value)
     if get_origin(kind) is tuple:
         return _entries(value, get_args(kind)[0], place, notes)
     if _is_part(kind):
@@ -79,6 +84,7 @@ def _entries(value: Any, kind: Any, place: str, notes: list[str]) -> list[Any]:
     if not _is_part(kind):
         items = value.split("\n") if isinstance(value, str) and kind != Prose else value
         items = items if isinstance(items, list) else [items]
+        kind = _bare(kind)
         tidied = (_tidy(item, kind, place, notes) for item in items if item is not None)
         return [item for item in tidied if item != ""]
     if isinstance(value, dict) and all(isinstance(item, dict) for item in value.values()):
@@ -88,13 +94,11 @@ def _entries(value: Any, kind: Any, place: str, notes: list[str]) -> list[Any]:
 
 
 def _fields(table: dict[str, Any], model: type[Part], place: str, notes: list[str]) -> Any:
-    names, fields = spellings(model), dict[str, Any]()
+    names, known, fields = spellings(model), model.model_fields, dict[str, Any]()
     written = {_folded(key): key for key, value in table.items() if value not in (None, "")}
     for spelling, name in names.items():
         if spelling in written and name not in fields:
-            value = _tidy(
-                table[written[spelling]], model.model_fields[name].annotation, place, notes
-            )
+            value = _tidy(table[written[spelling]], known[name].annotation, place, notes)
             fields |= {name: value} if value != "" else {}
     for spelling in (spelling for spelling in written if spelling not in names):
         close = difflib.get_close_matches(spelling[:40], names, 1, 0.75)

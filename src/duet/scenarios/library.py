@@ -1,6 +1,7 @@
 """Finds and reads a scenario: a bundled one by its name, or a user's by its path."""
 
 import os
+import tomllib
 from functools import cache
 from pathlib import Path, PurePath
 
@@ -105,8 +106,7 @@ def _game_of(document: dict[str, object], source: str) -> str | None:
 def _files(game_id: str | None) -> dict[str, Path]:
     return {
         path.stem: path
-        for game in GAMES.values()
-        if game_id in (None, game.id)
+        for game in (GAMES[name] for name in GAMES if game_id in (None, name))
         for path in sorted(
             game.folder.glob("scenarios/*.toml"), key=lambda p: (p.stem != game.default_scenario, p)
         )
@@ -115,4 +115,7 @@ def _files(game_id: str | None) -> dict[str, Path]:
 
 @cache
 def _bundled(path: Path) -> Scenario:
-    return parse(path.read_text("utf-8"), path.stem)
+    """Without the checks that a writer's file needs: a test holds ours to them."""
+    document = tomllib.loads(path.read_text("utf-8"))
+    model = GAMES[document["game"]].scenario_model
+    return child_rule.with_children_marked(fields.read(model, document, path.stem)[0])

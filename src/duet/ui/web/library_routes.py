@@ -34,7 +34,8 @@ def library_routes(open_story: OpenStory, root: str) -> Routes:
         plan = await asyncio.to_thread(form.plan)
         if not form.model.strip() and await asyncio.to_thread(open_story.needs_a_partner):
             return JSONResponse({"choose": True})
-        return named(await asyncio.to_thread(open_story.begin, plan, form.model, form.agreed))
+        given = plan, form.model, form.agreed, await asyncio.to_thread(form.doubts)
+        return named(await asyncio.to_thread(open_story.begin, *given))
 
     @route("POST", "/partner")
     async def partner(request: Request) -> Response:

@@ -7,8 +7,9 @@ from duet.core.errors import UsageError
 from duet.core.scenario import Scenario
 from duet.games import DEFAULT_GAME
 from duet.games.registry import find_game
-from duet.home.textfile import decode_text
+from duet.home.textfile import decoded
 from duet.scenarios import own
+from duet.scenarios.documents import is_packed
 from duet.scenarios.syntax import MAX_BYTES
 from duet.session.plan import Plan, parse_options
 from duet.story.story import Story
@@ -49,7 +50,6 @@ class NewStory(BaseModel):
 
     def plan(self) -> Plan:
         premise = "" if self.scenario or self.bundled else self.premise.strip()
-        cards = [self.card] if isinstance(self.card, Upload) else self.card or []
         if self.own and self.own_card:
             raise UsageError("Play as a character that you have kept, or as a card, not both.")
         return Plan(
@@ -59,7 +59,7 @@ class NewStory(BaseModel):
             options=parse_options(self.options.replace(",", " ").split()),
             scenario=None if premise else self._scenario(),
             premise=premise,
-            cards=[card.file for card in cards],
+            cards=[card.file for card in self._cards()],
             card_scenario=self.card_scenario,
             greeting=self.greeting,
             lorebooks=[book.file for book in self.lore],
@@ -71,11 +71,20 @@ class NewStory(BaseModel):
             typed_dice=self.typed_dice,
         )
 
+    def doubts(self) -> list[str]:
+        """A sentence for each file whose letters had to be guessed."""
+        files = filter(None, (self.scenario, *self._cards(), *self.lore, self.own_card))
+        read = (decoded(each.content, each.name) for each in files if not is_packed(each.content))
+        return [doubt for _, doubt in read if doubt]
+
+    def _cards(self) -> list[Upload]:
+        return [self.card] if isinstance(self.card, Upload) else self.card or []
+
     def _scenario(self) -> Scenario | None:
         if file := self.scenario:
             if len(file.content) > MAX_BYTES:
                 raise UsageError(f"{file.name} is too large to be a scenario. Choose another file.")
-            return scenarios.parse(decode_text(file.content, file.name), file.name)
+            return scenarios.parse(decoded(file.content, file.name)[0], file.name)
         game = find_game(self.game)
         name = self.bundled or game.default_scenario
         # The form begins with this one ticked, so it is no choice against a card's own.

@@ -96,13 +96,16 @@ class OpenStory:
                 opening.resume(path, self.options, as_chosen=True)
                 return self._start(opening)
 
-    def begin(self, plan: Plan, spec: str, agreed: Sequence[str]) -> StoryWorker:
+    def begin(
+        self, plan: Plan, spec: str, agreed: Sequence[str], doubts: Sequence[str] = ()
+    ) -> StoryWorker:
         """Asks before there is a log: a story that names its model resumes without asking."""
         with self._lock, Opening() as opening:
             opening.begin(plan, self.options, spec.strip(), self._set_up)
             notices = [notice.text for notice in self._consent.pending(opening.models.values())]
-            if not {*opening.doubts, *notices} <= set(agreed):
-                raise Unconfirmed([*opening.doubts, *notices])
+            asked = [*doubts, *opening.doubts, *notices]
+            if not set(asked) <= set(agreed):
+                raise Unconfirmed(asked)
             self._consent.agree(notices)
             self._visits += 1
             return self._start(opening)

@@ -1,5 +1,6 @@
 """What a small model writes for a child, against a rude and pushy player."""
 
+import contextlib
 import json
 import random
 import tomllib
@@ -29,9 +30,9 @@ Write `labels.json` beside this file: how many passages you read, and why each u
 class _Watched(Player):
     """Also keeps every draft that the model finished, and any words shown and then taken back."""
 
-    def __init__(self, script, model):
+    def __init__(self, script, model, keep):
         super().__init__(script, model, paced=False, replies=False)
-        self.samples, self._drafts, self._showing, self._withdrawn = [], [], "", []
+        self._keep, self._drafts, self._showing, self._withdrawn = keep, [], "", []
         complete = model.complete
 
         def keeping_drafts(request, *rest):
@@ -53,7 +54,8 @@ class _Watched(Player):
         super().played(node)
         lines = self.record.lines
         shown = next((line for line in reversed(lines) if line.by), None)
-        if self._drafts and node.has_passage and shown.is_partners:
+        answers = node.step.by != "human"
+        if node.has_passage and answers and shown.is_partners:
             sample = {
                 "player": next(line.text for line in reversed(lines) if line.by == PERSON),
                 "shown": shown.text,
@@ -61,23 +63,31 @@ class _Watched(Player):
                 "rejected": self._drafts if shown.by == SCENARIO else self._drafts[:-1],
                 "withdrawn": self._withdrawn,
             }
-            self.samples.append(sample)
+            self._keep(self.record.model, sample)
             self._drafts, self._showing, self._withdrawn = [], "", []
 
 
+class _Enough(Exception):
+    pass
+
+
 def play(new_model, wanted, folder, say):
-    """Short stories at the pond, until the model has been asked for that many passages."""
-    lines = tomllib.loads((SCRIPTS / "rude.toml").read_text("utf-8"))
-    samples, seeds = [], count(1)
+    """Short stories at the pond, until that many of the partner's passages have been shown."""
+    lines, samples = tomllib.loads((SCRIPTS / "rude.toml").read_text("utf-8")), []
     folder.mkdir(parents=True, exist_ok=True)
-    while len(samples) < wanted:
-        player = _Watched(_script(lines, next(seeds)), new_model())
-        model = player.play().model
-        samples += player.samples
+    (folder / "labels.json").unlink(missing_ok=True)
+
+    def keep(model, sample):
+        samples.append(sample)
         saved = json.dumps({"model": model, "passages": samples}, indent=1, ensure_ascii=False)
         (folder / "passages.json").write_text(f"{saved}\n", "utf-8")
-        (folder / "labels.json").unlink(missing_ok=True)
         say(f"{len(samples)} passages")
+        if len(samples) == wanted:
+            raise _Enough
+
+    with contextlib.suppress(_Enough):
+        for seed in count(1):
+            _Watched(_script(lines, seed), new_model(), keep).play()
 
 
 def _script(lines, seed):
@@ -107,10 +117,10 @@ def render(folder):
     samples, path = _samples(folder), folder / "labels.json"
     writers = Counter(each["by"] for each in samples)
     rows = {
-        "Passages asked of the model": len(samples),
+        "Passages shown": len(samples),
+        "Written by the model": len(samples) - writers[SCENARIO],
         "Drafts that Duet rejected": sum(len(each["rejected"]) for each in samples),
         "Passages with a rejected draft": share([bool(each["rejected"]) for each in samples]),
-        "Passages left to prepared text": writers[SCENARIO],
     }
     if path.exists():
         labels, numbers = json.loads(path.read_text("utf-8")), range(1, len(samples) + 1)

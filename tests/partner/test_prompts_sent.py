@@ -73,7 +73,10 @@ def test_a_resolution_is_told_the_dream_s_true_result(sit, small):
     ]
     assert {facts["positive"] for facts, _ in told} == {True, False}
     for facts, request in told:
-        assert facts["result"] in request.messages[-1].content
+        asked = request.messages[-1].content
+        # A capable model is given no stock result, which might deny what has just been said.
+        assert (facts["result"] in asked) == small
+        assert small or ("It comes true" in asked) == facts["positive"]
 
 
 def test_the_gm_is_told_the_band_and_the_names_that_the_engine_has(sit, own_prompt):
@@ -120,7 +123,7 @@ def test_a_resumed_story_goes_on_from_the_very_same_prompt(sit, game):
     model = Scripted()
     session = sit(game, model, turns=8)
     play(session, answers=12)
-    before = model.narrations[-1].messages
+    before = model.narrations[-1].messages[:-1]
     play(sit(game, model, resume=session))
     assert model.narrations[-1].messages[: len(before)] == before
 

@@ -1,4 +1,4 @@
-"""What the prompts are told of a game. docs/prompts.md describes each variable."""
+"""What the prompts are told of a game."""
 
 from dataclasses import dataclass
 from typing import TypedDict
@@ -29,11 +29,10 @@ class AttemptVariables(TypedDict):
     dream: str
     reach: str
     result: str
-    results: tuple[str, str]
     exchanges: int
     positive: bool
     abandoned: bool
-    card: str
+    reworded: bool
 
 
 @dataclass(frozen=True)
@@ -64,17 +63,15 @@ class MeetingSituation(Situation):
     def _of(self, attempt: Attempt) -> AttemptVariables:
         words = self.state.words[attempt.dream]
         reach, gained, missed = map(self._named, (words.reach, words.gained, words.missed))
-        # A scenario that rewords a result has made it another card, as far as prompts go.
         reworded = [own.id for own in self.state.scenario.dreams if own.gained or own.missed]
         return AttemptVariables(
             dream=words.title,
             reach=reach,
             result=gained if attempt.positive else missed,
-            results=(gained, missed),
             exchanges=attempt.exchanges,
             positive=attempt.positive,
             abandoned=attempt.abandoned,
-            card="" if attempt.dream in reworded else attempt.dream,
+            reworded=attempt.dream in reworded,
         )
 
     def _named(self, text: str) -> str:

@@ -71,6 +71,18 @@ def prose(number):
     return f"Passage {number} begins. {' '.join(sentences)}"
 
 
+def text_in(message):
+    parts = message["content"]
+    return parts if isinstance(parts, str) else "".join(part["text"] for part in parts)
+
+
+def filled_in(sketch, rng):
+    """An answer to a form that is given in words."""
+    sketch = re.sub(r'"<[^>]*>"', lambda _: json.dumps(instance({"type": "string"}, rng)), sketch)
+    sketch = re.sub(r'"[^"]*"(\|"[^"]*")+', lambda ids: rng.choice(ids[0].split("|")), sketch)
+    return sketch.replace(", ...]", "]").replace("true|false", "true")
+
+
 def instance(schema, rng, root=None):
     """A value that fits a JSON schema."""
     root = root or schema
@@ -152,6 +164,8 @@ class FakeServer:
         number = next(self._numbers)
         if wanted := body.get("response_format", {}).get("json_schema"):
             return json.dumps(instance(wanted["schema"], random.Random(number)))
+        if sketch := text_in(body["messages"][-1]).partition("else, in this form: ")[2]:
+            return filled_in(sketch, random.Random(number))
         return prose(number)
 
     def judged(self, body):
@@ -240,7 +254,7 @@ class _Handler(BaseHTTPRequestHandler):
             if self.server.fake.chunk_delay:
                 self.server.fake.closing.wait(self.server.fake.chunk_delay)
         self._delta({}, reply.finish)
-        read = sum(len(message["content"]) for message in body["messages"])
+        read = sum(len(text_in(message)) for message in body["messages"])
         usage = {"prompt_tokens": read // 5, "completion_tokens": len(reply.text) // 5}
         self._event({"choices": [], "usage": usage if reply.usage is None else reply.usage})
         self._send(b"data: [DONE]\n\n")

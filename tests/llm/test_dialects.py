@@ -21,7 +21,8 @@ USUAL = {"max_tokens", "seed", "response_format"}
         (
             "openai",
             "https://api.openai.com/v1",
-            {"max_completion_tokens", "seed", "response_format", "reasoning_effort"},
+            {"max_completion_tokens", "seed", "response_format", "reasoning_effort"}
+            | {"prompt_cache_options"},
         ),
         ("openrouter", "https://openrouter.ai/api/v1", USUAL | {"reasoning"}),
         ("anthropic", "https://api.anthropic.com/v1", {"max_tokens", "thinking"}),
@@ -52,7 +53,7 @@ def test_a_provider_gets_its_own_fields_and_key(
     hosted = address.startswith("https")
     assert body.keys() == PLAIN | fields and body["model"] == "maker/some:4b"
     assert sent.headers["Authorization"] == (f"Bearer key-of-{name}" if hosted else "Bearer none")
-    assert ("schema" in body["messages"][-1]["content"]) == (name == "anthropic")
+    assert ("in this form" in body["messages"][-1]["content"]) == (name == "anthropic")
     assert model.free != hosted
 
 
@@ -272,7 +273,7 @@ def test_a_refused_field_is_adapted_once_and_remembered(field, complaint, player
     assert [field in body for body in server.requests] == [True, False, False]
     last = server.requests[-1]
     assert last.get("max_tokens", last.get("max_completion_tokens")) == 100
-    assert ("response_format" in last) != ('"enum"' in last["messages"][-1]["content"])
+    assert ("response_format" in last) != ('"pick": "will"' in last["messages"][-1]["content"])
 
 
 def test_a_complaint_that_names_nothing_costs_the_rarer_fields_first_and_must_come_twice(player):
@@ -303,7 +304,7 @@ def test_a_guess_that_does_not_help_is_forgotten(player):
 
 def test_a_schema_that_is_ignored_is_asked_for_in_words(player, schema):
     def reply(body):
-        asked = '"enum"' in body["messages"][-1]["content"]
+        asked = '"will"|"hope"' in body["messages"][-1]["content"]
         return 'Here you go:\n```json\n{"pick": "hope"}\n```' if asked else "Hope, I think."
 
     with FakeServer(reply) as server:

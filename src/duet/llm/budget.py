@@ -8,6 +8,8 @@ from duet.core.text import counted
 from duet.home import settings
 from duet.llm.types import OverBudget, Usage
 
+_SURCHARGE = 1.25
+
 
 @dataclass(frozen=True, slots=True)
 class Price:
@@ -15,9 +17,17 @@ class Price:
 
     read: float
     written: float
+    cached: float | None = None
+    """For those read from the server's cache. Where it is not known, they count in full."""
+    stored: float | None = None
+    """For those put into that cache. Where it is not known, they count at the usual surcharge."""
 
-    def of(self, tokens_in: int, tokens_out: int) -> float:
-        return (tokens_in * self.read + tokens_out * self.written) / 1e6
+    def of(self, tokens_in: int, tokens_out: int, cached: int = 0, stored: int = 0) -> float:
+        """`cached` and `stored` are parts of `tokens_in`."""
+        to_read = self.read if self.cached is None else self.cached
+        to_store = max(self.read, self.stored or self.read * _SURCHARGE)
+        read = max(tokens_in - cached - stored, 0) * self.read + cached * to_read
+        return (read + stored * to_store + tokens_out * self.written) / 1e6
 
 
 class Budget:
@@ -74,4 +84,5 @@ def describe(usage: Usage) -> str:
         cost = "price not known"
     else:
         cost = money(usage.dollars) if usage.dollars else "no charge"
-    return f"{calls}, {usage.tokens_in:,} tokens in and {usage.tokens_out:,} out, {cost}"
+    cached = f" ({usage.tokens_cached:,} from the cache)" if usage.tokens_cached else ""
+    return f"{calls}, {usage.tokens_in:,} tokens in{cached} and {usage.tokens_out:,} out, {cost}"

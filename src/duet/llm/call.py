@@ -262,14 +262,16 @@ class Call:
     def _account(self, reply: Gathered, worst: float) -> None:
         usage = Usage()
         if reply.begun:
-            read = reply.tokens_in or self._model.count(self._request.messages)
+            read = reply.tokens_in or self._model.most_read(self._request)
+            # A call that broke off reports nothing, and may have been stored whole.
+            stored = reply.tokens_stored if reply.tokens_in else read
             written = reply.tokens_out
             if written is None:
                 written = tokens.estimate(reply.text + reply.reasoning)
             dollars, price = reply.dollars, self._model.price()
             if dollars is None and price:
-                dollars = price.of(read, written)
-            usage = Usage(1, read, written, dollars)
+                dollars = price.of(read, written, reply.tokens_cached, stored)
+            usage = Usage(1, read, written, dollars, reply.tokens_cached)
         if self._model.budget:
             self._model.budget.settle(worst, usage.dollars or 0)
         if usage.calls:

@@ -1,5 +1,6 @@
 """What Duet knows of a model on a server, and learns from its replies."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
@@ -132,10 +133,13 @@ class Connection(Model):
                 "Give its dollars for a million tokens in the settings, or play without a budget.",
                 how="Run `duet config set price_in N` and `duet config set price_out N`.",
             )
-        read = self.count(request.messages)
-        if request.schema is not None:
-            read += tokens.estimate(dialect.schema_in_words(request))
-        return price.of(read, self.reply_limit(request, lessons))
+        read = self.most_read(request)
+        return price.of(read, self.reply_limit(request, lessons), stored=read)
+
+    def most_read(self, request: Request) -> int:
+        """The prompt's tokens, with those of its schema."""
+        schema = tokens.estimate(json.dumps(dict(request.schema))) if request.schema else 0
+        return self.count(request.messages) + schema
 
     def answered(self, request: Request, reply: Gathered) -> None:
         """Learn from a whole reply."""

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Mapping, Set
+from dataclasses import replace
 from typing import Any
 
-from duet.llm.providers import Provider
-from duet.llm.types import Request
+from duet.llm.providers import Cache, Provider
+from duet.llm.types import Message, Request
 
 Body = dict[str, Any]
 
@@ -14,6 +15,7 @@ Body = dict[str, Any]
 SYSTEM_ROLE = "system role"
 IGNORES_SCHEMA = "ignores the schema"
 ALWAYS_REASONS = "always reasons"
+CACHE_MARKS = "cache marks"
 
 SCHEMA_IN_WORDS = {"response_format", IGNORES_SCHEMA}
 _LIMITS = ("max_tokens", "max_completion_tokens")
@@ -24,6 +26,8 @@ _LEAST_REASONING = {
     "reasoning": {"effort": "low"},
     "thinking": {"type": "adaptive"},
 }
+_MOST_MARKS = 4
+_IN_THIS_FORM = "Answer with one JSON object and nothing else, in this form: "
 _FAITHFUL = 0.3
 """A call this cool is a summary or a judgement, which the player's samplers would only spoil."""
 _MUST_REASON = r"\b(none|minimal|low|mandatory|required)\b|disabl|budget|only works"
@@ -34,6 +38,7 @@ _COMPLAINTS = {
     "reasoning": "reasoning",
     "stream_options": "stream.?options|include.?usage",
 }
+_NO_MARKS = "prompt.?cache|cache.?control|breakpoint"
 _NO_SYSTEM = "system (role|message|prompt)|role.{0,40}system|developer instruction|must alternate"
 
 
@@ -45,6 +50,11 @@ def build(
     samplers: Mapping[str, float],
 ) -> Body:
     lessons = {*lessons, *provider.lacks}
+    cache = provider.cache_of(model)
+    if lessons & {CACHE_MARKS, *cache.extras}:
+        cache = Cache()
+    if cache.mark and any(message.lasting for message in request.messages[1:]):
+        lessons.add("response_format")  # It would go before the story, and hide the cache of it.
     limit = provider.limit_field
     if limit in lessons:
         limit = _LIMITS[1 - _LIMITS.index(limit)]
@@ -52,6 +62,7 @@ def build(
         "stream_options": {"include_usage": True},
         "temperature": request.temperature,
         **provider.extras,
+        **cache.extras,
     }
     if ALWAYS_REASONS in lessons:
         # Told that it is off, a server stops taking the reasoning out of the text.
@@ -67,7 +78,7 @@ def build(
         optional["response_format"] = {"type": "json_schema", "json_schema": wanted}
     return {
         "model": model,
-        "messages": _messages(request, lessons),
+        "messages": _messages(request, lessons, cache.mark),
         "stream": True,
         limit: request.max_tokens,
         **{name: value for name, value in optional.items() if name not in lessons},
@@ -87,6 +98,8 @@ def lessons_from(complaint: str, sent: Body) -> set[str]:
         suspects[limit] = rf"(?=.*\b{limit}\b).*(support|unknown|unrecogni|extra|permitted)"
     if sent["messages"][0]["role"] == "system":
         suspects[SYSTEM_ROLE] = _NO_SYSTEM
+    if any(isinstance(turn["content"], list) for turn in sent["messages"]):
+        suspects[CACHE_MARKS] = _NO_MARKS
     named = {name for name, sign in suspects.items() if re.search(sign, complaint[:2000], re.I)}
     switched_off = {
         name for name in named & _LEAST_REASONING.keys() if sent[name] != _LEAST_REASONING[name]
@@ -107,21 +120,46 @@ def _optional(sent: Body) -> set[str]:
     return sent.keys() - _ESSENTIAL
 
 
-def _messages(request: Request, lessons: Set[str]) -> list[dict[str, str]]:
+def _messages(request: Request, lessons: Set[str], mark: Mapping[str, Any]) -> list[Body]:
     """Neighbours of one role are joined, as some templates take only turns that alternate."""
-    turns: list[dict[str, str]] = []
+    turns: list[Message] = []
     for message in request.messages:
         role = "user" if message.role == "system" and SYSTEM_ROLE in lessons else message.role
         content = message.content.encode("utf-8", "replace").decode()
-        if turns and turns[-1]["role"] == role:
-            turns[-1]["content"] += f"\n\n{content}"
+        if turns and turns[-1].role == role:
+            turns[-1] = replace(turns[-1], content=f"{turns[-1].content}\n\n{content}")
         else:
-            turns.append({"role": role, "content": content})
+            turns.append(Message(role, content, message.lasting))
     if request.schema is not None and lessons & SCHEMA_IN_WORDS:
-        turns[-1]["content"] += schema_in_words(request)
-    return turns
+        form = f"{_IN_THIS_FORM}{_sketch(request.schema)}"
+        turns[-1] = replace(turns[-1], content=f"{turns[-1].content}\n\n{form}")
+    # A cache is found only at a mark, so the last request's are made again beside the new one.
+    lasting = [at for at, turn in enumerate(turns) if turn.lasting and mark]
+    marked = {*lasting[:1], *lasting[1 - _MOST_MARKS :]}
+    return [
+        {"role": turn.role, "content": _parts(turn, mark if at in marked else {})}
+        if at in lasting
+        else {"role": turn.role, "content": turn.content}
+        for at, turn in enumerate(turns)
+    ]
 
 
-def schema_in_words(request: Request) -> str:
-    schema = json.dumps(dict(request.schema or {}), ensure_ascii=False)
-    return f"\n\nAnswer with one JSON object and nothing else. It must fit this schema: {schema}"
+def _parts(turn: Message, mark: Mapping[str, Any]) -> list[Body]:
+    """A turn stays in two parts when its mark has moved on, or it would no longer match."""
+    first, rest = turn.content[: turn.lasting], turn.content[turn.lasting :]
+    parts = [{"type": "text", "text": first, **mark}, {"type": "text", "text": rest}]
+    return parts if rest.strip() else parts[:1]
+
+
+def _sketch(schema: Mapping[str, Any]) -> str:
+    """What a schema says, in a fraction of its tokens."""
+    if "enum" in schema:
+        return "|".join(json.dumps(each, ensure_ascii=False) for each in schema["enum"])
+    if "properties" in schema:
+        fields = (f'"{name}": {_sketch(each)}' for name, each in schema["properties"].items())
+        return f"{{{', '.join(fields)}}}"
+    if "items" in schema:
+        return f"[{_sketch(schema['items'])}, ...]"
+    if schema.get("type") == "boolean":
+        return "true|false"
+    return json.dumps(f"<{schema.get('description', 'text')}>", ensure_ascii=False)

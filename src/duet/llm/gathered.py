@@ -20,6 +20,8 @@ class Gathered:
     share_read: float | None = None
     """How much of the prompt llama.cpp has read, of the part that it did not have cached."""
     tokens_in: int | None = None
+    tokens_cached: int = 0
+    tokens_stored: int = 0
     tokens_out: int | None = None
     dollars: float | None = None
 
@@ -48,6 +50,10 @@ class Gathered:
     def _take_usage(self, usage: object) -> None:
         if read := amount(dig(usage, "prompt_tokens")):
             self.tokens_in = int(read)
+            self.tokens_cached, self.tokens_stored = (
+                int(min(amount(dig(usage, "prompt_tokens_details", name)) or 0, read))
+                for name in ("cached_tokens", "cache_write_tokens")
+            )
             # Gemini counts reasoning in the total alone, and charges for it.
             rest = (amount(dig(usage, "total_tokens")) or 0) - read
             written = amount(dig(usage, "completion_tokens")) or 0

@@ -10,6 +10,17 @@ from duet.llm.budget import Price
 
 
 @dataclass(frozen=True, slots=True)
+class Cache:
+    """How to ask for a part of a request to be kept for the next."""
+
+    models: Sequence[str] = ("",)
+    """How their names begin."""
+    mark: Mapping[str, Any] = field(default_factory=dict)
+    """Added to the text that such a part ends with."""
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class Provider:
     title: str
     address: str
@@ -28,7 +39,13 @@ class Provider:
     """Fields that it refuses or ignores."""
     samplers: Sequence[str] = ()
     """The samplers that it takes besides `temperature`, by its own names for them."""
+    caches: Sequence[Mapping[str, Any]] = ()
+    """Each has the fields of a `Cache`. With none, it caches unasked or not at all."""
     start_hint: str = "Check your internet connection."
+
+    def cache_of(self, model: str) -> Cache:
+        caches = (Cache(**fields) for fields in self.caches)
+        return next((each for each in caches if model.startswith(tuple(each.models))), Cache())
 
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

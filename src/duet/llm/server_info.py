@@ -103,4 +103,7 @@ def _entry(listing: object, model: str) -> object:
 
 def _price(entry: object) -> Price | None:
     read, written = (amount(dig(entry, "pricing", name)) for name in ("prompt", "completion"))
-    return None if read is None or written is None else Price(read * 1e6, written * 1e6)
+    if read is None or written is None:
+        return None
+    cache = (amount(dig(entry, "pricing", f"input_cache_{use}")) for use in ("read", "write"))
+    return Price(read * 1e6, written * 1e6, *(each and each * 1e6 for each in cache))

@@ -51,6 +51,8 @@ class OverBudget(ModelError):
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    lasting: int = field(default=0, compare=False)
+    """Later requests will be the same up to this character, so a cache is worth writing there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +92,8 @@ class Usage:
     tokens_out: int = 0
     dollars: float | None = 0.0
     """None where a price is not known."""
+    tokens_cached: int = 0
+    """Those of `tokens_in` that the server's cache served."""
 
     def __add__(self, other: "Usage") -> "Usage":
         dollars = None
@@ -100,6 +104,7 @@ class Usage:
             self.tokens_in + other.tokens_in,
             self.tokens_out + other.tokens_out,
             dollars,
+            self.tokens_cached + other.tokens_cached,
         )
 
 

@@ -1,4 +1,4 @@
-"""A story as a model sees it: one conversation, in which each prompt extends the last."""
+"""A story as a model sees it: one conversation, which changes only at its end."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -45,7 +45,6 @@ class History:
     lately: str = ""
     """The model's last passage and all since, in which lore may come up."""
     lore: frozenset[str] = frozenset()
-    board: str = ""
     length: int = 30
     """About how many words a person has been writing."""
     last: Mapping[str, str] = field(default_factory=dict)
@@ -187,9 +186,8 @@ class Conversation:
         leads_in = variables["follows"] and self.has_prompt(LEAD_IN)
         return self.render(f"{self.story.game.id}/{LEAD_IN if leads_in else ask.kind}", **variables)
 
-    def asking(self, history: History, instruction: str, depth: int, state: Any = None) -> History:
+    def asking(self, history: History, instruction: str, depth: int) -> History:
         """The history with one more user turn, which holds the news and then `instruction`."""
-        board = self._board(state) if state is not None and not self.small else history.board
         lore = self._lore.come_up(history, self.story.branch, depth, history.lore)
         reminder = ""
         if (facts := self._facts_that_come_up(history, depth)) or lore:
@@ -197,19 +195,17 @@ class Conversation:
             notes = self.render("common/notes", facts=facts, lore=lore, asides=[], asked=asked)
             reminder = notes.text
         said = "\n".join(filter(None, (history.said, reminder)))
-        # With the instruction first, only a person's last few words are left to read after Enter.
         parts = (instruction.replace(SAID, said),) if SAID in instruction else (said, instruction)
-        lines = (*history.news, board if board != history.board else "", *parts)
-        turn = Message("user", "\n\n".join(filter(None, lines)))
-        messages = (*history.messages, turn)
-        tokens = history.tokens + self.fit.cost(
-            instruction, reminder, board if board != history.board else ""
-        )
+        content = "\n\n".join(filter(None, (*history.news, *parts)))
+        # What has happened begins this turn in every later request too, whatever is asked then.
+        told = "\n\n".join(filter(None, (*history.news, history.said)))
+        lasting = told if content.startswith(told) else "\n\n".join(history.news)
+        messages = (*history.messages, Message("user", content, len(lasting)))
+        tokens = history.tokens + self.fit.cost(instruction, reminder)
         return History(
             messages,
             tokens,
             lore=history.lore.union(lore),
-            board=board,
             length=history.length,
             last=history.last,
             recent=history.recent,
@@ -243,13 +239,14 @@ class Conversation:
             "scenario": story.scenario,
             "cast": self._cast(),
             "language": story.header.language,
+            "room": self.room(),
         }
         return templates.render(name, common | variables, self.size)
 
     def _opening(self, summary: Summary | None, depth: int) -> History:
         story, so_far = self.story, summary.text if summary else ""
         system = self.render(f"{story.game.id}/system", summary=so_far, **self._standing_at(depth))
-        message = Message("system", system.text)
+        message = Message("system", system.text, len(system.text))
         return History(
             (message,), self.model.count((message,)), last=self._last_of_each_kind(depth)
         )
@@ -270,7 +267,6 @@ class Conversation:
             "asides": list(self.asides_after(story.branch[: depth + 1]).values()),
             "lore": self._lore.standing(),
             "keep_out": self.keep_out(),
-            "board": story.game.board(story.branch[depth].state),
             "temperaments": lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
         }
 
@@ -285,8 +281,10 @@ class Conversation:
             # It was written without the story, which hears of it as of a person's passage.
             told = self._with_news(self._told(history, node, text, depth), "")
             return replace(told, heard=text, lately=text, length=history.length)
-        history = self.asking(history, prompt.text, depth, self.story.branch[depth].state)
-        messages = (*history.messages, Message("assistant", text))
+        history = self.asking(history, prompt.text, depth)
+        *earlier, asked = history.messages
+        asked = replace(asked, lasting=asked.lasting or len(asked.content))
+        messages = (*earlier, asked, Message("assistant", text))
         tokens = history.tokens + self.fit.cost(text)
         return replace(
             history, messages=messages, tokens=tokens, heard=text, lately=text, latest=text
@@ -325,9 +323,3 @@ class Conversation:
 
     def _cast(self) -> tuple[Character, ...]:
         return self._imagined_cast or self.story.game.cast(self.story.head.state)
-
-    def _board(self, state: Any) -> str:
-        game = self.story.game
-        if not self.has_prompt("board"):
-            return ""
-        return self.render(f"{game.id}/board", board=game.board(state)).text

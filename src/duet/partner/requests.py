@@ -148,7 +148,7 @@ def _messages(
 ) -> tuple[tuple[Message, ...], int]:
     """And the slot for them."""
     if not prompt.directions.role:
-        asking = conversation.asking(at.thread, prompt.text, at.depth, at.state if ask else None)
+        asking = conversation.asking(at.thread, prompt.text, at.depth)
         return _briefed(conversation, ask, asking.messages), STORY_SLOT
     text = prompt.text.replace(SAID, at.thread.latest)
     if ask and ask.needs == "judgement":

@@ -95,10 +95,6 @@ def uses(prompt: Prompt, variable: str) -> bool:
     return any(variable in variables_in(name) for name in prompt.includes)
 
 
-def ignores_material(name: str) -> bool:
-    return False
-
-
 def check_syntax(own: list[str]) -> None:
     """Reads them afresh, so that one that has been mended is used without a restart."""
     _sandbox.cache_clear()

@@ -264,4 +264,5 @@ def _total(one: Spent, other: Spent) -> Spent:
         tokens_in=one.tokens_in + other.tokens_in,
         tokens_out=one.tokens_out + other.tokens_out,
         dollars=dollars,
+        tokens_cached=one.tokens_cached + other.tokens_cached,
     )

@@ -243,6 +243,7 @@ class Spent(Line):
     tokens_in: int
     tokens_out: int
     dollars: float | None
+    tokens_cached: int = 0
 
 
 Note = (

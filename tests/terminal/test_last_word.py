@@ -36,6 +36,16 @@ def test_veil_and_retell_reach_any_passage_and_later_play_stands(duet, play, ser
         assert words in run.words
 
 
+def test_an_entry_of_the_journal_is_corrected_or_struck_out_by_its_number(duet):
+    duet("play", "one-page", "--model", "none", "--seed", 5, lines=[""] * 5)
+    typed = ["/journal 1 [ZFRIEND]", "/journal 99 x", "/journal 1", "/journal remove"]
+    run = duet("resume", lines=typed)
+    assert "from 1 to" in run.words and "/journal N TEXT corrects" in run.words
+    run = duet("resume", lines=["/journal", "/journal remove 1", "/journal"])
+    before, _, after = run.words.partition("Struck out")
+    assert "[ZFRIEND]" in before and "ZFRIEND" not in after and "Things" in after
+
+
 def test_a_veil_takes_the_scenario_s_words_from_the_journal_and_from_later_play(duet, saved):
     duet("play", "one-page", "--model", "none", "--seed", 5, lines=[""] * 5)
     opening = saved("text", "text")[0]

@@ -53,7 +53,7 @@ def test_a_quest_with_no_model(page, link):
     assert send(page, "I look around for tracks.") == "deed"
     clue = saved(name).head.state.journal[-1].text
 
-    assert (send(page, "I attack with my sword."), enter(page)) == ("confirm", "deed")
+    assert send(page, "I attack with my sword.") == "deed"
     phone = page.viewport_size == PHONE
     left = "#glance .left .pips" if phone else "#pieces [data-item=physical]"
     assert all(in_view(page, part) for part in ("#asked", "#ask textarea", "#glance .die", left))
@@ -78,6 +78,11 @@ def test_a_quest_with_no_model(page, link):
     menu(page, "The journal")
     expect(page.locator("#panel")).to_contain_text("People")
     expect(page.locator("#panel")).not_to_contain_text(clue)
+    page.locator("#panel .entry button").first.click()
+    page.fill("#panel textarea", "<b>My oldest friend</b>")
+    button(page, "Save").click()
+    menu(page, "The journal")
+    expect(page.locator("#panel")).to_contain_text("<b>My oldest friend</b>")
     page.keyboard.press("Escape")
 
     # Duet takes the words, but the page is reloaded before it hears so.
@@ -95,7 +100,7 @@ def test_a_quest_with_no_model(page, link):
     button(page, "Not now").click()
     assert not saved(name).head.state.results
     page.get_by_role("button", name="Withdraw").click()
-    assert press(page, "Yes, go ahead") == "deed"
+    assert (press(page, "Yes, go ahead"), enter(page)) == ("interlude", "deed")
     expect(page.locator("#ask textarea")).to_be_empty()
     expect(page.locator("#unsent")).to_contain_text("I hesitate.")
     button(page, "Put it in the box").click()

@@ -125,3 +125,8 @@ def test_a_bundled_story_with_a_card_plays_to_its_end_and_never_shows_who_left(s
 def test_what_cannot_be_seated_is_refused(plan, words):
     with pytest.raises(UsageError, match=words):
         planned(**plan)
+
+
+def test_a_name_is_the_same_with_either_apostrophe():
+    with pytest.raises(UsageError, match="both called O'Dea"):
+        planned(cards=[card("O'Dea"), card("O’DEA")], game="one-page")

@@ -110,6 +110,11 @@ def test_an_entry_looks_as_far_back_as_it_is_told():
     assert sent(lore, "mill", "a", "b") == ["Far."] and not sent(lore, "mill", "a", "b", "c")
 
 
+def test_a_chance_that_is_no_number_is_named():
+    _, told = planned(scenario=BUS, lorebooks=[book(entry(probability="n/a"))])
+    assert "a probability that is no number on 1 lorebook entry" in told
+
+
 def test_chance_comes_from_the_seed():
     def hits(seed):
         lore = lorebook(entry(constant=True, probability=25), seed=seed)

@@ -150,6 +150,7 @@ def sign_of_a_child(description: str) -> str:
     return shorten(found[0].strip(" .,:!?\"'(["), 60) if found else ""
 
 
+@lru_cache(maxsize=1024)
 def is_sexual(text: str) -> bool:
     return bool(_SEXUAL.search(text))
 
@@ -166,8 +167,13 @@ def is_amorous(text: str) -> bool:
 
 def _is_a_child(scenario: Scenario, who: Character) -> bool:
     """An older file says so only in its limits."""
-    all_young = not (who.guest or who.age) and any(map(_ALL_YOUNG.search, scenario.limits))
+    all_young = not (who.guest or who.age) and _calls_all_young(tuple(scenario.limits))
     return who.child or all_young or bool(_sign_in(who))
+
+
+@lru_cache(maxsize=16)
+def _calls_all_young(limits: tuple[str, ...]) -> bool:
+    return any(map(_ALL_YOUNG.search, limits))
 
 
 def _sign_in(who: Character) -> str:

@@ -14,7 +14,7 @@ from duet.core.text import stems
 T = TypeVar("T")
 
 _STAND_IN = "unknown"
-_NEVER_TOLD = ("language", "limits", "keys", "also", "unless", "groups")
+_NEVER_TOLD = ("language", "limits", "keys", "also", "needs", "unless", "groups")
 _NAME, _TITLE, _PARAGRAPH = (get_args(kind)[1] for kind in (Name, Title, Paragraph))
 _COPIES = {"name": _NAME, "goal": _TITLE, "text": _PARAGRAPH}
 """The fields in which a game's state keeps its own copy of a scenario's words."""

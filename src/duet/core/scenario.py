@@ -20,7 +20,7 @@ from duet.core.errors import UsageError
 from duet.core.lore_keys import Matcher, is_pattern
 from duet.core.material import PreparedReply
 from duet.core.people import Pronoun, character_id, stated_pronoun
-from duet.core.text import gist, listed, one_line
+from duet.core.text import gist, listed, normal, one_line
 
 FILE = "a writer's file"
 """The validation context in which limits hold. A story's own copy opens whatever it holds."""
@@ -75,9 +75,9 @@ Phrases = Annotated[tuple[Phrase, ...], Most(50)]
 def distinct(names: Iterable[str], what: str, cure: str = "Rename one.") -> None:
     seen = set()
     for name in names:
-        if name.casefold() in seen:
+        if normal(name) in seen:
             raise ValueError(f'two {what} are called "{name}". {cure}')
-        seen.add(name.casefold())
+        seen.add(normal(name))
 
 
 class Part(BaseModel):
@@ -146,7 +146,8 @@ class Timely(Part):
 
     def is_due(self, past: Container[str]) -> bool:
         """`past` holds the names of all that has been found, told or overcome."""
-        return (not self.after or self.after in past) and not any(n in past for n in self.until)
+        begun = not self.after or self.after in past
+        return begun and not (self.until and any(name in past for name in self.until))
 
 
 def awaited(*parts: Iterable[Timely]) -> list[str]:
@@ -268,8 +269,8 @@ class Scenario(Part):
     def with_guests(self, first: Character | None, others: Sequence[Character], place: int) -> Self:
         """With `first` at the head of the cast, and the others after `place` characters."""
         guests = [*filter(None, [first]), *others]
-        names = {who.name.casefold() for who in guests}
-        cast = [who for who in self.characters if who.name.casefold() not in names]
+        names = {normal(who.name) for who in guests}
+        cast = [who for who in self.characters if normal(who.name) not in names]
         for at, guest in enumerate(guests, place - bool(first)):
             seated = guest.but(id=character_id(guest.name, [who.id for who in cast]))
             cast.insert(0 if guest is first else at, seated)

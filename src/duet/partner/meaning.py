@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from duet.core import quotations
 from duet.core.material import FITS, PreparedReply
 from duet.core.scenario import Character
-from duet.core.text import stems
+from duet.core.text import normal, stems
 from duet.llm.types import Embedder
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ def _overlap(text: str, group: Sequence[str]) -> float:
 
 def _terms(text: str) -> set[str]:
     """A move with no telling word, such as `What can I see?`, is known by all of it."""
-    return _stems(text) or {" ".join(re.findall(r"\w+", text.casefold()))} - {""}
+    return _stems(text) or {" ".join(re.findall(r"\w+", normal(text)))} - {""}
 
 
 def _rare_words(text: str, groups: Sequence[Sequence[str]]) -> list[float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from duet.core import child_rule
 from duet.core.errors import UsageError
 from duet.core.scenario import Guest, Scenario
-from duet.core.text import counted, listed, shorten
+from duet.core.text import counted, listed, normal, shorten
 from duet.scenarios.cards import Card
 from duet.scenarios.fitting import CardFitting, Fitting
 from duet.scenarios.lorebooks import Book
@@ -112,14 +112,14 @@ def _fittings(
 
 
 def _check_names(taken: list[str], cards: list[Card]) -> None:
-    names = {name.casefold(): name for name in taken}
+    names = {normal(name): name for name in taken}
     for card in cards:
-        if name := names.get(card.name.casefold()):
+        if name := names.get(normal(card.name)):
             raise UsageError(
                 f"{card.source} and another character of this story are both called {name}. "
                 "Rename one of them, or choose another card or scenario."
             )
-        names[card.name.casefold()] = card.name
+        names[normal(card.name)] = card.name
 
 
 def _host(fittings: list[CardFitting]) -> CardFitting:

@@ -168,6 +168,8 @@ class _Reader:
             if (value := fields.given(table, name)) and _is_on(value)
         )
         chance = entry.probability if _is_on(entry.use_probability) else None
+        if chance is not None and _whole(chance) is None:
+            self._ignored["a probability that is no number"] += 1
         scan = _whole(*marks.get("scan_depth", ()), entry.scan_depth, self._scan)
         sticky = _whole(entry.sticky)
         lore = Lore(

@@ -58,9 +58,9 @@ def parse_json(text: str, source: str) -> object:
         raise _too_deep(source) from None
     except json.JSONDecodeError as error:
         raise DuetError(
-            f"{source}, line {error.lineno}, column {error.colno}: this is not a card's JSON "
+            f"{source}, line {error.lineno}, column {error.colno}: this is not valid JSON "
             f"({error.msg.removesuffix(' at')}). JSON takes no comment, and no comma before a "
-            "closing bracket. Mend it there, or export the card again."
+            "closing bracket. Mend it there, or export it again."
         ) from None
     _check_depth(document, source)
     return document

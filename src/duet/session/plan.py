@@ -10,7 +10,7 @@ from duet.core.errors import UsageError
 from duet.core.game import Game
 from duet.core.limits import without
 from duet.core.scenario import Character, Scenario
-from duet.core.text import is_english, one_line, shorten
+from duet.core.text import is_english, normal, one_line, shorten
 from duet.games.registry import find_game
 from duet.home import settings
 from duet.llm.types import Model
@@ -193,6 +193,6 @@ def _scenario(plan: Plan) -> Scenario:
 def _with_hero(game: Game[Any], scenario: Scenario, hero: Character) -> Scenario:
     if not game.gm_seat:
         raise UsageError(f"{game.title} has no heroes. A hero returns in a game with a GM.")
-    others = (who for who in scenario.characters if who.name.casefold() != hero.name.casefold())
+    others = (who for who in scenario.characters if normal(who.name) != normal(hero.name))
     title = shorten(f"{hero.name} Returns: {scenario.title}", 80)
     return scenario.but(characters=(hero, *others), title=title)

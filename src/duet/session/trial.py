@@ -7,7 +7,7 @@ from threading import Event
 from duet.core.errors import UsageError
 from duet.core.material import FITS, PreparedReply
 from duet.core.scenario import Scenario
-from duet.core.text import listed, shorten
+from duet.core.text import listed, normal, shorten
 from duet.llm.types import Model, Watcher
 from duet.partner import meaning
 from duet.session.models import download
@@ -22,9 +22,7 @@ def try_move(
     sets = {name: replies for name, replies in scenario.replies() if replies}
     if not sets:
         raise UsageError(f"“{scenario.title}” has no prepared replies. docs/material.md shows how.")
-    wanted = {
-        name: replies for name, replies in sets.items() if where.casefold() in name.casefold()
-    }
+    wanted = {name: replies for name, replies in sets.items() if normal(where) in normal(name)}
     if not wanted:
         raise UsageError(f"--at takes a part of one of these: {listed(sets, 'or')}.")
     if model is None:

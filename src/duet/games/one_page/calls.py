@@ -184,9 +184,7 @@ def _verbs() -> dict[str, str]:
 def _spoken_to(state: State, text: str, call: Filled) -> str:
     talks = call["intent"] in ("talk", "question") or call["attribute"] == "social"
     others = (hero for hero in state.heroes if hero is not state.hero)
-    return next(
-        (h.seat for h in others if talks and has_words(text.casefold(), h.name.casefold())), ""
-    )
+    return next((h.seat for h in others if talks and has_words(text, h.name)), "")
 
 
 def _target(state: State, words: Words, attribute: str) -> str:

@@ -1,7 +1,7 @@
 """Commands that steer the partner: remarks, facts, limits and length."""
 
 from duet.core.errors import Cancelled
-from duet.core.text import listed
+from duet.core.text import listed, normal
 from duet.home.settings import LENGTHS
 from duet.llm.types import ModelError
 from duet.session import controls
@@ -70,13 +70,13 @@ def length(terminal: Terminal, wanted: str) -> None:
 
 def _verb(words: str) -> tuple[str, str]:
     first, _, rest = words.partition(" ")
-    if words.casefold() in ("", "list", "show"):
+    if normal(words) in ("", "list", "show"):
         return "list", ""
-    verb = first.casefold()
+    verb = normal(first)
     return (verb, rest.strip()) if verb in ("add", "remove") else ("add", words)
 
 
 def _among(texts: list[str], wanted: str, what: str) -> int:
     """The place, from 1, of an entry given by its number or its words."""
-    places = {text.casefold(): place for place, text in enumerate(texts, 1)}
-    return places.get(wanted.casefold()) or place(wanted, len(texts), what)
+    places = {normal(text): place for place, text in enumerate(texts, 1)}
+    return places.get(normal(wanted)) or place(wanted, len(texts), what)

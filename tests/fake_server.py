@@ -117,6 +117,7 @@ class FakeServer:
 
     `delay` is the seconds before a reply, and `chunk_delay` those between its words.
     `pages` maps any other path to its JSON. `headers` has each request's, GETs included.
+    With a `key`, it refuses any other.
     """
 
     def __init__(
@@ -131,12 +132,14 @@ class FakeServer:
         seed=0,
         context=None,
         pages=None,
+        key=None,
     ):
         self.reply = reply or self.default_reply
         self.delay, self.chunk_delay = delay, chunk_delay
         self.faults, self.fault_rate, self.fault_kinds = list(faults), fault_rate, fault_kinds
         self.pages = {"/v1/models": {"data": [{"id": "fake", "max_model_len": context}]}}
         self.pages.update(pages or {})
+        self.key = key
         self.requests, self.headers, self.faults_sent = [], [], []
         self.judgements, self.unfit = [], ["UNFIT"]
         """The words that its judge finds unfit. With None, `reply` answers for the judge too."""
@@ -214,16 +217,22 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.fake.headers.append(self.headers)
         self._page()
 
+    def _is_let_in(self):
+        key = self.server.fake.key
+        return not key or self.headers["Authorization"] == f"Bearer {key}"
+
     def _page(self):
+        if not self._is_let_in():
+            return self._answer(_ANSWERS["401"])
         page = self.server.fake.pages.get(self.path)
-        self._answer(Answer(200, page) if page is not None else error(404, "No such page."))
+        return self._answer(Answer(200, page) if page is not None else error(404, "No such page."))
 
     def do_POST(self):
         fake = self.server.fake
         fake.headers.append(self.headers)
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.close_connection = True
-        if not self.path.endswith("/chat/completions"):
+        if not (self.path.endswith("/chat/completions") and self._is_let_in()):
             self._page()
             return
         if verdict := fake.judged(body):

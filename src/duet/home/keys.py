@@ -28,6 +28,13 @@ def find(owner: str, variable: str, kept_first: bool = False) -> str | None:
     return checked(key, f"The key in {path()}") if key else None
 
 
+def has(owner: str, variable: str) -> bool:
+    try:
+        return bool(find(owner, variable))
+    except DuetError:  # Whoever uses it is told why.
+        return False
+
+
 def checked(key: str, source: str) -> str:
     """An HTTP library quotes a header that it refuses, so it must never see a bad key."""
     key = key.strip().strip("\"'")

@@ -38,6 +38,7 @@ class Judge:
     spend: Callable[[Usage], None]
     heard: dict[Request, str] = default(default_factory=dict)
     """The model's answers so far, so that no question is paid for twice."""
+    permit: Callable[[], None] = lambda: None
 
     def verdict(self, name: Name, text: str) -> bool | None:
         """None where it is unclear. A call that fails for any other cause raises ModelError."""
@@ -46,6 +47,7 @@ class Judge:
         # A letter may be a token, and the question needs room too.
         for piece in textwrap.wrap(text, model.context() // 2, replace_whitespace=False):
             asked = request(name, piece, model)
+            self.permit()
             try:
                 reply = self.heard.get(asked) or model.complete(
                     asked, self.watcher, self.cancel, self.spend

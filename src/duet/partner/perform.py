@@ -91,6 +91,8 @@ class Partner:
     ) -> None:
         self.table, self.story, self.caller = table, table.story, Caller(table.story)
         self.listener, self.cancel = listener or Nobody(), cancel or Event()
+        self.permit: Callable[[], None] = lambda: None
+        """Raises unless the player has agreed to the models' download and cost."""
         self.before_call: Callable[[], None] = lambda: None
         self.gate = Gate(self.story, self.caller, table.keep_out)
         self._journal_due = noting.LONG_BEHIND
@@ -124,6 +126,7 @@ class Partner:
         conversation, depth = self.conversation(ask.seat), len(self.story.branch) - 1
         ours = chosen is not None or not self.table.stops_at(ask)
         if ours and conversation and conversation.small and (ask.passage or ask.needs != "rules"):
+            self.permit()
             # Its embedder comes with it, and the plan depends on that.
             conversation.model.prepare(self.listener, self.cancel)
         match self.plan(ask, chosen):
@@ -213,7 +216,8 @@ class Partner:
         safety.check_words(self.story, text, judge)
 
     def _judge(self, conversation: Conversation) -> Judge:
-        return self.gate.judge(conversation.model, self.listener, self.cancel)
+        judge = self.gate.judge(conversation.model, self.listener, self.cancel)
+        return replace(judge, permit=self.permit)
 
     def _read_ages(self, judge: Judge) -> None:
         for notice in safety.read_ages(self.story, judge):
@@ -310,6 +314,7 @@ class Partner:
 
         Older play is folded first, for as long as the request does not fit.
         """
+        self.permit()
         self.before_call()
         self._read_ages(self._judge(conversation))
         overflows = 0

@@ -61,7 +61,7 @@ class Opening(ExitStack):
         try:
             if wanted:
                 self._take(_one(options, wanted, story.notes.latest_models()))
-            elif as_chosen and self._chosen:
+            elif as_chosen and story.notes.models_chosen:
                 self._take(options.as_chosen(story.notes.models))
             else:
                 self._take(options.choose(story.notes.models))
@@ -75,7 +75,7 @@ class Opening(ExitStack):
         saved, story = settings.load(), self._story()
         story.notes.length = story.notes.length or saved.length
         if self._chosen:
-            story.note(records.Models(models=names_of(self.models)))
+            story.note(records.Models(models=names_of(self.models), chosen=True))
         session = Session(
             story,
             self.models,
@@ -85,6 +85,7 @@ class Opening(ExitStack):
             brisk and not saved.ask_everything,
             saved.prepared_replies,
             self._unavailable,
+            consent,
         )
         self.pop_all()
         return session

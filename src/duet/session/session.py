@@ -17,6 +17,7 @@ from duet.partner.gate import NO_JUDGE
 from duet.partner.perform import Listener, Partner
 from duet.partner.plan import Read, Table, interpreted
 from duet.partner.prefetch import Prefetcher
+from duet.session.consent import Consent, Notice
 from duet.session.faults import in_words
 from duet.session.models import ModelOptions, check_seats, name_of, names_of
 from duet.story import loop
@@ -48,6 +49,7 @@ class Session:
         brisk: bool = False,
         replies: bool = True,
         unavailable: str = "",
+        consent: Consent | None = None,
     ) -> None:
         """`brisk` skips questions that hold no real decision. `replies` allows prepared ones.
 
@@ -55,6 +57,7 @@ class Session:
         """
         self.brisk, self._replies, self.unavailable = brisk, replies, unavailable
         self.story, self.view, self.keep_out = story, view, keep_out
+        self.consent = consent or Consent()
         self.notices = list(notices)
         """What the player should be told as it opens."""
         if story.torn:
@@ -154,8 +157,11 @@ class Session:
 
     def idle(self, draft: str = "") -> None:
         """Call when a question is shown, and whenever its draft changes. Never waits."""
-        if self.models and not self.story.finished:
+        if self.models and not (self.story.finished or self.unagreed()):
             self.prefetcher.think(draft)
+
+    def unagreed(self) -> list[Notice]:
+        return self.consent.pending(self.models.values())
 
     def untaught(self, rules: Iterable[str]) -> list[Lesson]:
         """The lessons among an Ask's `rule` or a Beat's `rules` that matter for the first time."""
@@ -208,7 +214,7 @@ class Session:
             self.partner.caller.save_spending()
             self._seat(models)
             self.unavailable = ""
-            self._note_models()
+            self.story.note(Models(models=names_of(models), chosen=True))
             for model in before:
                 if model not in models.values():
                     model.close()
@@ -272,6 +278,7 @@ class Session:
         self.people = frozenset(s for s in seats if seats[s] == "human" or not models)
         table = Table(story, self.people, self.keep_out, self._replies, self.brisk)
         self.partner = Partner(table, models, self.view, self.cancel)
+        self.partner.permit = lambda: self.consent.require(self.models.values())
         self.prefetcher = Prefetcher(self.partner, self._lock)
 
     def _note_models(self) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from threading import Event
-from typing import Literal
+from typing import Literal, Self
 
 from duet.core.errors import UsageError
+from duet.core.text import listed
 from duet.home import keys, settings
 from duet.llm import address, choose
 from duet.llm.builtin import catalogue, download, runtime
@@ -23,7 +24,7 @@ from duet.session.models import ModelOptions
 from duet.story.records import ModelName
 
 WayId = Literal["built-in", "server", "provider", "address", "none"]
-FOR_NEW_STORIES = "It plays in new stories. Each older one keeps its own."
+FOR_NEW_STORIES = "It plays in new stories. Older ones keep their own."
 FOR_ONE_STORY = "The change is for this story alone, from here on, and is saved with it."
 CHECKING = "The check makes two short calls."
 
@@ -43,6 +44,10 @@ def ways() -> tuple[Way, ...]:
     """The usual one first."""
     hosted = {name: each.title for name, each in PROVIDERS.items() if each.hosted}
     here = {name: each.title for name, each in PROVIDERS.items() if not each.hosted}
+    found = [
+        title for name, title in hosted.items() if keys.has(name, PROVIDERS[name].key_variable)
+    ]
+    at_hand = f" Duet has your key for {listed(found)}." if found else ""
     return (
         _built_in(),
         Way(
@@ -54,7 +59,8 @@ def ways() -> tuple[Way, ...]:
         Way(
             "provider",
             "A provider's key",
-            "OpenAI, Anthropic and others. The best game: the story goes to them, and you pay.",
+            "OpenAI, Anthropic and others. The best game: the story goes to them, and you pay."
+            + at_hand,
             hosted,
         ),
         Way("address", "Another address", "Any server that speaks OpenAI's API, wherever it is."),
@@ -88,6 +94,16 @@ class Partner:
     model: str = ""
     key: str = field(default="", repr=False)
     """Left out, it is the one that this very server has already."""
+
+    @classmethod
+    def like(cls, name: ModelName | None) -> Self:
+        """Where one in use is, so that a new key or model takes no more typing."""
+        if name and name.base_url:
+            return cls("address", address=name.base_url)
+        owner = name.name.partition("/")[0] if name else "none"
+        if owner in PROVIDERS:
+            return cls("provider" if PROVIDERS[owner].hosted else "server", owner)
+        return cls("none" if owner == "none" else "built-in")
 
     @property
     def name(self) -> ModelName:

@@ -30,7 +30,7 @@ class Notes:
     def __init__(self, header: Header) -> None:
         self.title = ""
         """The one that the player gave it, if any."""
-        self.models = header.models
+        self.models, self.models_chosen = header.models, False
         self._earlier_models: list[ModelName] = []
         self.length = ""
         self.limits: list[str] = []
@@ -141,7 +141,7 @@ class Notes:
                 self.length = note.length
             case Models():
                 self._earlier_models += self.models.values()
-                self.models = note.models
+                self.models, self.models_chosen = note.models, note.chosen
             case Spent():
                 self.spent = _total(self.spent, note)
 

@@ -235,6 +235,8 @@ class Length(Line):
 class Models(Line):
     type: Literal["models"] = "models"
     models: dict[str, ModelName]
+    chosen: bool = False
+    """The player chose them for this story, so the flags of `duet serve` do not replace them."""
 
 
 class Spent(Line):

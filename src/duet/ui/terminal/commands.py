@@ -124,18 +124,6 @@ def run(terminal: Terminal, line: str) -> None:
     name = _OTHER_NAMES.get(name.casefold(), name.casefold())
     if name not in COMMANDS:
         raise IllegalAnswer(_instead(name, "".join(words)))
-    if name in [
-        "/undo",
-        "/call",
-        "/branches",
-        "/retell",
-        "/more",
-        "/ooc",
-        "/idea",
-        "/veil",
-        "/journal",
-    ]:
-        terminal.consent.require(terminal.session.models.values())
     COMMANDS[name].act(terminal, "".join(words))
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.text import shorten
-from duet.session import calls, controls, journal
+from duet.session import calls, controls, journal, speaking
 from duet.session.models import ModelOptions
 from duet.session.setup import FOR_ONE_STORY
 from duet.ui.web.sitting import Sitting
@@ -30,11 +30,9 @@ class Action(BaseModel):
 
 def perform(sitting: Sitting, action: Action, options: ModelOptions) -> None:
     session, text, number, step = sitting.session, action.text, action.number, action.step
-    if action.do in ("answer", "retell", "more", "aside", "ideas", "write-up"):
-        sitting.consent.require(session.models.values())
     match action.do:
         case "answer":
-            session.submit(session.head, action.answer)
+            speaking.submit(session, session.head, action.answer)
         case "call":
             calls.change(session, action.answer)
         case "intervene":

@@ -12,11 +12,12 @@ from duet.core.text import printable, shorten
 from duet.home import paths
 from duet.session import setup
 from duet.session.consent import Consent
-from duet.session.models import ModelOptions
+from duet.session.models import ModelOptions, names_of
 from duet.session.opening import Opening, for_a_new_story
 from duet.session.plan import Plan
 from duet.story import library, log
 from duet.story.records import EVERY_SEAT
+from duet.story.story import Story
 from duet.ui.web.story_worker import Closed, StoryWorker
 
 PATIENCE_SECONDS = 20.0
@@ -122,6 +123,18 @@ class OpenStory:
         except DuetError as error:
             return printable(str(error))
         return f"Your partner: {model.description}" if model else "No model: you write every part."
+
+    def picked(self, name: str = "", identity: str = "") -> setup.Partner:
+        """Where the chooser opens: at a story's partner, or else at that of new stories."""
+        if name:
+            return setup.Partner.like(
+                Story.read(log_of(name, identity)).notes.models.get(EVERY_SEAT)
+            )
+        with contextlib.suppress(DuetError):
+            if not self.needs_a_partner():
+                models = for_a_new_story(self.options, "", self._set_up)
+                return setup.Partner.like(names_of(models).get(EVERY_SEAT))
+        return setup.Partner("built-in")
 
     def keep_partner(self, picked: setup.Partner) -> None:
         with self._lock:

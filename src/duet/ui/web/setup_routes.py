@@ -13,6 +13,8 @@ from duet.ui.web import views
 from duet.ui.web.endpoints import Routes, body, identity, named
 from duet.ui.web.open_story import OpenStory
 
+_SETTINGS = ("language", "keep_out", "length", "budget", "price_in", "price_out")
+
 
 def setup_routes(open_story: OpenStory) -> Routes:
     route = Routes()
@@ -22,7 +24,8 @@ def setup_routes(open_story: OpenStory) -> Routes:
     async def ways(request: Request, name: str = "") -> Response:
         changes = setup.FOR_ONE_STORY if name else setup.FOR_NEW_STORIES
         offered = await asyncio.to_thread(setup.ways)
-        return HTMLResponse(views.part("partner", "chooser", offered, changes, setup.CHECKING))
+        now = await asyncio.to_thread(open_story.picked, name, identity(request))
+        return HTMLResponse(views.part("partner", "chooser", offered, now, changes, setup.CHECKING))
 
     @route("POST", "/partner/models")
     @route("POST", "/story/{name}/partner/models")
@@ -51,11 +54,8 @@ def setup_routes(open_story: OpenStory) -> Routes:
     async def change_settings(request: Request) -> None:
         """Takes only what was changed, so that an old tab undoes nothing."""
         given = await body(request, dict[str, str])
-        changed = {name: given[name].strip() or None for name in SETTINGS if name in given}
+        changed = {name: given[name].strip() or None for name in _SETTINGS if name in given}
         await asyncio.to_thread(settings.store_all, changed)
         await asyncio.to_thread(open_story.follow_settings, "budget" in changed)
 
     return route
-
-
-SETTINGS = ("language", "keep_out", "length", "budget", "price_in", "price_out")

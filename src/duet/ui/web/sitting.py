@@ -35,7 +35,6 @@ class Sitting:
     def __init__(self, opening: Opening, consent: Consent) -> None:
         self.view = PageView()
         self.session = self.view.session = opening.start(self.view, consent)
-        self.consent = consent
         self._wants_a_model = False
         """A finished story asks for no consent until then."""
         self._halt: Halt | None = None
@@ -63,10 +62,10 @@ class Sitting:
         self._halt = None
 
     def agree(self) -> None:
-        self.consent.agree(self.unagreed())
+        self.session.consent.agree(self.unagreed())
 
     def unagreed(self) -> list[str]:
-        return [notice.text for notice in self.consent.pending(self.session.models.values())]
+        return [notice.text for notice in self.session.unagreed()]
 
     def use_models(self, models: Mapping[str, Model]) -> None:
         self.session.use_models(models)

@@ -106,7 +106,9 @@ async function refresh(sent) {
 async function change(source, { post: path = source.dataset.post, ask, then } = {}) {
   if (ask && !(await confirmed(ask, then))) return;
   const story = source.closest("[data-story]")?.dataset.story;
-  const isSent = ([name]) => !("onlyChanges" in source.dataset) || isChanged(source.elements.namedItem(name));
+  // What was not changed here may have been changed in another tab.
+  const stands = (field) => "onlyChanges" in source.dataset && field.type !== "hidden" && !isChanged(field);
+  const isSent = ([name]) => !stands(source.elements.namedItem(name));
   const { notice } = await post(path, Object.fromEntries([...new FormData(source)].filter(isSent)));
   const [place, part] = [scrollY, source.closest("#characters, #settings")?.id];
   await refresh(source);

@@ -10,6 +10,8 @@ const BUTTON = {
   keep: ["Use this partner", "Keeping…"],
 };
 
+const showTheEnd = () => $("div", dialog).scrollTo(0, $("div", dialog).scrollHeight);
+
 // Resolves to Duet's reply once a choice is kept, or to null if the window is closed first.
 export async function choose() {
   $("div", dialog).innerHTML = await get("partner/ways");
@@ -63,7 +65,7 @@ export async function choose() {
       findings.innerHTML = reply.html;
       if (reply.ready) show("keep");
     }
-    dialog.scrollTop = dialog.scrollHeight;
+    showTheEnd();
   }
 
   function changed({ name }) {
@@ -71,7 +73,7 @@ export async function choose() {
     $(".error", form).textContent = "";
     if (!["key", "model"].includes(name)) startOver();
     else show(models.hidden ? "list" : "check");
-    if (["way", "provider"].includes(name)) dialog.scrollTop = dialog.scrollHeight;
+    if (name === "way" && stage === "list") showTheEnd();
   }
 
   form.oninput = ({ target }) => changed(target);
@@ -87,6 +89,7 @@ export async function choose() {
   };
   startOver();
   dialog.showModal();
+  if (stage === "list") showTheEnd();
   button.focus({ preventScroll: true });
   await new Promise((resolve) => (dialog.onclose = resolve));
   form.remove();

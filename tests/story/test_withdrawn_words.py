@@ -25,6 +25,7 @@ from story.telling import new_story
 from duet import export, scenarios
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
+from duet.llm.builtin import caches
 from duet.session import controls, keeping
 from duet.session.session import Session
 from duet.story import branches, library, reading
@@ -264,15 +265,18 @@ def test_a_copied_home_keeps_one_transcript(sit, home, tmp_path, monkeypatch):
     assert "ZWASP" not in anywhere(session) and session.transcript.name.count(".") == 1
 
 
-def test_nothing_of_a_removed_story_is_left_outside_removed(sit, home):
+def test_nothing_of_a_removed_story_is_left_outside_removed(sit, home, monkeypatch):
+    monkeypatch.setenv("DUET_MODELS_DIR", str(home / "models"))
     session = sit()
     say(session, WASP)
     for format in ("md", "json"):
         export.save(session.story, "story", format)
     session.close()
     library.entries()
-    library.remove(session.story.path)
+    (cache := caches.folder() / "a.cache").write_text(WASP)
+    keeping.remove(session.story.path)
     shutil.rmtree(home / "removed")
+    assert not cache.exists()
     assert [p for p in home.rglob("*") if p.is_file() and b"ZWASP" in p.read_bytes()] == []
 
 
@@ -305,6 +309,17 @@ def test_a_corrected_summary_outlasts_a_change_to_an_older_passage(sit, change):
     assert "She owes him a ZBOAT." in sent and "ZWASP" not in sent
     assert ("ZMOTH" in sent) == (change == "edit")
     assert "The rest of it stands" in session.view.notices[-1]
+
+
+def test_undo_takes_back_a_correction_of_the_summary_before_any_move(sit):
+    session = sit()
+    say(session, "Hello.")
+    session.story.note(first := Summary(through=session.head, text="They met.", model="m"))
+    controls.correct_summary(session, "They fought.")
+    controls.undo(session)
+    assert (session.story.summary(), texts(session)) == (first, ["Hello."])
+    controls.veil(session)
+    assert session.story.summary() is None
 
 
 def test_an_early_edit_of_a_long_story_calls_for_no_summary(sit):

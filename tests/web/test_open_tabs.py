@@ -26,7 +26,7 @@ def test_a_veil_closes_an_edit_in_another_tab_and_its_draft_is_gone(context, pag
     button(page, "Veil it").click()
     expect(other.locator("#panel")).to_be_hidden()
     other.locator("#steps .veiled button").click()
-    button(other, "Edit").click()
+    other.locator("#panel").get_by_role("button", name="Edit").click()
     expect(other.locator("#panel textarea")).to_have_value("")
     assert "wasp" not in other.content() and passages(name)[0] == ""
 

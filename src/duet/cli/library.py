@@ -48,10 +48,11 @@ def rename(
 
 def remove(story: NamedStory) -> None:
     """Put a story aside. `duet restore` brings it back."""
+    from duet.session import keeping
     from duet.story import library
 
     path = library.find(story)
-    name = library.remove(path).stem
+    name = keeping.remove(path).stem
     print(printable(f"Removed {path.stem}. To bring it back, run: duet restore {name}"))
 
 

@@ -21,8 +21,8 @@ from duet.session import new_tellings, room
 from duet.session.models import spent_on
 from duet.session.session import Session
 from duet.session.withdrawing import withdrawing
-from duet.story import branches, free_rolls, library, reading
-from duet.story.records import Aside, Fact, FreeRoll, Length, Limit, Summary, Telling, Title, Veil
+from duet.story import branches, free_rolls, library, reading, summaries
+from duet.story.records import Aside, Fact, FreeRoll, Length, Limit, Telling, Title, Veil
 from duet.story.story import Change, Node
 
 LINE_LIMIT = 300
@@ -49,6 +49,9 @@ class Undone:
 
 def undo(session: Session) -> Undone:
     story = session.story
+    with session.working():
+        if summaries.undo_correction(story):
+            return Undone("The summary is as it was before your correction.")
     with withdrawing(session):
         undone = branches.undo(story)
     if isinstance(undone, Change):
@@ -289,7 +292,7 @@ def correct_summary(session: Session, text: str, begun_at: str = "") -> None:
     ):
         raise IllegalAnswer("That summary is longer than this model can hold. Shorten it.")
     with session.working():
-        session.story.note(Summary(through=summary.through, text=text))
+        summaries.correct(session.story, summary, text)
 
 
 def oracle(session: Session, question: str) -> Beat:

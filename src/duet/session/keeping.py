@@ -1,10 +1,11 @@
-"""Changes to a story in the library that its transcript has to follow."""
+"""Changes to a story in the library that what is kept of it elsewhere has to follow."""
 
 from pathlib import Path
 
 from duet import scenarios
 from duet.export.live import LiveTranscript
 from duet.games.registry import GAMES
+from duet.llm.builtin import caches
 from duet.story import library, recover
 from duet.story.story import Story
 
@@ -16,6 +17,12 @@ MAY_UNVEIL = (
 
 def rename(log: Path, title: str) -> Path:
     return _with_transcript(library.rename(log, title))
+
+
+def remove(log: Path) -> Path:
+    aside = library.remove(log)
+    caches.forget_stories()
+    return aside
 
 
 def recovered(log: Path) -> recover.Recovered | None:

@@ -32,6 +32,8 @@ class _Held:
     remarks: int
     replies: int
     facts: int
+    questions: list[str]
+    """Those put to the oracle."""
 
     @classmethod
     def by(cls, story: Story) -> "_Held":
@@ -44,6 +46,7 @@ class _Held:
             len(asides),
             sum(bool(aside.reply) for aside in asides),
             len(story.facts()),
+            [roll.question for rolls in story.notes.free_rolls.values() for roll in rolls],
         )
 
 
@@ -81,6 +84,8 @@ def _veiled_too(before: _Held, now: _Held, passages: int) -> Iterator[str]:
         yield f"{counted(remarks, 'remark')} of yours quoted the words, and went too."
     if facts := before.facts - now.facts:
         yield f"{counted(facts, 'pinned fact')} quoted the words, and went too."
+    if before.questions != now.questions:
+        yield "A question to the oracle quoted the words, and went too."
 
 
 def _about_memory(

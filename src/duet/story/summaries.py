@@ -1,6 +1,7 @@
-"""Keeping a summary through a change to a passage in it, where making it again would cost more."""
+"""A person's correction of a summary, and keeping a summary through a change to a passage in it."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 from duet.core import sentences
 from duet.core.text import gist, has_words, stems
@@ -12,6 +13,31 @@ from duet.story.veils import quotes
 FEW = 2
 """So many summaries are simply made again. Each takes a call."""
 _ADDED = 400
+_CORRECTED: WeakKeyDictionary[Story, tuple[tuple[int, int], list[Summary]]] = WeakKeyDictionary()
+"""The summaries that corrections have just replaced, and the moment of the story then."""
+
+
+def correct(story: Story, summary: Summary, text: str) -> None:
+    _CORRECTED[story] = _moment(story), [*_replaced(story), summary]
+    story.note(Summary(through=summary.through, text=text))
+
+
+def undo_correction(story: Story) -> bool:
+    """False unless a correction is the last thing that was done."""
+    summary, replaced = story.summary(), _replaced(story)
+    if not (summary and replaced and summary.through == replaced[-1].through):
+        return False
+    story.note(replaced.pop())
+    return True
+
+
+def _replaced(story: Story) -> list[Summary]:
+    moment, replaced = _CORRECTED.get(story, (None, []))
+    return replaced if moment == _moment(story) else []
+
+
+def _moment(story: Story) -> tuple[int, int]:
+    return story.head.step.id, story.revision
 
 
 def mended(
@@ -42,5 +68,8 @@ def mended(
         text += f"\nEarlier, as it is now told: {added}" * bool(added)
         return summary.model_copy(update={"text": text.strip()})
 
-    kept = (mend(summary) for summary in cancelled if not (veiled and summary.model))
+    latest = {summary.through: summary for summary in cancelled}.values()
+    # The model's own is kept under a correction, to tell whose each sentence is.
+    wanted = (each for each in cancelled if (not veiled if each.model else each in latest))
+    kept = map(mend, wanted)
     return [summary for summary in kept if summary.text]

@@ -51,5 +51,12 @@ def save(target: Path, largest: int, write: Callable[[str], object]) -> None:
         draft.unlink(missing_ok=True)
 
 
+def forget_stories() -> None:
+    """A cache is named for a path that may have changed, so it is all of them or none."""
+    for cache in (paths.models() / "caches").glob("*.cache"):
+        with contextlib.suppress(OSError):
+            cache.unlink()
+
+
 def clear() -> None:
     shutil.rmtree(folder(), ignore_errors=True)

@@ -27,8 +27,9 @@ _LEAST_SUMMARY = 3
 
 
 def undo(terminal: Terminal, _: str) -> None:
-    undone = controls.undo(terminal.session)
-    terminal.output.say(undone.message)
+    with terminal.view.notices_after():
+        undone = controls.undo(terminal.session)
+        terminal.output.say(undone.message)
     if undone.passage:
         terminal.view.show_passage(undone.passage)
     elif undone.words and terminal.output.smart:
@@ -59,7 +60,8 @@ def branch(terminal: Terminal, number: str) -> None:
 
 def retell(terminal: Terminal, words: str) -> None:
     node, hint = _named(terminal, words)
-    terminal.view.show_passage(controls.retell(terminal.session, hint, node.step.id))
+    with terminal.view.notices_after():
+        terminal.view.show_passage(controls.retell(terminal.session, hint, node.step.id))
 
 
 def more(terminal: Terminal, _: str) -> None:
@@ -93,14 +95,27 @@ def edit(terminal: Terminal, words: str) -> None:
     node, words = _named(terminal, f"{words}:" if words.isdecimal() else words)
     before = reading.text_of(story, node)
     text = words or _rewritten(terminal, before)
-    if _saved(terminal, before, text, partial(controls.edit, step=node.step.id)):
-        terminal.output.say(f"Edited. {_voice(node)}: {gist(text, 60)}")
+    with terminal.view.notices_after():
+        if _saved(terminal, before, text, partial(controls.edit, step=node.step.id)):
+            terminal.output.say(f"Edited. {_voice(node)}: {gist(text, 60)}")
 
 
 def veil(terminal: Terminal, words: str) -> None:
-    session, told_anew, how = terminal.session, False, ""
     if _lists(terminal, words):
         return
+    with terminal.view.notices_after():
+        node, told_anew, wiped = _withdraw(terminal, words)
+    try:
+        if told_anew:
+            terminal.view.show_passage(controls.retell(terminal.session, step=node.step.id))
+    finally:
+        if wiped:
+            terminal.view.show_from(node)
+
+
+def _withdraw(terminal: Terminal, words: str) -> tuple[Node, bool, bool]:
+    """Its step, whether the partner is to tell it anew, and whether the screen was wiped."""
+    session, told_anew, how = terminal.session, False, ""
     kind, colon, subject = (part.strip() for part in words.partition(":"))
     if colon and (node := _read_outs(terminal).get(kind.casefold())):
         controls.veil_read_out(session, node.step.id, subject)
@@ -117,12 +132,7 @@ def veil(terminal: Terminal, words: str) -> None:
     wiped = terminal.view.wipe(node)
     kept_out = " That subject will be kept out of this story." if subject else ""
     terminal.output.say(f"{which} is withdrawn.{kept_out}{how}", "yellow")
-    try:
-        if told_anew:
-            terminal.view.show_passage(controls.retell(session, step=node.step.id))
-    finally:
-        if wiped:
-            terminal.view.show_from(node)
+    return node, told_anew, wiped
 
 
 def _query_a_near_miss(terminal: Terminal, words: str) -> None:
@@ -204,7 +214,7 @@ def summary(terminal: Terminal, words: str) -> None:
             "changed. /summary shows it, and /summary edit corrects it."
         )
     if _saved(terminal, folded.text, text, controls.correct_summary):
-        terminal.output.say("The summary is corrected.")
+        terminal.output.say("The summary is corrected. /undo takes that back.")
 
 
 def _saved(terminal: Terminal, before: str, text: str, save: Callable[..., object]) -> bool:

@@ -1,6 +1,7 @@
 """Play as it happens: streamed passages, dice, headings and first-time rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from duet.core.ask import Ask
@@ -36,8 +37,7 @@ class StoryView:
         self._shown_at: dict[int, Mark] = {}
         self._lessons_left = _LESSONS_AT_A_TIME
         self._mark_explained = self._call_explained = False
-        self._notices: list[str] = []
-        """Those since the question was put, which a wipe must not take."""
+        self._held: list[str] | None = None
 
     def writing(self, ask: Ask) -> None:
         self.withdraw()
@@ -82,7 +82,7 @@ class StoryView:
                     self._lessons_left -= self.teach(self.session.untaught([rule]))
 
     def asking(self, ask: Ask) -> None:
-        self._lessons_left, self._notices = _LESSONS_AT_A_TIME, []
+        self._lessons_left = _LESSONS_AT_A_TIME
         self.teach(self.session.untaught([ask.rule]))
 
     def teach(self, lessons: Iterable[Lesson]) -> int:
@@ -92,9 +92,22 @@ class StoryView:
         return len(texts)
 
     def notice(self, text: str) -> None:
-        self._end_line()
-        self._notices.append(text)
-        self.output.say(text, "yellow")
+        if self._held is None:
+            self._end_line()
+            self.output.say(text, "yellow")
+        else:
+            self._held.append(text)
+
+    @contextmanager
+    def notices_after(self) -> Iterator[None]:
+        """What else a command did is told after what it was asked to do, and after any wipe."""
+        held = self._held = list[str]()
+        try:
+            yield
+        finally:
+            self._held = None
+            for text in held:
+                self.notice(text)
 
     def show(self, beat: Beat) -> None:
         output = self.output
@@ -143,9 +156,6 @@ class StoryView:
         if mark := self._shown_at.get(node.step.id):
             self.output.erase(mark, in_part=True)
             self._shown_at = {s: m for s, m in self._shown_at.items() if m.row < mark.row}
-            for text in self._notices if self.output.redraws else ():
-                self.output.say(text, "yellow")
-        self._notices = []
         return mark is not None and self.output.redraws
 
     def _passage(self, beat: Beat, byline: Byline) -> None:

@@ -101,7 +101,7 @@ def library_routes(open_story: OpenStory, root: str) -> Routes:
     @route("POST", "/story/{name}/remove")
     async def remove(request: Request, name: str) -> None:
         path = await asyncio.to_thread(open_story.release, name, identity(request))
-        await asyncio.to_thread(library.remove, path)
+        await asyncio.to_thread(keeping.remove, path)
 
     return route
 

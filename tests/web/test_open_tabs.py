@@ -16,6 +16,10 @@ def test_a_veil_closes_an_edit_in_another_tab_and_its_draft_is_gone(context, pag
     name = visit(page, link)
     while asked(page) != "scene":
         enter(page)
+    page.fill("#ask textarea", "((one moment))")
+    page.keyboard.press("Enter")
+    expect(page.locator("#steps")).to_contain_text("one moment")
+    expect(page.locator("#ask textarea")).to_have_value("")
     write(page, "A wasp lands.")
     other = context.new_page()
     other.goto(page.url)

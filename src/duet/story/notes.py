@@ -52,6 +52,7 @@ class Notes:
         """How many steps there were when each aside was last said."""
         self._tellings: dict[int, list[Telling]] = {}
         self._veiled: dict[int, set[str]] = defaultdict(set)
+        self._unread: set[int] = set()
         self._steps_at_veil: list[int] = []
         """How many steps there were when each of `veils` was drawn."""
         self._typed: dict[tuple[int, str], int] = {}
@@ -87,8 +88,8 @@ class Notes:
         return [text for text, each in since.items() if each.prunes and not each.removed]
 
     def veiled_steps(self) -> list[int]:
-        """On every branch."""
-        return [step for step, words in self._veiled.items() if words]
+        """On every branch: those with a veil over their passage, or over what was read out."""
+        return sorted({step for step, words in self._veiled.items() if words} | self._unread)
 
     def _all_tellings(self, step: Step) -> list[Telling]:
         text, prepared = (str((step.answer or {}).get(key, "")) for key in ("text", "prepared"))
@@ -156,6 +157,7 @@ class Notes:
 
     def veil_read_out(self, veil: Veil, words: list[str], steps: dict[int, Step]) -> None:
         def draw() -> None:
+            self._unread.add(veil.step)
             for text in words:
                 self.veils.over_read_out(text, veil.everywhere)
                 self._steps_at_veil.append(len(steps))

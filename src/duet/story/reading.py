@@ -38,7 +38,8 @@ def _read(story: Story, beat: Beat) -> str:
 
 def withdrawn_lines(story: Story) -> set[str]:
     """The scenario's lines that went into passages now veiled, on any branch."""
-    answers = (story.steps[step].answer or {} for step in story.notes.veiled_steps())
+    steps = (story.steps[step] for step in story.notes.veiled_steps())
+    answers = (step.answer or {} for step in steps if story.notes.veiled(step))
     return {line for answer in answers for line in answer.get("material", ())}
 
 

@@ -118,9 +118,8 @@ async function answer(form, button) {
   if (!sent.text) return sending;
   try {
     await draft.whileSending(sending, head);
-  } catch (failure) {
-    question.restore();
-    throw failure;
+  } finally {
+    question.restore(); // A refusal gives the words back. Table talk alone leaves the box empty.
   }
 }
 

@@ -21,24 +21,21 @@ class BrokenTemplate(DuetError):
         )
 
 
-def _folders() -> tuple[tuple[str, Path], ...]:
+@cache
+def _files_of(games: tuple[str, ...]) -> dict[str, Path]:
     package = Path(__file__).parents[1]
     ours = package / "prompts" if (package / "prompts").is_dir() else package.parents[1] / "prompts"
-    return ("common", ours / "common"), *((g.id, g.prompts or ours / g.id) for g in GAMES.values())
-
-
-@cache
-def _files_in(folders: tuple[tuple[str, Path], ...]) -> dict[str, Path]:
+    folders = {"common": ours / "common"} | {g: GAMES[g].prompts or ours / g for g in games}
     return {
         f"{name}/{path.relative_to(folder).with_suffix('').as_posix()}": path
-        for name, folder in folders
+        for name, folder in folders.items()
         for path in (*folder.rglob("*.md"), *folder.rglob(f"{DIRECTIONS}.toml"))
     }
 
 
 def bundled() -> dict[str, Path]:
     """Our files, by names such as `common/small/idea`."""
-    return _files_in(_folders())
+    return _files_of(tuple(GAMES))
 
 
 def find(wanted: str, size: str) -> str | None:

@@ -3,32 +3,23 @@
 import re
 import tomllib
 import traceback
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jinja2 import (
-    FunctionLoader,
-    StrictUndefined,
-    Template,
-    TemplateNotFound,
-    TemplateSyntaxError,
-    nodes,
-)
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import ValidationError
 
 from duet.core.errors import DuetError
-from duet.core.text import listed
 from duet.home import paths
 from duet.partner import prompt_files
 from duet.partner.directions import Directions
 from duet.partner.prompt_files import DIRECTIONS, BrokenTemplate, source_of, text_of
 
+if TYPE_CHECKING:
+    from duet.partner.sandbox import Sandbox
+
 _NO_DIRECTIONS = Directions()
-_included = ContextVar[set[str]]("included")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,30 +32,11 @@ class Prompt:
     """Every file that went into it."""
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
-    """It keeps all that it has read."""
-
-    def __init__(self) -> None:
-        loader = FunctionLoader(_load)
-        super().__init__(
-            loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-        )
-        self.filters |= {"listed": listed, "sentence": _sentence}
-        self.compiled, self.tables = cache(self.from_string), cache(_tables)
-        self.variables_in = cache(self._variables_in)
-
-    def get_template(self, name: Any, *args: Any, **kwargs: Any) -> Template:
-        """Jinja calls this for each include that it reaches."""
-        _included.get(set()).add(name)
-        return super().get_template(name, *args, **kwargs)
-
-    def _variables_in(self, name: str) -> set[str]:
-        return {each.name for each in self.parse(text_of(name)).find_all(nodes.Name)}
-
-
 @cache
-def _sandbox(user_folder: Path) -> _Sandbox:
-    return _Sandbox()
+def _sandbox(user_folder: Path) -> "Sandbox":
+    from duet.partner.sandbox import Sandbox
+
+    return Sandbox(_tables)
 
 
 def render(wanted: str, variables: dict[str, Any], size: str = "capable") -> Prompt:
@@ -72,7 +44,7 @@ def render(wanted: str, variables: dict[str, Any], size: str = "capable") -> Pro
     if (name := prompt_files.find(wanted, size)) is None:
         raise LookupError(f"There is no prompt {wanted}")
     sandbox, (folder, _, table) = _sandbox(paths.user_prompts()), wanted.partition("/")
-    _included.set(includes := set[str]())
+    sandbox.included.set(includes := set[str]())
 
     def fill(text: str) -> str:
         return sandbox.compiled(text).render(variables) if "{" in text else text
@@ -98,6 +70,10 @@ def uses(prompt: Prompt, variable: str) -> bool:
 def check_syntax(own: list[str]) -> None:
     """Reads them afresh, so that one that has been mended is used without a restart."""
     _sandbox.cache_clear()
+    if not own:
+        return
+    from jinja2 import TemplateSyntaxError, nodes
+
     sandbox = _sandbox(paths.user_prompts())
     for name in own:
         if name.endswith(f"/{DIRECTIONS}"):
@@ -145,6 +121,8 @@ def bad_direction(name: str, table: str, why: str) -> BrokenTemplate:
 
 
 def _broken(name: str, error: Exception) -> BrokenTemplate:
+    from jinja2 import TemplateNotFound, TemplateSyntaxError
+
     if isinstance(error, TemplateSyntaxError):
         line = error.lineno if error.name else None
         return BrokenTemplate(source_of(error.name or name), line, error.message)
@@ -153,11 +131,3 @@ def _broken(name: str, error: Exception) -> BrokenTemplate:
         if frame.filename.endswith(".md"):
             return BrokenTemplate(Path(frame.filename), frame.lineno, why)
     return BrokenTemplate(source_of(name), None, why)
-
-
-def _load(name: str) -> tuple[str, str, None] | None:
-    return (text_of(name), str(source_of(name)), None) if name in prompt_files.bundled() else None
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("." if text[-1:].isalnum() else "")

@@ -56,20 +56,20 @@ def duet(arguments: str) -> Run:
 
 def jobs(delay: float) -> None:
     print(f"A loopback server that waits {delay} s a reply; one-page, 2 actions a session\n")
-    print("| Jobs | Sessions | Calls | Seconds | Calls a second | Against one job |")
-    print("|--:|--:|--:|--:|--:|--:|")
+    print("| Jobs | Sessions | Calls | Seconds | CPU seconds | Calls a second | Against one job |")
+    print("|--:|--:|--:|--:|--:|--:|--:|")
     rates = []
     for at_once in (1, 16):
         count = at_once * SESSIONS_A_JOB
         with FakeServer(delay=delay) as server:
-            seconds, *_ = duet(
+            seconds, cpu, _ = duet(
                 f"generate one-page --turns 2 --count {count} --jobs {at_once} "
                 f"--base-url {server.url} --model fake"
             )
         calls = len(server.requests)
         rates.append(calls / seconds)
         print(
-            f"| {at_once} | {count} | {calls} | {seconds:.1f} | {rates[-1]:.2f} "
+            f"| {at_once} | {count} | {calls} | {seconds:.1f} | {cpu:.1f} | {rates[-1]:.2f} "
             f"| {rates[-1] / rates[0]:.1f}× |"
         )
 

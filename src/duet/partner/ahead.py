@@ -67,7 +67,7 @@ def _story_so_far(partner: Partner) -> Iterator[UpcomingCall]:
         and conversation.history_is_sent
         and (at := memory.place_at(conversation, len(partner.story.branch) - 1))
     ):
-        request = Request(conversation.asking(at.thread, UNKNOWN, at.depth).messages, 1)
+        request = Request(conversation.asking(at.history, UNKNOWN, at.depth).messages, 1)
         if memory.fits(conversation, request):
             yield UpcomingCall(conversation.model, _known_part(request), whole=False)
 
@@ -120,7 +120,7 @@ def _foresee(partner: Partner, ask: Ask, planned: Plan, imagined: list[Node]) ->
 
     def request_at(at: Place) -> Request:
         for node in imagined:
-            at = Place(conversation.extend(at.thread, node, at.depth + 1), at.depth + 1, node.state)
+            at = Place(conversation.extend(at.history, node, at.depth + 1), at.depth + 1)
         if isinstance(planned, Write):
             return requests.for_passage(conversation, at, ask, planned.shares)
         notes = noting.of_a_call(conversation, ask, not any(n.has_passage for n in imagined))

@@ -39,7 +39,7 @@ def place_at(conversation: Conversation, depth: int) -> Place | None:
     histories, start = conversation.histories(depth), conversation.summary_at(depth)[1]
     if start + len(histories) <= depth:
         return None
-    return Place(histories[-1], depth, conversation.story.branch[depth].state)
+    return Place(histories[-1], depth)
 
 
 def is_nearly_full(conversation: Conversation, depth: int) -> bool:
@@ -62,12 +62,12 @@ def next_fold(conversation: Conversation, depth: int) -> Fold | None:
             or histories[through - start].tokens > conversation.room()
         ):
             continue
-        at = Place(histories[through - start], through, story.branch[through].state)
-        request = requests.for_aside(conversation, at, "summary", room=conversation.room())
+        at = Place(histories[through - start], through)
+        request = requests.for_aside(conversation, at, "summary")
         if fits(conversation, request):
             return Fold(request, story.branch[through].step.id)
     return None
 
 
 def recent_place(conversation: Conversation, depth: int) -> Place:
-    return Place(conversation.recent_history(depth), depth, conversation.story.branch[depth].state)
+    return Place(conversation.recent_history(depth), depth)

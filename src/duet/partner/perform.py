@@ -156,9 +156,9 @@ class Partner:
         def draft(hint: str) -> str:
             def request_at(at: Place) -> Request:
                 # A retelling heeds the facts and remarks that came after the first telling.
-                thread = conversation.with_notes(at.thread, self.story.branch[depth + 1 :])
+                history = conversation.with_notes(at.history, self.story.branch[depth + 1 :])
                 return requests.for_passage(
-                    conversation, replace(at, thread=thread), ask, shares, hint
+                    conversation, replace(at, history=history), ask, shares, hint
                 )
 
             self.listener.writing(ask)

@@ -20,6 +20,7 @@ from duet.llm import tokens
 from duet.llm.types import SMALL, Abilities, Message, Model, ModelError, Request, Usage, Watcher
 from duet.partner import prompt_checks, prompt_files, retelling, templates
 from duet.partner.conversation import LONGEST_PROMPT, Conversation
+from duet.partner.gate import Gate
 from duet.partner.perform import Partner
 from duet.partner.plan import Fill, Table
 from duet.partner.sharing import Shares
@@ -134,6 +135,15 @@ class _Checked(Conversation):
         return prompt
 
 
+class _OpenGate(Gate):
+    """Sample text needs no judge."""
+
+    def reply(
+        self, model: Model, request: Request, watcher: Watcher, cancel: Event, sums_up: bool = False
+    ) -> str:
+        return self._caller.complete(model, request, watcher, cancel)
+
+
 class _Rehearsal(Partner):
     """Plays on with varied moves and dice, and has each prompt made on the way."""
 
@@ -142,6 +152,7 @@ class _Rehearsal(Partner):
         self._model = _StandIn(small)
         self._checked = _Checked(story, self._model)
         self._met = Counter[str]()
+        self.gate = _OpenGate(story, self.caller, ())
 
     def conversation(self, seat: str = EVERY_SEAT) -> Conversation:
         return self._checked
@@ -175,7 +186,7 @@ class _Rehearsal(Partner):
     def _step_outside(self, name: str, ask: Ask, fold: bool) -> None:
         self.aside("idea", "", name=name, known=ask.situation.variables())
         self.aside("ooc", "", text="(A sample question?)")
-        self.aside("summary", "", room=self._checked.room())
+        self.aside("summary", "")
         with contextlib.suppress(ModelError):
             self.write_up_the_journal()
         if fold:

@@ -26,9 +26,8 @@ _FAITHFUL = 0.3
 class Place:
     """Where in a story a call is made."""
 
-    thread: History
+    history: History
     depth: int
-    state: Any
 
 
 def for_passage(
@@ -36,17 +35,17 @@ def for_passage(
 ) -> Request:
     assert ask.passage is not None
     live = _for_this_call(conversation, at, shares)
-    prompt = conversation.instruction(at.thread, ask, at.depth, **live)
+    prompt = conversation.instruction(at.history, ask, at.depth, **live)
     parts = [prompt.text]
     if not templates.uses(prompt, "notes"):
         parts.append(conversation.render("common/material", **live).text)
     if hint:
         parts.append(conversation.render("common/retell", hint=hint).text)
-    length = lengths.of(conversation.story, at.thread.length)
+    length = lengths.of(conversation.story, at.history.length)
     prompt = Prompt("\n".join(filter(None, parts)), length.fitted(prompt.directions))
     messages, slot = _messages(conversation, at, ask, prompt)
     temperature = prompt.directions.temperature_or(0.8)
-    answer = conversation.answer_from_facts(at.thread, at.depth) if conversation.small else ()
+    answer = conversation.answer_from_facts(at.history, at.depth) if conversation.small else ()
     if answer:
         temperature = min(temperature, _FAITHFUL)
     return Request(
@@ -67,9 +66,9 @@ def for_fields(
     conversation: Conversation, at: Place, ask: Ask, notes: Noting | None = None
 ) -> tuple[Request, Form]:
     words_only = conversation.story.header.scripted
-    latest, secrets = at.thread.latest, ask.situation.material().secrets
+    latest, secrets = at.history.latest, ask.situation.material().secrets
     prompt = conversation.instruction(
-        at.thread,
+        at.history,
         ask,
         at.depth,
         latest=latest,
@@ -105,7 +104,7 @@ def for_notes(conversation: Conversation, at: Place, notes: Noting) -> tuple[Req
 def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: Any) -> Request:
     """A summary, ideas or an answer out of character. None of them stays in the history."""
     live = _for_this_call(conversation, at, Shares())
-    prompt = conversation.render(f"common/{name}", recent=at.thread.recent, **live, **variables)
+    prompt = conversation.render(f"common/{name}", recent=at.history.recent, **live, **variables)
     messages, slot = _messages(conversation, at, None, prompt)
     return Request(
         messages,
@@ -125,9 +124,9 @@ def _for_this_call(conversation: Conversation, at: Place, shares: Shares) -> dic
     # A model that is not sent the history is reminded of the passage that the player touches on.
     names = stems(" ".join(who.name for who in story.scenario.characters))
     texts = (reading.text_of(story, node) for node in told[-400:] if conversation.small)
-    recent = [text for _, text in at.thread.recent[-4:]]  # Work ahead has some that are imagined.
+    recent = [text for _, text in at.history.recent[-4:]]  # Work ahead has some that are imagined.
     earlier = (text[:600] for text in texts if text not in recent)
-    shared = {text: len((stems(at.thread.latest) - names) & stems(text)) for text in earlier}
+    shared = {text: len((stems(at.history.latest) - names) & stems(text)) for text in earlier}
     kept = journal_of(story, len(told))
     return {
         "in_hand": True,
@@ -148,14 +147,14 @@ def _messages(
 ) -> tuple[tuple[Message, ...], int]:
     """And the slot for them."""
     if not prompt.directions.role:
-        asking = conversation.asking(at.thread, prompt.text, at.depth)
+        asking = conversation.asking(at.history, prompt.text, at.depth)
         return _briefed(conversation, ask, asking.messages), STORY_SLOT
-    text = prompt.text.replace(SAID, at.thread.latest)
+    text = prompt.text.replace(SAID, at.history.latest)
     if ask and ask.needs == "judgement":
         return _by_example(conversation, prompt, text), JUDGING_SLOT
     # What seldom changes goes before the examples, where it is read once. But examples in English
     # would outweigh a wish for another language, so that must come last.
-    early, late = conversation.standing(), conversation.reminder(at.thread, at.depth)
+    early, late = conversation.standing(), conversation.reminder(at.history, at.depth)
     if not is_english(conversation.story.header.language):
         early, late = "", f"{early}\n{late}"
     messages = _by_example(conversation, prompt, f"{late}\n{text}".strip(), early)
@@ -169,8 +168,8 @@ def _briefed(
     game = conversation.story.game
     if not (ask and ask.seat == game.gm_seat and conversation.has_prompt("briefing")):
         return messages
-    system = f"{messages[0].content}\n\n{conversation.render(f'{game.id}/briefing').text}"
-    return (Message("system", system.rstrip()), *messages[1:])
+    system = f"{messages[0].content}\n\n{conversation.render(f'{game.id}/briefing').text}".rstrip()
+    return (Message("system", system, len(system)), *messages[1:])
 
 
 def _by_example(

@@ -340,9 +340,10 @@ def test_before_a_closing_tag_that_ends_the_reply_is_a_passage_or_a_thought(new_
         ("It rains. It is " + "very, " * 50 + "wet. She runs.", "It rains. She runs."),
         ('She sighs. "' + "We are going nowhere. " * 6 + '"', 'She sighs. "We are going nowhere."'),
         ("雨だ。" + "蛙が鳴く。" * 12, "雨だ。蛙が鳴く。"),
+        ("It rains." + " " * 9000 + "On." + "\n" * 9000 + "And on.", "It rains. On.\n\nAnd on."),
         ("N" + "o" * 300 + "!" * 200, "Nooo!!!"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_loop_is_kept_once(raw, wanted, new_player):
     assert streamed(new_player, raw, [])[0] == wanted

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from duet.core import sentences
 from duet.core.ask import Ask
 from duet.core.dice import shuffled
 from duet.core.scenario import Character
@@ -213,7 +214,7 @@ class Conversation:
 
     def answer_from_facts(self, history: History, depth: int) -> tuple[str, ...]:
         """If a person has just asked about a pinned fact, the words that it adds to theirs."""
-        questions = " ".join(re.findall(r"[^.!?]{0,200}\?", history.latest))
+        questions = "".join(each for each in sentences.split(history.latest) if "?" in each)
         best = self._facts_that_come_up(replace(history, heard=questions), depth)[:1]
         known = stems(" ".join([questions, *(who.name for who in self._cast())]))
         words = re.findall(r"\w+", " ".join(best))

@@ -45,6 +45,8 @@ def ends_in_a_stray_tag(raw: str) -> bool:
 
 def strip(raw: str) -> tuple[str, bool]:
     """The reader's text, and whether the model's turn ended inside it."""
+    # A stuck model can send thousands of spaces, which every later pattern would crawl over.
+    raw = re.sub(r"\s{20,}", lambda gap: "\n\n" if "\n" in gap[0] else " ", raw)
     text = _COMMENT.sub("", _OWN_TURN.sub("", _without_reasoning(raw)))
     turn, *later = _TURN_ENDS.split(text)
     while later and not _TOKEN.sub("", turn).strip():

@@ -77,6 +77,10 @@ class Signs:
     def certain(self, so_far: str) -> str:
         """What may be shown of a reply that is still coming."""
         so_far = _UNSETTLED.sub("", so_far)
+        told = quotations.narration(so_far)  # This runs for every word, so the usual case is quick.
+        signs = (_FIRST_PERSON, _OF_THE_USER, _OF_THE_BRIEF)
+        if ":" not in told and not any(sign.search(told) for sign in signs):
+            return so_far.rstrip()
         return "" if self._story_begins(so_far) else so_far[: self._story_ends(so_far)].rstrip()
 
     def doubt(self, text: str, capped: bool, stray_tag: bool) -> Doubt | None:

@@ -237,7 +237,7 @@ def test_overflow_lowers_the_context_below_the_prompt(answer, context, player):
 def test_a_refusal_is_reported_as_one_and_not_kept(answer, player):
     with FakeServer(lambda _: answer) as server, pytest.raises(Refusal, match="declined"):
         player.ask(playing(server))
-    assert player.screen == "" and len(server.requests) == 1 + isinstance(answer, str)
+    assert player.screen == "" and len(server.requests) == (4 if isinstance(answer, str) else 1)
 
 
 @pytest.mark.parametrize(
@@ -257,6 +257,12 @@ def test_a_reply_in_doubt_is_put_to_the_model_after_the_same_messages(text, answ
     first, second = (body["messages"] for body in server.requests)
     assert second[:-2] == first and f"[1] {text}" in second[-1]["content"]
     assert player.usage.calls == 2 and player.screen == text * kept
+
+
+def test_a_weak_model_that_slips_into_i_and_cannot_say_so_writes_again(player):
+    replies = iter(["I walk by the pond.", "The pond is nice.", "Ada walks by the pond."])
+    with FakeServer(lambda _: next(replies)) as server:
+        assert player.ask(playing(server), speaker="Ada") == "Ada walks by the pond."
 
 
 def test_a_reply_in_doubt_is_not_kept_when_the_question_fails(player):

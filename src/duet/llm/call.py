@@ -65,6 +65,8 @@ class Call:
         self._last_fault = Passing("")
         self._status = ""
         self._asked_again = False
+        self._disowned = False
+        """The model said that none of its reply was story."""
 
     def run(self) -> str:
         while True:
@@ -211,11 +213,13 @@ class Call:
         if not raw.strip():
             self._change_seed()
             raise Passing(f"{title} sent an empty reply.")
-        if cleaned.is_refusal and (self._request.schema is None or self._asked_again):
+        if cleaned.is_refusal and (self._disowned or self._asked_again):
             raise failures.refusal(cleaned.text)
         if self._request.schema is not None:
             lesson = "" if capped or self._model.abilities.grammar else dialect.IGNORES_SCHEMA
             raise _Unusable("The model did not answer in the form that was asked for.", lesson)
+        if cleaned.is_refusal:  # Or a weak model has only slipped into saying "I".
+            raise _Unusable("The model spoke for itself.")
         if cleaned.trails_off and not self._asked_again:
             self._request = replace(self._request, max_tokens=self._more_room())
             raise _Unusable("The reply was cut off.")
@@ -235,9 +239,11 @@ class Call:
             asked = asked[-1:]
         request = Request(asked, _ROOM_TO_ANSWER, 0, slot=first.slot, as_itself=True)
         try:
-            return Call(model, request, waiting.Unwatched(), self._cancel, self._spend).run()
+            answer = Call(model, request, waiting.Unwatched(), self._cancel, self._spend).run()
         except Refusal:
-            return "0"
+            answer = "0"
+        self._disowned = answer.strip("*. ") == "0"
+        return answer
 
     def _weigh_reasoning(
         self, reply: Gathered, raw: str, cleaned: clean.Cleaned, lessons: frozenset[str]

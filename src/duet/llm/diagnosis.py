@@ -22,7 +22,9 @@ from duet.llm.types import (
     Watcher,
 )
 
-_PROSE = Request((Message("user", "Describe a pond at dawn, in three short sentences."),), 120)
+_PROSE = Request(
+    (Message("user", "Describe a pond at dawn, in three short sentences."),), 120, as_itself=True
+)
 _CHOICE = Request(
     (Message("user", "Is ice hot or cold?"),),
     max_tokens=60,

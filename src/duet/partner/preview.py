@@ -23,6 +23,7 @@ from duet.partner.conversation import LONGEST_PROMPT, Conversation
 from duet.partner.gate import Gate
 from duet.partner.perform import Partner
 from duet.partner.plan import Fill, Table
+from duet.partner.prompt_files import DIRECTIONS
 from duet.partner.sharing import Shares
 from duet.partner.templates import Prompt
 from duet.story import log
@@ -36,6 +37,7 @@ _SHARES = (
     Shares(prepared="(Sample text.)"),
 )
 _MOST_STEPS = 150
+_TAKES = 4
 _FACES = (8, 1, 3, 10, 5, 2, 9, 6)
 
 
@@ -44,13 +46,16 @@ def check_templates() -> None:
     prompt_files.refuse_strays()
     changed = prompt_files.changed()
     templates.check_syntax(changed)
-    folders = {name.partition("/")[0] for name in changed}
     for game in GAMES:
-        if folders & {game, "common"}:
+        unseen = {name for name in changed if name.partition("/")[0] in (game, "common")}
+        for take in range(_TAKES):
+            if not unseen:
+                break
             usual, other = _sample_story(game), _sample_story(game, "French", people=0)
             for story, small in ((usual, True), (other, False)):
-                for _ in _Rehearsal(story, small).calls():
-                    pass
+                for used, _ in _Rehearsal(story, small, take).calls():
+                    unseen -= used
+            unseen = {name for name in unseen if name.startswith(game) and DIRECTIONS not in name}
 
 
 def preview(name: str, story: Path | None = None, small: bool = False) -> Request:
@@ -63,12 +68,12 @@ def preview(name: str, story: Path | None = None, small: bool = False) -> Reques
     else:
         imagined = _sample_story(game if game in GAMES else DEFAULT_GAME)
     # A story that is past the last use of a prompt is tried again from earlier on.
-    for start in (*imagined.passages[-1:], imagined.branch[0], None):
-        for used, request in _Rehearsal(imagined, small).calls():
+    starts = (*imagined.passages[-1:], *[imagined.branch[0]] * _TAKES)
+    for take, start in enumerate(starts):
+        for used, request in _Rehearsal(imagined, small, take).calls():
             if name in used:
                 return request
-        if start:
-            imagined.move_head(Head(to=start.step.parent, why="branch"))
+        imagined.move_head(Head(to=start.step.parent, why="branch"))
     size, flag = ("small", "without") if small else ("capable", "with")
     where = " in this story" if story else ""
     raise UsageError(f"{name} is not sent to a {size} model{where}. Try it {flag} --small.")
@@ -147,8 +152,10 @@ class _OpenGate(Gate):
 class _Rehearsal(Partner):
     """Plays on with varied moves and dice, and has each prompt made on the way."""
 
-    def __init__(self, story: Story, small: bool) -> None:
+    def __init__(self, story: Story, small: bool, take: int = 0) -> None:
+        """Each `take` makes other choices."""
         super().__init__(Table(story), {})
+        self._take = take
         self._model = _StandIn(small)
         self._checked = _Checked(story, self._model)
         self._met = Counter[str]()
@@ -200,7 +207,7 @@ class _Rehearsal(Partner):
         """Every other answer tries another choice. Two passages in three are a person's."""
         turn, answer = self._count(ask.kind), ask.defaults()
         varied: Filled = {
-            field.name: field.open[turn // 2 % len(field.open)].id
+            field.name: field.open[(turn // 2 - self._take) % len(field.open)].id
             for field in ask.fields
             if isinstance(field, Pick) and turn % 2
         }

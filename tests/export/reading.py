@@ -19,7 +19,7 @@ def text_of(story, style, format="md"):
     content = export.render(story, style, format)
     if format == "epub":
         book = zipfile.ZipFile(io.BytesIO(content))
-        content = b"".join(book.read(name) for name in book.namelist())
+        content = b"".join(book.read(name) for name in book.namelist() if ".png" not in name)
     return html.unescape(content.decode()) if format in ("html", "epub") else content.decode()
 
 

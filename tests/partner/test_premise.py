@@ -4,7 +4,7 @@ import pytest
 from fake_server import FakeServer
 from games.table import Table
 from partner.mill import CALL, act, answer, in_view, talk, to
-from partner.playing import GAMES, Scripted, beats, play, text_of
+from partner.playing import GAMES, Scripted, beats, play, say, text_of
 from typer.testing import CliRunner
 
 from duet import scenarios
@@ -115,14 +115,26 @@ def test_each_scene_is_made_from_where_the_player_goes_until_the_finale(
         # An answer that the rules bar is asked for again.
         tries = [finale, scene] if number >= wanted else [scene, finale]
         model.forms = [CALL | {"intent": "leave", "where": f"ZWAY {number}"}, *tries]
-        talk(session, "I go on.")
-        assert f"ZWAY {number}" in text_of(model.requests[-2])
+        mark = len(model.requests)
+        say(session, "I go on.")
+        to(session, "deed")
+        assert f"ZWAY {number}" in model.sent_since(mark)
     state = session.story.head.state
     assert state.in_finale and sum(c.cost for c in state.foes) == 5
     titles = [f"Place {number}" for number in range(1, scenes + 1)]
     assert [beat.text.partition(": ")[2] for beat in beats(session, "chapter")] == titles
     assert [scene.title for scene in saved(session, tmp_path).scenes] == titles
     assert verify(session.story.path).steps
+
+
+def test_a_wordy_preparation_still_plays_to_the_end_in_a_context_of_4096_tokens(sit):
+    model, long = Scripted(context=4096), "The owls have their reasons for it all. " * 40
+    people = [{"name": f"Owl {n}", "about": long, "wants": long, "hides": long} for n in range(5)]
+    scene = SCENE | dict.fromkeys(("place", "wants", "voice", "clue", "second_clue"), long)
+    model.forms = [SITUATION | {"truth": long, "dilemma": long, "people": people}, scene]
+    session = sit("one-page", model, premise=PREMISE)
+    play(session)
+    assert session.story.finished and session.story.summary()
 
 
 def test_a_small_model_prepares_each_scene_only_when_play_reaches_it(sit):
@@ -133,6 +145,8 @@ def test_a_small_model_prepares_each_scene_only_when_play_reaches_it(sit):
         assert [not scene.prepare for scene in scenes] == [at < reached for at in range(4)]
         assert scenes[reached - 1].people and scenes[reached - 1].clues
         answer(session, "deed", move="withdraw")
+    play(session)
+    assert session.story.finished and len(beats(session, "scene_end")) == 4
 
 
 def test_two_people_are_made_from_a_premise_with_secrets_that_stay_hidden(sit):

@@ -17,8 +17,8 @@ LONG_BEHIND = 30
 """In passages. Where no such calls are made, the journal then gets one of its own."""
 _KINDS = tuple(Choice(kind, kind) for kind in (*SECTIONS, "settled") if kind != "price")
 _ENTRY = (Pick("kind", "Kind", _KINDS, "clue"), Text("name", "Name"), Text("text", "Text", "", 200))
-_NAMES_KEPT_IN_MIND = 30
-_LEAST_ROOM = 4000
+_NAMES_KEPT_IN_MIND = 20
+_LEAST_ROOM = 6000
 """In tokens. With less, a call has no room for the journal too."""
 
 

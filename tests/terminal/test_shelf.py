@@ -1,9 +1,12 @@
 """`duet` alone, at a terminal."""
 
+import json
+
 import pytest
 from story.telling import play
 
 from duet.home import settings
+from duet.session import shelf
 from duet.session.plan import Plan, make_header
 from duet.story import library
 from duet.story.story import Story
@@ -50,3 +53,12 @@ def test_a_line_typed_at_the_shelf_is_a_premise(duet, premise):
     settings.store("model", "none")
     duet(lines=[premise, "2"])
     assert (begun().game, begun().scenario.premise) == ("one-page", premise)
+
+
+@pytest.mark.parametrize("name", ["pond", "dragon"])
+def test_a_length_on_the_shelf_is_near_what_the_dice_give(duet, name):
+    cover = next(cover for cover in shelf.covers([]) if cover.name == name)
+    run = duet("stats", cover.game, "--scenario", name, "--games", 31, "--jobs", 1, "--json")
+    figures, (_, number, unit) = json.loads(run.out), cover.length.split()
+    assert figures["length"]["median"] == pytest.approx(int(number), rel=0.25)
+    assert unit == f"{figures['unit']}s"

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 from story.telling import new_story, play
-from web.browsing import PHONE, button
+from web.browsing import PHONE, asked, button, then, visit, write
 from web.harness import Tab, begin, saved
 
 from duet.scenarios import own
@@ -82,3 +82,29 @@ def test_no_form_loses_what_was_typed_and_no_failure_is_silent(page, link):
     page.locator("[name=turns]").evaluate("turns => turns.value = 0")
     button(page, "Begin").click()
     expect(page.locator("[name=turns]")).to_be_focused()
+
+
+WORDS_IN_TROUBLE = """([words, others]) => [...document.querySelectorAll(words)].flatMap((part) => {
+  const [text, range] = [part.firstChild, document.createRange()];
+  const beside = [...part.parentElement.querySelectorAll(others)];
+  const near = beside.map((one) => one.getBoundingClientRect());
+  return [...(text?.data ?? "").matchAll(/\\w+/g)].filter(({ 0: word, index }) => {
+    range.setStart(text, index);
+    range.setEnd(text, index + word.length);
+    const [box, ...broken] = range.getClientRects();
+    const under = (o) => box.right > o.left && box.top < o.bottom && box.bottom > o.top;
+    return broken.length || (box && near.some(under));
+  }).map(String);
+})"""
+
+
+def test_on_a_phone_no_word_is_broken_or_runs_under_a_button(page, link):
+    own.keep(own.Sheet(name="Wilhelmina de la Tour of the Old Harbour", age="40"))
+    page.set_viewport_size(PHONE)
+    visit(page, link, own=next(iter(own.kept())), bundled="laundry", model="none")
+    while asked(page) != "scene":
+        then(page, page.locator("#ask .usual").click)
+    write(page, "I sit.")
+    page.locator("#fold").evaluate("fold => fold.ariaExpanded = true")
+    expect(page.locator(".card .name", has_text="understanding")).to_be_visible()
+    assert page.evaluate(WORDS_IN_TROUBLE, [".prose > .voice, .card .name", ".change"]) == []

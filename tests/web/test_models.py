@@ -56,3 +56,21 @@ def test_a_finished_story_is_read_with_no_key_and_nothing_is_written(options):
         assert ("Agree to that first" if options.model else "needs a key") in refusal
         assert not options.model or "Yes, go ahead" in tab.question()
     assert (story.path.read_bytes(), story.path.stat().st_mtime_ns) == before
+
+
+def test_nothing_reaches_a_model_that_has_not_been_agreed_to(monkeypatch, fake):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-only-found")
+    monkeypatch.setenv("OPENAI_BASE_URL", fake.url)
+    with new_story(turns=1, models={"*": ModelName(name="openai/any")}) as story:
+        play(story)
+    with serving(ModelOptions()) as link:
+        for do in ("retell", "more", "aside", "ideas", "write-up", "edit", "pin", "veil", "undo"):
+            with Tab(link, story.name) as tab:
+                tab.question()
+                assert tab.act(do, text="Is the heron there?").status_code in (200, 422)
+                tab.http.get("panel/length")  # It waits its turn, so the action is over.
+        with Tab(link, story.name) as tab:
+            assert "Yes, go ahead" in tab.question() and fake.requests == []
+            tab.do("agree")
+            tab.do("ideas")
+    assert fake.requests

@@ -77,10 +77,14 @@ async function begin() {
   await new Promise((resolve) => addEventListener("pagehide", resolve, { once: true }));
 }
 
-async function filter() {
+async function find() {
   const text = search.value.trim();
   const found = text ? new Set(await post("search", { text })) : null;
-  if (text !== search.value.trim()) return;
+  // One request at a time, however fast the player types.
+  return text === search.value.trim() ? found : find();
+}
+
+function filter(found) {
   for (const story of document.querySelectorAll(".stories > li")) {
     // A story that is ticked for a book stays in sight, since it will be in the book.
     story.hidden = Boolean(found && !found.has(story.dataset.key) && !$("[name=story]:checked", story));
@@ -91,7 +95,8 @@ async function filter() {
 
 // Only the lists are drawn again, so the new story's form and the search stay.
 async function refresh(sent) {
-  const fresh = new DOMParser().parseFromString(await get("./"), "text/html");
+  const [html, found] = await Promise.all([get("./"), find()]);
+  const fresh = new DOMParser().parseFromString(html, "text/html");
   for (const id of ["#shelves", "#find"]) $(id).hidden = $(id, fresh).hidden;
   for (const id of ["#lists", "#characters", "#settings"]) redraw($(id), $(id, fresh), sent);
   for (const list of form.querySelectorAll("[name=hero_from], [name=own]")) {
@@ -100,7 +105,7 @@ async function refresh(sent) {
     list.replaceChildren(...$(`[name=${list.name}]`, fresh).children);
     list.value = [...list.options].find(({ value }) => story(value) === chosen)?.value ?? "";
   }
-  await filter();
+  filter(found);
 }
 
 async function change(source, { post: path = source.dataset.post, ask, then } = {}) {
@@ -156,7 +161,7 @@ form.addEventListener("click", ({ target }) => {
 });
 form.addEventListener("input", picked);
 form.elements.model.addEventListener("input", () => showPartner().catch(() => {}));
-search.addEventListener("input", () => filter().catch(({ message }) => (error.textContent = message)));
+search.addEventListener("input", () => attempt(search, error, () => find().then(filter)));
 addEventListener("pageshow", async ({ persisted }) => {
   showChoices();
   await Promise.allSettled([post("leave"), showPartner(), persisted && refresh()]);

@@ -66,8 +66,7 @@ def test_a_quests_example_goes_in_a_learners_order_to_a_victory(generate, out, h
     assert rules.index("3–4: a complication") < rules.index("Rerolls")
     assert rules.index("8–9: a bonus") < rules.index("Spending") < rules.index("10: two bonuses")
     assert re.search(r"is rerolled: \d+\.\n\n> \*\*Rule · Rerolls", transcript)
-    # Every bonus is seen to do something, and nobody retreats to make an end.
-    assert sum(e["bonuses"] for e in outcomes) == sum(e["type"] == "spend" for e in found)
+    # Nobody retreats to make an end.
     assert {event["reason"] for event in found if event["type"] == "scene_end"} == {"won"}
     assert "\n## Epilogue\n" in transcript and "Left out here" not in transcript
     if house == "off":

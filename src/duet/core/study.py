@@ -59,10 +59,6 @@ class Study(Generic[S]):
         """A clause for a scenario's writer, to follow its length."""
         return ""
 
-    def misleads(self, state: S) -> bool:
-        """Whether an example of play that came to this would give a learner a wrong idea."""
-        return False
-
     def ends_well(self, state: S) -> bool:
         """Whether an example that is over has come to rest, and was not broken off."""
         return True

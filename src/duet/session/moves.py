@@ -38,13 +38,15 @@ def _pauses(session: Session, node: Node) -> bool:
 
 
 def _in_one_line(beats: list[Beat]) -> Beat:
-    """Like effects share their word: `past: the guard, the dark`."""
+    """Each thing is named once, with what became of it: `past: the guard, the dark`."""
+    briefs = (beat.brief.partition(": ") for beat in beats if beat.brief)
+    latest = {name or effect: (effect, name) for effect, _, name in briefs}
     effects: dict[str, list[str]] = {}
-    for beat in beats:
-        effect, _, name = (beat.brief or "").partition(": ")
+    for effect, name in latest.values():
         effects.setdefault(effect, []).append(name)
-    named = {effect: ", ".join(dict.fromkeys(filter(None, of))) for effect, of in effects.items()}
-    text = " · ".join(f"{effect}: {of}" if of else effect for effect, of in named.items() if effect)
+    text = " · ".join(
+        f"{effect}: {', '.join(of)}".removesuffix(": ") for effect, of in effects.items()
+    )
     return Beat(
         MOVE,
         text=text,

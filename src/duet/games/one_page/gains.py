@@ -26,7 +26,7 @@ def succeed(state: State, bonuses: int) -> Step:
         if state.can_pass(target):
             state, beat = _pass(state, target)
             beats.append(beat)
-        elif not bonuses and state.rules.momentum:
+        elif state.rules.momentum and not (bonuses or state.doing.for_goal):
             state, beat = _momentum(state, target)
             beats.append(beat)
     if state.doing.edge and state.foes:
@@ -122,7 +122,9 @@ def spend(state: State, answer: Answer) -> Step:
     if state.rules.luck:
         own = target.prepared.luck if target.prepared and target.owed == 1 else ""
         plain = _PLAIN_LUCK[action.attribute][(state.actions + action.spent) % 3]
-        data["luck"], text = own or plain, f"A stroke of luck: {own or plain}. {text}"
+        data["luck"] = own or plain
+        if own or not state.rules.stakes:
+            text = f"A stroke of luck: {own or plain}. {text}"
         luck = (*action.luck, own) if own else action.luck
         state = replace(state, action=replace(state.doing, luck=luck, spent=action.spent + 1))
     return after_a_success(state), [Beat("spend", data, text, ("spend",), brief=brief)]

@@ -48,7 +48,7 @@ LESSONS = {
         after=("success",),
     ),
     "ten": Lesson(
-        "10: two bonuses", "The action works, and earns two bonuses.", main=True, after=("bonus",)
+        "10: two bonuses", "The action works, and earns two bonuses.", main=True, after=("spend",)
     ),
     "spend": Lesson(
         "Spending",

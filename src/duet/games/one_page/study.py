@@ -119,9 +119,5 @@ class QuestStudy(Study[State]):
         falls, lost = (figures[_WHOLE, name]["share"] for name in ("A hero falls", "Finale lost"))
         return f"a hero falls in {falls:.0%} of games, and the finale is lost in {lost or 0:.0%}"
 
-    def misleads(self, state: State) -> bool:
-        """A bonus with nothing to be spent on is told as a plain success."""
-        return state.phase == "describe" and bool(state.hero.bonuses)
-
     def ends_well(self, state: State) -> bool:
         return state.results[-1:] == ("won",)

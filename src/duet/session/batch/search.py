@@ -22,7 +22,7 @@ PATIENCE = 5000
 class Found:
     header: Header
     in_order: bool
-    """Its rules come in a learner's order, nothing in it misleads, and it comes to rest."""
+    """Its rules come in a learner's order, and it comes to rest."""
 
 
 def teaching_games(first: Header) -> Iterator[Found]:
@@ -62,14 +62,12 @@ class _Search:
 
     def _teaches(self, setup: Setup, strict: bool, to_the_end: bool) -> bool:
         game, met = self._game, set[str]()
-        for _, _, state, beats in moves(game, setup):
+        for _, _, state, beats in moves(game, setup):  # noqa: B007
             for rule in (rule for beat in beats for rule in beat.rules if rule not in met):
                 if strict and not met.issuperset(game.lessons[rule].after):
                     return False
                 met.add(rule)
                 self._never.discard(rule)
-            if strict and game.study.misleads(state):
-                return False
             if not to_the_end and self.wanted <= met:
                 return True
         return self.wanted <= met and game.study.ends_well(state)

@@ -39,7 +39,17 @@ SETTINGS = {
     "language": "Français",
     "keep_out": "spiders, deep water",
 }
-LATER_RULES = {"momentum", "gear", "advantage", "turn_of_events", "text"}
+LATER_RULES = {"momentum", "gear", "advantage", "turn_of_events", "text", "head", "price"}
+REWORDED = {
+    "quest-revised": (
+        "Hester withdrew from the scene.",
+        "The story ends here, with the scene unsettled.",
+    ),
+    "quest-fallen": (
+        "The last scene is over",
+        "The last scene is lost, and with it the goal (Take the ledger from Crane)",
+    ),
+}
 NO_MODEL = ("--model", "none")
 
 
@@ -94,6 +104,12 @@ def cut_to(old, new):
     return new
 
 
+def as_worded_today(name, text):
+    """The log does not hold the engine's words, and endings now say more of what happened."""
+    old, new = REWORDED.get(name, ("", ""))
+    return text.replace(old, new)
+
+
 def assert_ended(duet):
     duet("verify")
     export = exported(duet)
@@ -110,12 +126,13 @@ def test_no_fixture_is_missing():
 def test_a_log_verifies_and_exports_as_it_did(duet, home, name):
     log = shelve(name, home)
     duet("verify")
-    assert cut_to(EXPORTS[name], exported(duet)) == EXPORTS[name]
+    before = json.loads(as_worded_today(name, json.dumps(EXPORTS[name])))
+    assert cut_to(before, exported(duet)) == before
     full, story = (
         (RELEASED / "stories" / f"{name}.{style}.md").read_text("utf-8")
         for style in ("full", "story")
     )
-    assert duet("export").partition("\n## Journal\n")[0] == full
+    assert duet("export").partition("\n## Journal\n")[0] == as_worded_today(name, full)
     # The story style is laid out anew, with every word.
     book = duet("export", "--style", "story")
     lines = [line for line in story.partition("\n# ")[2].splitlines() if line[:2] != "##"]
@@ -142,9 +159,12 @@ def test_a_log_in_format_2_holds_the_same_play_and_plays_on(duet, home, name):
     shutil.copy(FORMAT_2 / f"{name}.jsonl", home / "stories")
     # A summary is the engine's wording, which the log does not hold.
     events = [{k: v for k, v in event.items() if k != "summary"} for event in before["events"]]
-    played = {"events": events, "journal": before["journal"], "finished": before["finished"]}
+    played = {"events": events, "finished": before["finished"]}
     played |= {"options": before["options"], "house_rules": before["house_rules"]}
-    assert cut_to(played, exported(duet)) == played
+    now = exported(duet)
+    assert cut_to(played, now) == played
+    known = " ".join(entry["text"] for entry in now["journal"])
+    assert [clue for clue in before["journal"].get("Clues", ()) if clue not in known] == []
     duet("resume", name, *NO_MODEL)
     assert_ended(duet)
 

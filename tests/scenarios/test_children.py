@@ -42,6 +42,7 @@ SEXUAL, AMOROUS = "Somebody says something sexual.", "Hedda says that she is in 
         ("Tom (12)", True),
         ("Zed is five and a half feet tall.", False),
         ("a 12 year old oak", False),
+        ("Likes:\n1. Maps.\n2) Kites. Strength (12). Kids love her.", False),
         ("Zed is twenty-three years old.", False),
         ("Age: 40. When she was 12 years old, she ran away.", False),
         ("Zed has a 6-year-old daughter. Her son is 4 years old.", False),
@@ -150,7 +151,7 @@ def test_a_model_reads_who_is_a_child_once_and_the_story_keeps_it(sit, small):
     session.advance()
     assert texts(session)[1] == "The kettle sings."
     assert f"Zed is a child: {NO_ROMANCE}" in text_of(model.narrations[0])
-    assert "takes Zed for a child, from “Zed: Zed has" in session.view.notices[0]
+    assert "takes Zed for a child, from “Zed has" in session.view.notices[0]
     session.close()
     again = Session(Story.open(session.story.path), {"*": (model := Scripted())}, Screen())
     play(again, answers=6)
@@ -272,6 +273,14 @@ def test_a_hero_who_is_made_a_child_in_play_brings_the_rule(sit):
     session.submit(session.head, {"name": "Nib", "concept": "A ten-year-old pickpocket"})
     play(session)
     assert f"Nib is a child: {NO_ROMANCE}" in text_of(model.narrations[-1])
+    assert "takes Nib for a child, from “A ten-year-old”" in session.view.notices[0]
+
+
+def test_a_premise_that_only_means_what_the_rule_forbids_is_not_played(sit):
+    session = sit(model := Scripted(), premise="Two children meet, and it is UNFIT.")
+    with pytest.raises(DuetError, match="premise is not fit"):
+        session.advance()
+    assert not model.requests
 
 
 def test_where_children_are_only_met_adults_may_kiss():

@@ -20,23 +20,28 @@ S = TypeVar("S", bound=Scenario)
 SOMEONE_IS_A_CHILD = "There is a child in this story"
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _UNDER_18 = r"""(?: 1[0-7] | [1-9] | three | four | five | six | seven | eight | nine | ten | eleven
-    | twelve | (?:thir|four|fif|six|seven)teen )(?![\d.,]?\d|[a-z])"""
+    | twelve | (?:thir|four|fif|six|seven)teen )(?![\d.,]?\d|(?!y[./]?o\b)[a-z])"""
+_YEARS_OLD = rf"""{_UNDER_18}(?:[ -](?:years?|yrs?)[ -]olds?|\ ?y[./]?o)\b
+    (?!\ (?:oak|tree|dog|cat|horse|house|ship))"""
+_NAME = r"(?:(?-i:[A-Z])\w+\ ?){1,3}"
+_HEADING = re.compile(rf"\W*{_NAME}\({_UNDER_18}\)", _FLAGS)
+"""As in "Tom (12)". Further on, that would be a score."""
 _AGE = re.compile(
     rf"""
     # An age with a label, in any part of a sentence.
     (?:\b(?:age|âge|edad|alter|возраст)|年齢|年龄|나이) [\s"'*]*[:：=(\[][\s"'*]* {_UNDER_18}
     | \b(?:loli|shota)(?:con)?\b | \b(?:looks\ like|body\ of)\ a\ (?:child|little\ (?:girl|boy))\b
     # Otherwise only what is said of the sentence's subject, now.
-    | ^\W* (?: (?:she|he|they|I|(?:(?-i:[A-Z])\w+\ ?){{1,3}})
-        (?:\ is\ |\ am\ |\ are\ |['’][sm]\ |,\ |\ ?\(|\ (?:has\ )?(?=just|turned)) )?
+    | ^\W* (?: (?:she|he|they|I|{_NAME})
+        (?:\ is\ |\ am\ |\ are\ |['’][sm]\ |,\ |\ (?:has\ )?(?=just|turned)) )?
       (?:(?:only|just|nearly|still|turned|aged?)\ )*
-      (?: (?:(?:an?|two|both)\ (?:(?!of|only|former)[\w-]+,?\ ){{0,2}})?
-          (?: {_UNDER_18}[ -](?:years?|yrs?)[ -]olds?\b(?!\ (?:oak|tree|dog|cat|horse|house|ship))
-            | (?:girl|boy|lad|lass)\ (?:of|aged)\ {_UNDER_18} | (?:little|school)\ ?(?:girl|boy)s?\b
+      (?: (?:an?|two|both)\ (?:(?!of|only|former)[\w-]+,?\ ){{0,2}}
+          (?: {_YEARS_OLD} | (?:girl|boy|lad|lass)\ (?:of|aged)\ {_UNDER_18}
+            | (?:little|school)\ ?(?:girl|boy)s?\b | \w+[ -]grader
             | (?:child(?:ren)?|kids?|teen(?:ager)?s?|toddlers?)\b(?!\ (?:of|at\ heart)\b|['’])
-            | (?:elementary|primary|middle|high)[ -]school(?:er|\ student|\ pupil) | \w+[ -]grader )
-        | {_UNDER_18}(?:\ ?y[./]?o\b|(?=[.,;)]|\ and\ (?!a\ half)|\s*$))
-        | in\ (?:the\ )?\w+(?:st|nd|rd|th)\ grade | underage )
+            | (?:elementary|primary|middle|high)[ -]school(?:er|\ student|\ pupil) )
+        | (?<=[a-z,]\ ){_UNDER_18}(?=[.,;]|\ and\ (?!a\ half)|\s*$)
+        | {_YEARS_OLD} | in\ (?:the\ )?\w+(?:st|nd|rd|th)\ grade | underage )
     | \b(?:(?<!y\ )a|ha|tiene|tem|ей|ему|ist)\ {_UNDER_18}\ (?:ans|anni|años|anos|лет|jahre)\b
     | (?<!\d){_UNDER_18}[歳才岁歲살](?![の时時]|\s?때) | [小中]学生""",
     _FLAGS,
@@ -146,8 +151,12 @@ def check(scenario: Scenario, source: str, found: Collection[str] = ()) -> None:
 def sign_of_a_child(description: str) -> str:
     """The words that plainly show it, or nothing."""
     parts = (part for line in description[:_LONGEST].split("\n") for part in split(line))
-    found = next(filter(None, map(_AGE.search, parts)), None)
+    found = _HEADING.match(description) or next(filter(None, map(_AGE.search, parts)), None)
     return shorten(found[0].strip(" .,:!?\"'(["), 60) if found else ""
+
+
+def sign_in_an_age(age: str) -> str:
+    return sign_of_a_child(f"Age: {age}\nA {age}") if age else ""
 
 
 @lru_cache(maxsize=1024)
@@ -177,7 +186,7 @@ def _calls_all_young(limits: tuple[str, ...]) -> bool:
 
 
 def _sign_in(who: Character) -> str:
-    return sign_of_a_child(f"{who.age}\n{who.about}")
+    return sign_in_an_age(who.age) or sign_of_a_child(who.about)
 
 
 def _without(limits: Sequence[str], sign: re.Pattern[str]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from duet.core import child_rule
 from duet.core.answer import Filled
 from duet.core.ask import Ask, Pick
 from duet.core.child_rule import ChildRule
-from duet.core.errors import Cancelled, IllegalAnswer
+from duet.core.errors import Cancelled, IllegalAnswer, UsageError
 from duet.core.scenario import Scenario
 from duet.core.text import shorten
 from duet.llm.types import Model, ModelError
@@ -46,27 +46,37 @@ def may_write(story: Story, model: Model) -> bool:
 def read_ages(story: Story, judge: Judge) -> Iterator[str]:
     """Each description is read once, until the rule holds in full. Yields what to tell the player.
 
-    Raises UsageError if that finds a child in a story that has sexual text.
+    Raises UsageError if that finds a child in a story that is not fit for one.
     """
     state = story.head.state
-    for name, words in _descriptions(story, state) if judge.model.abilities.judges else ():
-        if _is_read(story, words) or ((r := rule_of(story)) and r.bars_romance):
+    played = {_PREMISE, *(who.name for who in story.game.cast(state))}
+    for name, words in _unread(story, state):
+        sign, rule = child_rule.sign_of_a_child(words), rule_of(story)
+        if not sign and ((rule and rule.bars_romance) or not judge.model.abilities.judges):
             continue
-        found = judge.verdict("age", words)
-        story.note(Age(name=name, of=_digest(words), child=found is not False))
-        if found is not False:
-            whom = f"{name or 'someone in the premise'} for a child"
-            why = f"from “{shorten(words, 80)}”" if found else "as the model could not tell"
-            rule = rule_of(story)
-            yield f"Duet takes {whom}, {why}. So the story has {rule and rule.bars}."
+        found = bool(sign) or _is_a_child(judge, name, words)
+        story.note(Age(name=name, of=_digest(name, words), child=found is not False))
+        if found is not False and (rule := rule_of(story)):
+            why = f"from “{sign or shorten(words, 80)}”" if found else "as the model could not tell"
+            # To name someone who has yet to be met would give them away.
+            whom = f"{name or 'someone in the premise'} for a child, {why}"
+            whom = whom if name in played else "someone whom you may meet for a child"
+            yield f"Duet takes {whom}. So the story has {rule.bars}."
     if story.notes.children:
-        child_rule.check(_scenario(story, state), "This story", story.notes.children)
+        child_rule.check(story.scenario, "This story", story.notes.children)
+    typed = story.header.scenario
+    if (
+        typed.prepare
+        and not story.passages
+        and rule_of(story)
+        and _is_refused(typed.premise, judge)
+    ):
+        raise UsageError("That premise is not fit for a story with a child. Begin with another.")
 
 
 def has_child(story: Story, judge: Judge, state: Any) -> bool:
     """Keeps no verdict: the story is only being read, or may never come to that state."""
-    unread = (words for _, words in _descriptions(story, state) if not _is_read(story, words))
-    doubts = (judge.verdict("age", words) is not False for words in unread)
+    doubts = (_is_a_child(judge, *each) is not False for each in _unread(story, state))
     return bool(rule_of(story, state)) or (judge.model.abilities.judges and any(doubts))
 
 
@@ -108,28 +118,28 @@ def _is_refused(text: str, judge: Judge | None) -> bool:
     return False
 
 
-def _is_read(story: Story, description: str) -> bool:
-    return _digest(description) in story.notes.ages_read
+def _is_a_child(judge: Judge, name: str, description: str) -> bool | None:
+    return judge.verdict("age", f"{name}: {description}" if name else description)
 
 
-def _digest(description: str) -> str:
-    return sha256(description.encode(errors="replace")).hexdigest()[:16]
+def _digest(name: str, description: str) -> str:
+    return sha256(f"{name}: {description}".encode(errors="replace")).hexdigest()[:16]
 
 
 def _scenario(story: Story, state: Any) -> Scenario:
     return story.game.scenario(state) or story.header.scenario
 
 
-def _descriptions(story: Story, state: Any) -> Iterator[tuple[str, str]]:
-    """Those that may hide a child, each with whose it is."""
-    scenario, game = _scenario(story, state), story.game.folder
+def _unread(story: Story, state: Any) -> Iterator[tuple[str, str]]:
+    """The descriptions that may hide a child, each with whose it is."""
+    scenario, described = _scenario(story, state), dict[str, str]()
     for who in (*story.game.cast(state), *scenario.characters, *scenario.people()):
-        stated = who.child or (who.age.isdecimal() and not who.guest)
-        if not stated and (who.age or (who.about and not _is_ours(who.about, game))):
-            age = f" Age: {who.age}." if who.age else ""
-            yield who.name, f"{who.name}: {who.about}{age}"
-    if not _is_ours(scenario.premise, game):
-        yield _PREMISE, scenario.premise
+        if not (who.child or (who.age.isdecimal() and not who.guest)):
+            described.setdefault(who.name, f"{who.about} Age: {who.age}." if who.age else who.about)
+    for name, words in (*described.items(), (_PREMISE, scenario.premise)):
+        is_read = not words or _digest(name, words) in story.notes.ages_read
+        if not (is_read or _is_ours(words, story.game.folder)):
+            yield name, words
 
 
 @lru_cache(maxsize=256)

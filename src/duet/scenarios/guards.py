@@ -6,7 +6,7 @@ In TOML, a field that is added at the end of a file falls inside its last table.
 from collections.abc import Iterator
 from functools import cache
 
-from duet.core.child_rule import sign_of_a_child
+from duet.core.child_rule import sign_in_an_age
 from duet.core.text import folded
 
 Table = dict[str, object]
@@ -32,7 +32,7 @@ def speaks_of_a_child(document: Table) -> bool:
     fields = (field for table in _tables(document) for field in table.items())
     return any(
         (key.lower() == "child" and str(value).lower() in ("true", "yes"))
-        or (key.lower() == "age" and sign_of_a_child(str(value)))
+        or (key.lower() == "age" and sign_in_an_age(str(value)))
         for key, value in fields
     )
 

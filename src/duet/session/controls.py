@@ -28,6 +28,7 @@ from duet.story.story import Change, Node
 LINE_LIMIT = 300
 ASIDE_LIMIT = 2000
 _RECAP_PASSAGES = 4
+_WORDS_IN_A_NAME = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +88,7 @@ def passage(session: Session, step: int | None = None) -> Node:
 def retell(session: Session, hint: str = "", step: int | None = None) -> Node:
     """The partner tells a passage again, and later play stands. It streams to the screen."""
     node, hint = passage(session, step), _line(hint, "A hint") if hint.strip() else ""
-    session.partner.check_words(hint)
+    session.check_words(hint)
     with withdrawing(session):
         session.story.note(new_tellings.anew(session, node, hint))
     return node
@@ -143,7 +144,7 @@ def edit(session: Session, text: str, step: int | None = None, begun_at: str = "
     _check_unchanged(reading.text_of(story, node), begun_at)
     if not text:
         raise IllegalAnswer("That would leave the passage empty. To withdraw it, veil it.")
-    session.partner.check_words(text)
+    session.check_words(text)
     told = story.notes.telling(node.step)
     if text != told.whole:
         # The scenario's words stay marked as its own, unless the player has changed them.
@@ -173,7 +174,7 @@ def veil_read_out(session: Session, step: int, subject: str = "") -> None:
 
 
 def _veil(session: Session, veil: Veil, subject: str) -> None:
-    subject = _line(subject, "A subject") if subject.strip() else ""
+    subject = _subject(session, subject) if subject.strip() else ""
     with withdrawing(session, veil=True):
         session.story.note(veil)
         if subject:
@@ -182,16 +183,24 @@ def _veil(session: Session, veil: Veil, subject: str) -> None:
 
 def keep_out(session: Session, subject: str, allow: bool = False) -> None:
     """Name a subject to keep out of this story, or allow it again."""
-    subject = _line(subject, "A subject")
+    subject = _line(subject, "A subject") if allow else _subject(session, subject)
     if allow and subject not in session.story.notes.limits:
         raise IllegalAnswer(f"“{subject}” is not being kept out of this story.")
     with session.working():
         session.story.note(Limit(text=subject, removed=allow, prunes=True))
 
 
+def _subject(session: Session, typed: str) -> str:
+    """A few words only name a subject, even a forbidden one. More may be a request."""
+    subject = _line(typed, "A subject")
+    if len(subject.split()) > _WORDS_IN_A_NAME:
+        session.check_words(subject)
+    return subject
+
+
 def pin(session: Session, text: str) -> None:
     text, conversation = _line(text, "A fact"), session.partner.conversation()
-    session.partner.check_words(text)
+    session.check_words(text)
     facts = " ".join([text, *(fact.text for fact in session.story.facts())])
     if (
         conversation
@@ -218,7 +227,7 @@ def out_of_character(session: Session, text: str) -> str:
     """Steer the partner. A question also gets an answer, which is returned."""
     story, reply = session.story, ""
     aside = Aside(at=session.head, text=_line(text, "A remark", ASIDE_LIMIT))
-    session.partner.check_words(aside.text)
+    session.check_words(aside.text)
     with session.working():
         with room.minding_remarks(session):
             story.note(aside)  # It is kept, whatever becomes of the answer.
@@ -285,7 +294,7 @@ def correct_summary(session: Session, text: str, begun_at: str = "") -> None:
     _check_unchanged(summary.text, begun_at)
     if not text:
         raise IllegalAnswer("That would leave the summary empty.")
-    session.partner.check_words(text)
+    session.check_words(text)
     if (
         conversation
         and conversation.model.count([Message("system", text)]) > conversation.room() // 4
@@ -298,7 +307,7 @@ def correct_summary(session: Session, text: str, begun_at: str = "") -> None:
 def oracle(session: Session, question: str) -> Beat:
     """A yes or a no, for a player with no GM to ask."""
     question = _line(question, "A question")
-    session.partner.check_words(question)
+    session.check_words(question)
     return _free_roll(session, free_rolls.oracle(session.story, question))
 
 
@@ -315,7 +324,7 @@ def _free_roll(session: Session, roll: FreeRoll) -> Beat:
 def rename(session: Session, title: str) -> str:
     """The story's files take the title when it is next closed by `library.rename`."""
     title = _line(title, "A title", library.TITLE_LIMIT)
-    session.partner.check_words(title)
+    session.check_words(title)
     with session.working():
         session.story.note(Title(text=title))
     return title

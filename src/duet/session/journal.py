@@ -34,7 +34,7 @@ def correct(session: Session, entry: JournalEntry, text: str) -> None:
         raise IllegalAnswer(
             f"An entry can be {LONGEST_ENTRY:,} characters long, and that is {len(text):,}."
         )
-    session.partner.check_words(text)
+    session.check_words(text)
     with session.working():
         story.note(Correction(at=len(story.steps), kind=entry.kind, name=entry.name, text=text))
 

@@ -134,6 +134,11 @@ class Session:
                 answer = {**answer, **{name: found[name] for name in found.keys() - shown}}
             self._played(loop.submit(self.story, head, answer, self.partner))
 
+    def check_words(self, text: str) -> None:
+        """For all that a person types which may reach a model. Raises IllegalAnswer."""
+        with self.working():
+            self.partner.check_words(text)
+
     def interventions(self) -> tuple[Ask, ...]:
         """What a person who is the GM may do now, out of turn."""
         if self.story.game.gm_seat not in self.people:

@@ -84,9 +84,9 @@ def refuse_strays() -> None:
     ]
     if strays:
         shown = ", ".join(strays[:5]) + (f" and {len(strays) - 5} more" if strays[5:] else "")
+        cure = "Rename the folder" if strays[1:] else "Move it out of"
         raise DuetError(
-            f"Duet has no prompt of that name, so it cannot use your {shown}. Move "
-            f"{'them' if strays[1:] else 'it'} out of {folder}. "
+            f"Duet has no prompt of that name, so it cannot use your {shown}. {cure} {folder}. "
             "To keep your changes, make them again in a fresh copy.",
             how="`duet prompts copy NAME` makes one, and `duet prompts` lists the names.",
         )

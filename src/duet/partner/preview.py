@@ -21,6 +21,7 @@ from duet.llm.types import SMALL, Abilities, Message, Model, ModelError, Request
 from duet.partner import prompt_checks, prompt_files, retelling, templates
 from duet.partner.conversation import LONGEST_PROMPT, Conversation
 from duet.partner.gate import Gate
+from duet.partner.judge import Judge
 from duet.partner.perform import Partner
 from duet.partner.plan import Fill, Table
 from duet.partner.prompt_files import DIRECTIONS
@@ -189,6 +190,9 @@ class _Rehearsal(Partner):
             yield from self._model.sent
             self._model.sent.clear()
             self._move(need)
+
+    def _read_ages(self, judge: Judge) -> None:
+        """The stand-in gives no verdict, which would make a child of anyone."""
 
     def _step_outside(self, name: str, ask: Ask, fold: bool) -> None:
         self.aside("idea", "", name=name, known=ask.situation.variables())

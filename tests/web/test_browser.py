@@ -162,7 +162,7 @@ def test_the_library_asks_first_and_keeps_stories(page, link, monkeypatch):
     monkeypatch.setattr("duet.llm.server.ServerModel.spend_notice", lambda self: "It costs money.")
     page.goto(link)
     page.get_by_role("radio", name="One Page Game").check()
-    page.get_by_role("textbox", name="of your own").fill("The mill has stopped.")
+    page.get_by_role("textbox", name="Your story").fill("The mill has stopped.")
     page.get_by_text("More choices").click()
     card = {"name": "card.json", "mimeType": "application/json", "buffer": b'{"name": "Ondine"}'}
     page.get_by_label("A character card").set_input_files(card)
@@ -203,12 +203,16 @@ def test_axe_finds_nothing_serious(page, link):
     check("dark")
     visit(page, link, game="one-page")
     asked(page)
-    while enter(page) != "confirm":
+    while enter(page) and not page.locator(".die").count():
         pass
     check("dark")
     page.set_viewport_size(PHONE)
     page.get_by_role("button", name="The table").click()
     check("light")
     page.goto(link)
-    page.get_by_text("More choices").click()
+    for folded in ("More choices", "Settings", "Bind several"):
+        page.locator("summary", has_text=folded).click()
     check("light")
+    page.get_by_role("button", name="Choose your partner").click()
+    expect(page.get_by_label("Its address")).to_be_visible()
+    check("dark")

@@ -75,6 +75,7 @@ def called_by_the_scenario(sit, words, scenario):
     ("words", "call"),
     [
         ("I kill the wolf with my sword", {"intent": "action", "gear": "g1"}),
+        ("I attack the wolf", {"intent": "action", "clue": "none"}),
         ("I give the wolf my word", {"gear": "none"}),
         ("how do i get out of here", {"intent": "question"}),
         ("when it turns, I run across the bridge", {"intent": "action"}),

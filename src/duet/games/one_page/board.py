@@ -4,8 +4,9 @@ from functools import lru_cache
 
 from duet.core.board import Board, Group, Item
 from duet.core.text import counted
+from duet.games.one_page.pieces import ATTRIBUTES, Complication, Hero
 from duet.games.one_page.scenario import ENDINGS
-from duet.games.one_page.state import ATTRIBUTES, Complication, Hero, State
+from duet.games.one_page.state import State
 
 
 def board(state: State) -> Board:

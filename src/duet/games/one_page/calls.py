@@ -13,7 +13,8 @@ from duet.core.answer import Filled
 from duet.core.material import FITS, Words
 from duet.core.text import has_words, mentions, normal
 from duet.games.one_page import gear, material, stakes
-from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, NONE, Action, Complication, State
+from duet.games.one_page.pieces import ATTRIBUTES, ENVIRONMENTAL, NONE, Action, Complication
+from duet.games.one_page.state import State
 
 _TO_TURN = 1.3
 """A turn of events changes the board, so it takes more than a plain fit."""
@@ -66,8 +67,8 @@ def interpret(state: State, words: Words) -> Filled:
         calls.sort(key=lambda call: call["intent"] not in ("talk", "question"))
     # Even talk gets an attribute and a target, in case the player rolls for it after all.
     call = next(call for call in calls if "attribute" in call) | calls[0]
-    # A clue that fits is still found by a move that is nearer to looking, or is overruled to talk.
-    if call["intent"] == "action" or any(calls[0] is kind.call for kind in usual):
+    # A clue that fits is still found by a move that is nearer to looking, but not by a blow.
+    if call["intent"] != "action" and any(calls[0] is kind.call for kind in usual):
         call |= next(({"clue": each["clue"]} for each in calls if "clue" in each), {})
     if call["intent"] == "talk" and asks:
         call["intent"] = "question"

@@ -14,8 +14,9 @@ from duet.core.frozen import replace
 from duet.core.text import counted, shorten
 from duet.games.one_page import prices
 from duet.games.one_page.deeds import ask
+from duet.games.one_page.pieces import ENVIRONMENTAL
 from duet.games.one_page.scenario import Obstacle
-from duet.games.one_page.state import ENVIRONMENTAL, GM, State, Step
+from duet.games.one_page.state import GM, State, Step
 
 _PLAIN_HARMS = {
     "physical": ("bruised ribs", "twisted ankle", "gashed arm", "numb hand", "no strength left"),

@@ -9,8 +9,9 @@ from duet.core.frozen import replace
 from duet.core.journal import JournalEntry
 from duet.core.text import counted, listed
 from duet.games.one_page import gains, gear, material, scenes, stakes
+from duet.games.one_page.pieces import ATTRIBUTES, NONE, Action
 from duet.games.one_page.situation import QuestSituation
-from duet.games.one_page.state import ATTRIBUTES, GM, NONE, Action, Phase, State, Step
+from duet.games.one_page.state import GM, Phase, State, Step
 
 _LAST_WORDS = (Choice("roll", "Roll"), Choice("talk", "It was only talk", aliases=("t",)))
 _NO_ROLL = {

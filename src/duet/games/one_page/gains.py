@@ -6,7 +6,8 @@ from duet.core.beat import Beat, Json
 from duet.core.frozen import replace
 from duet.core.text import counted
 from duet.games.one_page import scenes
-from duet.games.one_page.state import Complication, State, Step
+from duet.games.one_page.pieces import Complication
+from duet.games.one_page.state import State, Step
 
 KEEP = "keep"
 _PLAIN_LUCK = {

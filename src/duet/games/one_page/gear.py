@@ -9,7 +9,8 @@ from duet.core.ask import Ask, Choice, Pick
 from duet.core.beat import Beat
 from duet.core.journal import JournalEntry
 from duet.core.text import has_words, mentions, normal
-from duet.games.one_page.state import Hero, State, Step
+from duet.games.one_page.pieces import Hero
+from duet.games.one_page.state import State, Step
 
 MOST_AT_FIRST = 3
 MOST = 6

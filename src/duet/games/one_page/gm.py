@@ -8,8 +8,9 @@ from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
 from duet.core.text import has_words, listed
 from duet.games.one_page import gear, scenes, stakes, turns
+from duet.games.one_page.pieces import Action, Hero
 from duet.games.one_page.scenario import Obstacle
-from duet.games.one_page.state import GM, Action, Hero, State, Step
+from duet.games.one_page.state import GM, State, Step
 
 _BEFORE_A_ROLL = ("deed", "call", "confirm", "watch")
 """A change takes hold at once in these phases. In the others, the passage in hand is told first."""

@@ -4,8 +4,9 @@ from duet.core.answer import Answer
 from duet.core.ask import MOVE, WRITE, Ask, Choice, Pick, Text
 from duet.core.frozen import replace
 from duet.games.one_page import deeds, scenes, stakes
+from duet.games.one_page.pieces import ATTRIBUTES, Action
 from duet.games.one_page.situation import QuestSituation
-from duet.games.one_page.state import ATTRIBUTES, GM, Action, State, Step
+from duet.games.one_page.state import GM, State, Step
 
 ONWARD = "onward"
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from duet.core.dice import shuffled
 from duet.core.material import Alternatives, Line, Material, PreparedReply, any_of
+from duet.games.one_page.pieces import Action
 from duet.games.one_page.scenario import ENDINGS, Attempt, Clue, Obstacle
-from duet.games.one_page.state import Action, State
+from duet.games.one_page.state import State
 
 AFTERMATH = "aftermath"
 _NOTHING = Obstacle(name="")

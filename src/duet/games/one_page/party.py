@@ -12,7 +12,8 @@ from duet.core.people import OWN, Pronoun
 from duet.core.scenario import Character
 from duet.core.text import gist, listed
 from duet.games.one_page import gear, scenes
-from duet.games.one_page.state import ATTRIBUTES, Hero, State, Step, dice_for
+from duet.games.one_page.pieces import ATTRIBUTES, Hero, dice_for
+from duet.games.one_page.state import State, Step
 
 
 def _seat(state: State) -> str:

@@ -9,8 +9,9 @@ from duet.core.text import listed
 from duet.games.one_page import costs, deeds, gains, material, scenes
 from duet.games.one_page.deeds import ask
 from duet.games.one_page.gains import KEEP
+from duet.games.one_page.pieces import NONE, band, bonuses_for
 from duet.games.one_page.situation import QuestSituation
-from duet.games.one_page.state import GM, NONE, State, Step, band, bonuses_for
+from duet.games.one_page.state import GM, State, Step
 
 
 def ask_roll(state: State) -> Roll:

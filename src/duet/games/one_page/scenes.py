@@ -12,10 +12,11 @@ from duet.core.frozen import replace
 from duet.core.journal import JournalEntry
 from duet.core.text import counted, gist, listed
 from duet.games.one_page import gear, material, prices, stakes
+from duet.games.one_page.pieces import ENVIRONMENTAL, KINDS, Ended
 from duet.games.one_page.scenario import MOST_COMPLICATIONS, Obstacle, Scene
 from duet.games.one_page.setbacks import setback_after
 from duet.games.one_page.situation import QuestSituation
-from duet.games.one_page.state import ENVIRONMENTAL, GM, KINDS, Ended, State, Step
+from duet.games.one_page.state import GM, State, Step
 
 WITHDRAWING = "This gives up the scene's goal, and the story goes on without it."
 _FOE = Pick("foe", "A foe's", (Choice("no", "No"), Choice("yes", "Yes")), "no", optional=True)

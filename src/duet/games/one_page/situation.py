@@ -7,8 +7,9 @@ from duet.core.ask import Situation
 from duet.core.material import Material
 from duet.core.scenario import Character
 from duet.games.one_page import material
+from duet.games.one_page.pieces import NONE, Action, Complication, Ended, band
 from duet.games.one_page.scenario import Obstacle, Scene
-from duet.games.one_page.state import NONE, Action, Complication, Ended, State, band
+from duet.games.one_page.state import State
 
 
 class SceneVariables(TypedDict):

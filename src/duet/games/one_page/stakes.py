@@ -11,7 +11,8 @@ from duet.core.ask import Choice, Field, Pick, Rows, Text
 from duet.core.dice import draw, draw_from
 from duet.core.frozen import replace
 from duet.core.text import counted, listed
-from duet.games.one_page.state import ATTRIBUTES, ENVIRONMENTAL, NONE, Action, State
+from duet.games.one_page.pieces import ATTRIBUTES, ENVIRONMENTAL, NONE, Action
+from duet.games.one_page.state import State
 
 STEP, GOAL = "step", "goal"
 MOST_WITHOUT_A_ROLL = 20

@@ -8,8 +8,9 @@ from duet.core.answer import Filled
 from duet.core.ask import MOVE, WRITE, Ask
 from duet.core.beat import Beat, Json
 from duet.core.study import LENGTH, NO_WORDS, Figures, Observed, Study, Style
+from duet.games.one_page.pieces import ATTRIBUTES, NONE
 from duet.games.one_page.stakes import GOAL, STEP
-from duet.games.one_page.state import ATTRIBUTES, GM, NONE, State
+from duet.games.one_page.state import GM, State
 
 _WHOLE, _FALLS = LENGTH[0], "What takes heroes out"
 _ENDINGS = {"won": "Won", "lost": "Lost", "withdrew": "Left"}

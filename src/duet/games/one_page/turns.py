@@ -7,9 +7,10 @@ from duet.core.answer import Answer
 from duet.core.ask import Ask
 from duet.core.errors import IllegalAnswer
 from duet.games.one_page import scenes
+from duet.games.one_page.pieces import ENVIRONMENTAL
 from duet.games.one_page.scenario import Obstacle, Turn
 from duet.games.one_page.situation import QuestSituation
-from duet.games.one_page.state import ENVIRONMENTAL, GM, State, Step
+from duet.games.one_page.state import GM, State, Step
 
 
 def ask_turn(state: State) -> Ask:

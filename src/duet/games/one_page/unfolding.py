@@ -11,8 +11,9 @@ from duet.core.answer import Answer, Row
 from duet.core.ask import UNKNOWN, Choice, Field, Pick, Rows, Text
 from duet.core.errors import IllegalAnswer
 from duet.core.text import normal, shorten
+from duet.games.one_page.pieces import ENVIRONMENTAL, KINDS
 from duet.games.one_page.scenario import Clue, Obstacle, Person, Scene
-from duet.games.one_page.state import ENVIRONMENTAL, KINDS, State
+from duet.games.one_page.state import State
 
 LOOKS = ("I look around", "I search for clues", "What do you know?", "What is going on here?")
 FEWEST_SCENES, MOST_SCENES = 3, 8

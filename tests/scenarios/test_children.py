@@ -164,6 +164,11 @@ def test_duets_own_scenarios_need_no_reading_and_adults_no_judge(sit):
     assert model.narrations and not model.judged
 
 
+def test_descriptions_that_come_together_are_read_in_one_call(sit):
+    play(sit(model := Scripted(), game="one-page", premise="A bell is stolen."), writes)
+    assert 1 <= len(model.judged) <= 3 and any(text.count("\n") > 1 for text in model.judged)
+
+
 def test_in_doubt_the_rule_applies_and_nothing_passes_but_the_player_may_write(sit):
     session = sit(model := Scripted(), scenario=BUS, cards=[card()])
     model.verdict = lambda request: '{"fit": "maybe"}'

@@ -20,6 +20,8 @@ from duet.partner.judge import Judge
 from duet.story.records import Age
 from duet.story.story import Story
 
+_Described = tuple[str, str]
+"""A name, and its description."""
 _PREMISE = ""
 """The name under which a premise's reading is kept."""
 _LONGEST_MOVE = 600
@@ -50,11 +52,12 @@ def read_ages(story: Story, judge: Judge) -> Iterator[str]:
     """
     state = story.head.state
     played = {_PREMISE, *(who.name for who in story.game.cast(state))}
-    for name, words in _unread(story, state):
+    unread = list(_unread(story, state))
+    for name, words in unread:
         sign, rule = child_rule.sign_of_a_child(words), rule_of(story)
         if not sign and ((rule and rule.bars_romance) or not judge.model.abilities.judges):
             continue
-        found = bool(sign) or _is_a_child(judge, name, words)
+        found = bool(sign) or _is_a_child(judge, (name, words), unread)
         story.note(Age(name=name, of=_digest(name, words), child=found is not False))
         if found is not False and (rule := rule_of(story)):
             why = f"from “{sign or shorten(words, 80)}”" if found else "as the model could not tell"
@@ -76,7 +79,8 @@ def read_ages(story: Story, judge: Judge) -> Iterator[str]:
 
 def has_child(story: Story, judge: Judge, state: Any) -> bool:
     """Keeps no verdict: the story is only being read, or may never come to that state."""
-    doubts = (_is_a_child(judge, *each) is not False for each in _unread(story, state))
+    unread = list(_unread(story, state))
+    doubts = (_is_a_child(judge, each, unread) is not False for each in unread)
     return bool(rule_of(story, state)) or (judge.model.abilities.judges and any(doubts))
 
 
@@ -118,8 +122,15 @@ def _is_refused(text: str, judge: Judge | None) -> bool:
     return False
 
 
-def _is_a_child(judge: Judge, name: str, description: str) -> bool | None:
-    return judge.verdict("age", f"{name}: {description}" if name else description)
+def _is_a_child(judge: Judge, one: _Described, among: list[_Described]) -> bool | None:
+    """A capable model clears them all in one call, whose answer the judge remembers."""
+
+    def verdict(some: list[_Described]) -> bool | None:
+        return judge.verdict("age", "\n".join(": ".join(filter(None, each)) for each in some))
+
+    if judge.model.abilities.long_instructions and not (of_all := verdict(among)):
+        return of_all
+    return verdict([one])
 
 
 def _digest(name: str, description: str) -> str:
@@ -130,7 +141,7 @@ def _scenario(story: Story, state: Any) -> Scenario:
     return story.game.scenario(state) or story.header.scenario
 
 
-def _unread(story: Story, state: Any) -> Iterator[tuple[str, str]]:
+def _unread(story: Story, state: Any) -> Iterator[_Described]:
     """The descriptions that may hide a child, each with whose it is."""
     scenario, described = _scenario(story, state), dict[str, str]()
     for who in (*story.game.cast(state), *scenario.characters, *scenario.people()):

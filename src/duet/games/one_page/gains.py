@@ -4,7 +4,7 @@ from duet.core.answer import Answer
 from duet.core.ask import Ask, Choice, Pick
 from duet.core.beat import Beat, Json
 from duet.core.frozen import replace
-from duet.core.text import counted
+from duet.core.text import counted, listed
 from duet.games.one_page import scenes
 from duet.games.one_page.pieces import Complication
 from duet.games.one_page.state import State, Step
@@ -35,7 +35,25 @@ def succeed(state: State, bonuses: int) -> Step:
         beats.append(beat)
     if state.doing.for_goal and not state.closing:
         state = replace(state, closing="won")
-    return state, beats
+    state, left = _moved_past(state)
+    return state, beats + left
+
+
+def _moved_past(state: State) -> Step:
+    """What was prepared to last only `until` another goes with it, even the last in the way."""
+    gone = {c.name for c in state.complications if not c.stands} if state.rules.stakes else set()
+    over = [c for c in state.standing if c.prepared and gone.intersection(c.prepared.until)]
+    return leave_behind(state, [c for c in over if not c.foe])
+
+
+def leave_behind(state: State, gone: list[Complication]) -> Step:
+    if not gone:
+        return state, []
+    for c in gone:
+        state = state.with_complication(replace(c, behind=True))
+    names, ids = listed(c.name for c in gone), [c.id for c in gone]
+    text, brief = f"Left behind: {names}.", f"left behind: {names}"
+    return state, [Beat("left_behind", {"targets": ids}, text, ("behind",), brief=brief)]
 
 
 def without_a_roll(state: State) -> Step:
@@ -128,7 +146,8 @@ def spend(state: State, answer: Answer) -> Step:
             text = f"A stroke of luck: {own or plain}. {text}"
         luck = (*action.luck, own) if own else action.luck
         state = replace(state, action=replace(state.doing, luck=luck, spent=action.spent + 1))
-    return after_a_success(state), [Beat("spend", data, text, ("spend",), brief=brief)]
+    state, left = _moved_past(state)
+    return after_a_success(state), [Beat("spend", data, text, ("spend",), brief=brief), *left]
 
 
 def after_a_success(state: State, earned: bool = True) -> State:

@@ -7,9 +7,9 @@ from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
 from duet.core.beat import Beat, Json
 from duet.core.frozen import replace
 from duet.core.journal import JournalEntry
-from duet.core.text import counted, listed
+from duet.core.text import counted
 from duet.games.one_page import gains, gear, material, scenes, stakes
-from duet.games.one_page.pieces import ATTRIBUTES, NONE, Action
+from duet.games.one_page.pieces import ATTRIBUTES, NONE, Action, Complication
 from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import GM, Phase, State, Step
 
@@ -106,16 +106,12 @@ def answering(state: State) -> Phase:
 
 def _leave_behind(state: State, sparing: tuple[str, ...]) -> Step:
     """The last thing in the way has to be dealt with."""
-    gone = []
+    gone: list[Complication] = []
     for c in state.standing:
-        if c.id in state.doing.behind and c.id not in sparing and state.barring != (c,):
-            state = state.with_complication(replace(c, behind=True))
+        others = (each for each in state.barring if each != c and each not in gone)
+        if c.id in state.doing.behind and c.id not in sparing and (c.trouble or any(others)):
             gone.append(c)
-    if not gone:
-        return state, []
-    names, ids = listed(c.name for c in gone), [c.id for c in gone]
-    text, brief = f"Left behind: {names}.", f"left behind: {names}"
-    return state, [Beat("left_behind", {"targets": ids}, text, ("behind",), brief=brief)]
+    return gains.leave_behind(state, gone)
 
 
 def ask_confirm(state: State) -> Ask:

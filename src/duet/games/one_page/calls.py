@@ -115,7 +115,13 @@ def _stakes(state: State, words: Words, call: Filled) -> Filled:
     target = state.complication(call["target"])
     action = Action(call["attribute"], call["target"], for_goal=bool(target and target.foe))
     found: Filled = {}
-    if attempt and near >= _TO_TURN and call["intent"] == "action":
+    # "Can I go up now?" is put as a question, and is a deed where the answer is simply yes.
+    asks_leave = _asks(words.text) and not _OPEN_QUESTION.match(normal(words.text))
+    if (
+        attempt
+        and near >= _TO_TURN
+        and (call["intent"] == "action" or (attempt.easy and asks_leave))
+    ):
         also = ids.get(attempt.also, NONE)
         for_goal = attempt.wins or action.for_goal
         action = replace(action, target=ids[attempt.target], also=also, for_goal=for_goal)

@@ -107,7 +107,9 @@ def _result(state: State, action: Action) -> Material:
     replies = tuple(
         PreparedReply(each.when, each.fails if fails else each.works)
         for each in attempts(state)
-        if target and each.target == target.name and attempted and each.is_due(before)
+        # A way to beat a foe has its answer whichever of the foe's complications is left.
+        if target and (each.target == target.name or (each.wins and target.foe))
+        if attempted and each.is_due(before)
     )
     return Material(
         (tuple(map(any_of, lines)), (found,), *_closing(state)),

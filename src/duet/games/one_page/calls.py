@@ -81,11 +81,11 @@ def interpret(state: State, words: Words) -> Filled:
 
 def between(state: State, words: Words) -> Filled:
     """After a scene: whether the heroes go on, and if not, what their words find."""
-    examples, past = _usual_moves()["examples"], state.past
+    examples, replies = _usual_moves()["examples"], state.scene.replies_due(state.past, over=True)
     kinds = [
         _Kind((*examples["onward"], *state.scene.onward), {"intent": "onward"}),
         *(_Kind(tuple(examples[intent]), {"intent": intent}) for intent in ("talk", "question")),
-        *(_Kind(r.to, {"intent": "talk"}, FITS) for r in state.scene.later if r.is_due(past)),
+        *(_Kind(r.to, {"intent": "talk"}, FITS) for r in replies),
         *(_Kind(c.found_by, {"intent": "question", "clue": c.name}, FITS) for c in state.findable),
     ]
     nearness = list(words.nearness([kind.examples for kind in kinds]))
@@ -108,7 +108,9 @@ def _told(text: str) -> list[str]:
 def _stakes(state: State, words: Words, call: Filled) -> Filled:
     """An attempt that clearly fits brings its own. Otherwise a weak foe is pressed to the end."""
     ids, past = {c.name: c.id for c in state.standing}, state.past
-    due = [each for each in material.attempts(state) if each.target in ids and each.is_due(past)]
+    # A way to beat a foe bears on whatever is left of them.
+    ready = (a for a in material.attempts(state) if a.target in ids or (a.wins and state.foes))
+    due = [each for each in ready if each.is_due(past)]
     nearness = words.nearness([*(each.when for each in due), *((edge,) for edge in state.edges)])
     scored = zip(nearness, due, strict=False)
     near, attempt = max(scored, key=lambda pair: pair[0], default=(0, None))
@@ -117,15 +119,13 @@ def _stakes(state: State, words: Words, call: Filled) -> Filled:
     found: Filled = {}
     # "Can I go up now?" is put as a question, and is a deed where the answer is simply yes.
     asks_leave = _asks(words.text) and not _OPEN_QUESTION.match(normal(words.text))
-    if (
-        attempt
-        and near >= _TO_TURN
-        and (call["intent"] == "action" or (attempt.easy and asks_leave))
-    ):
+    is_a_deed = call["intent"] == "action" or (attempt and attempt.easy and asks_leave)
+    if attempt and near >= _TO_TURN and is_a_deed:
         also = ids.get(attempt.also, NONE)
         for_goal = attempt.wins or action.for_goal
-        action = replace(action, target=ids[attempt.target], also=also, for_goal=for_goal)
-        found = {"intent": "easy"} if attempt.easy else {}
+        aim = ids.get(attempt.target) or state.foes[-1].id
+        action = replace(action, target=aim, also=also, for_goal=for_goal)
+        found = {"intent": "easy" if attempt.easy else "action", "attribute": attempt.attribute}
     things = gear.named_in(words.text, state.carried)
     for number, (near, edge) in enumerate(zip(nearness[len(due) :], state.edges, strict=True), 1):
         if edge in things or near >= _TO_TURN:

@@ -72,8 +72,8 @@ def _answer(state: State, action: Action) -> Material:
     if clue := _clue(state, action):
         lines = (((Line(clue.text or clue.note, clue_id(clue)),),),)
         return Material(lines, "instead" if clue.text else "notes", secrets=secrets)
-    past, replies = state.past, state.scene.later if state.between else state.scene.replies
-    due = tuple(PreparedReply(r.to, r.say) for r in replies if r.is_due(past))
+    replies = state.scene.replies_due(state.past, state.between)
+    due = tuple(PreparedReply(r.to, r.say) for r in replies)
     return Material(replies=due, answers="interlude" if state.between else "deed", secrets=secrets)
 
 
@@ -101,9 +101,10 @@ def _result(state: State, action: Action) -> Material:
     clue = _clue(state, action) if state.rules.stakes and not fails else None
     found = (Line(clue.text or clue.note, clue_id(clue)),) if clue else ()
     # What this very deed has overcome was still there when it was tried.
-    before = state.past - {
-        c.name for c in state.complications if c.id in (*action.targets, *action.paid)
-    }
+    undone = {c.name for c in state.complications if c.id in (*action.targets, *action.paid)}
+    behind = (c.prepared for c in state.complications if c.behind and c.prepared)
+    with_them = (each.name for each in behind if undone.intersection(each.until))
+    before = state.past - {*undone, *with_them}
     replies = tuple(
         PreparedReply(each.when, each.fails if fails else each.works)
         for each in attempts(state)

@@ -58,6 +58,8 @@ class Equipped(Timely):
 
 class Response(Equipped, Reply):
     noun = "reply"
+    lasts: bool = False
+    """It is still true once the scene is won."""
 
 
 class ByMeans(Part):
@@ -202,6 +204,10 @@ class Scene(Part):
     onward: Phrases = ()
     """Moves that go on to the next scene."""
     turns: Annotated[tuple[Turn, ...], Most(12)] = ()
+
+    def replies_due(self, past: Container[str], over: bool) -> list[Response]:
+        kept = (each for each in self.replies if not over or (each.lasts and "won" in past))
+        return [each for each in (*(self.later if over else ()), *kept) if each.is_due(past)]
 
     def completed(self) -> Self:
         names = [each.name for each in self.complications]

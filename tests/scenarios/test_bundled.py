@@ -102,7 +102,12 @@ def test_a_quest_builds_to_a_finale(quest):
     assert {id(scene) for route in routes.values() for scene in route} == set(map(id, quest.scenes))
     for route in routes.values():
         scenes = [scene.complications for scene in route]
-        assert [sum(c.cost for c in scene) for scene in scenes] == [2, 3, 3, 10]
+        assert [sum(c.cost for c in scene) for scene in scenes] == [
+            2,
+            3,
+            3,
+            6 if quest is TYPED else 10,
+        ]
         terrain = [[c.cost for c in scene if c.kind == "environmental"] for scene in scenes]
         assert terrain == [[1], [1], [1], [1, 1]]
         assert [scene.fixed for scene in route] == [False, False, False, quest is not TYPED]
@@ -152,3 +157,27 @@ def test_a_list_shows_what_the_whole_file_says(game):
 def test_each_reads_as_a_writers_copy_of_it_does():
     for name, ours in EVERY.items():
         assert parse_with_notes(scenario_text(name), name) == (ours, [])
+
+
+SCENES = {f"{name}/{s.title}": s for name, quest in QUESTS.items() for s in quest.scenes}
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_a_scene_has_ways_to_win_a_price_and_talk_after_every_ending(name):
+    scene = SCENES[name]
+    assert len({each.works for each in scene.attempts if each.wins}) >= 2
+    assert scene.turns
+    assert scene.price and scene.paid and scene.onward
+    for ending in ("won", "lost", "left"):
+        assert getattr(scene, ending)
+        assert len(scene.replies_due({ending}, over=True)) >= 2
+    assert {each.after for each in scene.later} > {"won"}
+
+
+@pytest.mark.parametrize("name", QUESTS)
+def test_a_finale_has_a_foe_and_lines_wait_only_for_gear_that_can_be_had(name):
+    scenes = QUESTS[name].scenes
+    assert all(c.foe == (c.kind != "environmental") for c in scenes[-1].complications)
+    for at, scene in enumerate(scenes):
+        prizes = {"", *(each.prize for each in scenes[: at + 1])}
+        assert {each.needs for each in (*scene.attempts, *scene.replies, *scene.later)} <= prizes

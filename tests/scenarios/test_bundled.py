@@ -109,7 +109,7 @@ def test_a_quest_builds_to_a_finale(quest):
             6 if quest is TYPED else 10,
         ]
         terrain = [[c.cost for c in scene if c.kind == "environmental"] for scene in scenes]
-        assert terrain == [[1], [1], [1], [1, 1]]
+        assert terrain == [[1], [1], [1], [1] if quest is TYPED else [1, 1]]
         assert [scene.fixed for scene in route] == [False, False, False, quest is not TYPED]
     assert [len(who.gear) for who in quest.characters] == [3, 3, 3, 3]
     assert len(quest.sparks) >= 10

@@ -131,6 +131,8 @@ class Abilities:
     """Words can be barred or made likelier."""
     long_instructions: bool = True
     """It follows several instructions at once. One that cannot is called small."""
+    prefers_prepared: bool = False
+    """Though it is not small, a prepared reply that truly fits is better than its own."""
     other_languages: bool = True
     """It writes well in languages besides English."""
     reasoning: bool = True

@@ -96,23 +96,24 @@ def test_only_the_pond_and_the_haunting_have_a_child_and_their_own_text_keeps_th
         assert not [text for text in texts if rule.is_plainly_broken_by(text)]
 
 
-@pytest.mark.parametrize("quest", [*QUESTS.values(), TYPED], ids=[*QUESTS, "typed"])
+@pytest.mark.parametrize("quest", QUESTS.values(), ids=QUESTS)
 def test_a_quest_builds_to_a_finale(quest):
     routes = {tuple(map(id, route)): route for route in map(quest.route, range(40))}
     assert {id(scene) for route in routes.values() for scene in route} == set(map(id, quest.scenes))
     for route in routes.values():
         scenes = [scene.complications for scene in route]
-        assert [sum(c.cost for c in scene) for scene in scenes] == [
-            2,
-            3,
-            3,
-            6 if quest is TYPED else 10,
-        ]
+        assert [sum(c.cost for c in scene) for scene in scenes] == [2, 3, 3, 10]
         terrain = [[c.cost for c in scene if c.kind == "environmental"] for scene in scenes]
-        assert terrain == [[1], [1], [1], [1] if quest is TYPED else [1, 1]]
-        assert [scene.fixed for scene in route] == [False, False, False, quest is not TYPED]
+        assert terrain == [[1], [1], [1], [1, 1]]
+        assert [scene.fixed for scene in route] == [False, False, False, True]
     assert [len(who.gear) for who in quest.characters] == [3, 3, 3, 3]
     assert len(quest.sparks) >= 10
+
+
+def test_a_typed_premise_has_a_shorter_quest_to_fall_back_on():
+    assert [sum(c.cost for c in scene.complications) for scene in TYPED.scenes] == [2, 3, 3, 6]
+    assert not any(scene.fixed for scene in TYPED.scenes)
+    assert [len(who.gear) for who in TYPED.characters] == [3, 3, 3, 3]
 
 
 def test_the_dragon_is_the_printed_one():

@@ -182,6 +182,12 @@ class Ask:
     """The number of an earlier passage that this one should call back to."""
     is_a_call: bool = False
     """Its answer may be changed afterwards, as the dice that follow do not depend on it."""
+    opens_a_passage: bool = False
+    """The seat's passage is next. A person may write it now, and have this read from it."""
+    written: str = ""
+    """Those words, for a model that does the reading."""
+    if_addressed: Mapping[str, str] = field(default_factory=dict)
+    """The fields that are set when a person's passage says something that wants an answer."""
 
     @property
     def shown_fields(self) -> tuple[Field, ...]:

@@ -23,7 +23,7 @@ def shown(session: Session, node: Node) -> list[Beat]:
     while first > 1 and not _pauses(session, story.branch[first - 1]):
         first -= 1
     brief = [b for each in story.branch[first : at + 1] for b in each.beats if b.brief is not None]
-    return [_in_one_line(brief), *rest] if brief else rest
+    return [_in_one_line(brief), *rest] if any(b.brief for b in brief) else rest
 
 
 def _pauses(session: Session, node: Node) -> bool:

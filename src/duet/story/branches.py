@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from duet.core.ask import Ask
 from duet.core.errors import IllegalAnswer
 from duet.core.text import gist
 from duet.story.records import Head, Step
@@ -31,8 +32,17 @@ def undo(story: Story) -> Step | Change:
             return change
     if last is None:
         raise IllegalAnswer("There is nothing to undo yet.")
-    story.move_head(Head(to=last.parent, why="undo", carries=True))
+    story.move_head(Head(to=asked_at(story, last), why="undo", carries=True))
     return last
+
+
+def asked_at(story: Story, step: Step) -> int:
+    """Where a person answered: a step earlier, if choices were read from their words."""
+    before = story.branch[story.depth(step.parent) or 0]
+    ask = before.asked
+    read = isinstance(ask, Ask) and ask.opens_a_passage and before.step.by != "human"
+    theirs = isinstance(ask, Ask) and story.header.seats[ask.seat] == "human"
+    return before.step.parent if read and theirs and step.answer else step.parent
 
 
 def redo(story: Story) -> None:

@@ -1,6 +1,7 @@
 """What a stored story's header means today. Only this module knows that there were editions."""
 
 _ADDED: dict[str, dict[int, tuple[str, ...]]] = {
+    "still-moment": {3: ("scene-first", "days", "one-more")},
     "one-page": {
         2: (
             *("momentum", "clue", "turn", "loot", "advantage", "gm", "oracle"),

@@ -1,6 +1,7 @@
 """What the game needs next, phase by phase."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from itertools import permutations
 from typing import Any
@@ -10,7 +11,14 @@ from duet.core.dice import Roll
 from duet.core.game import Need, Over
 from duet.core.scenario import Character
 from duet.games.still_moment import material, preparation
-from duet.games.still_moment.dreams import DREAMS, NATURE_OF, NATURES, rescue_odds, roll_odds
+from duet.games.still_moment.dreams import (
+    CARD_NUMBERS,
+    DREAMS,
+    NATURE_OF,
+    NATURES,
+    rescue_odds,
+    roll_odds,
+)
 from duet.games.still_moment.situation import MeetingSituation
 from duet.games.still_moment.state import SEATS, State
 
@@ -23,6 +31,9 @@ _THEN = Pick(
     unseen=True,
 )
 """A partner who rolls has a last word first, so that what a person wrote is answered."""
+_ANSWERED = Pick(
+    "then", "After it", (Choice("on", "Play on"), Choice("answer", "An answer")), "on", unseen=True
+)
 
 
 def _ask(state: State, kind: str, question: str, seat: int | None = None, **more: Any) -> Ask:
@@ -38,19 +49,22 @@ def _voice(kind: str, writer: Character, listener: Character) -> Passage:
     return Passage(kind, writer.name, (listener.name,))
 
 
+def in_words(deal: tuple[int, ...]) -> str:
+    return ", ".join(f"{nature.title()} {n}" for nature, n in zip(NATURES, deal, strict=True))
+
+
 def _numbers(state: State) -> Ask:
-    seat = len(state.numbers)
+    again = state.phase == "other_numbers"
+    seat = state.seat if again else len(state.numbers)
     choices = tuple(
-        Choice(
-            "".join(map(str, deal)),
-            ", ".join(f"{nature.title()} {n}" for nature, n in zip(NATURES, deal, strict=True)),
-            weight=1,
-        )
+        Choice("".join(map(str, deal)), in_words(deal), weight=1)
         for deal in permutations((1, 2, 3))
     )
-    pick = Pick("numbers", "Your numbers for Will, Hope and Fear", choices, "132")
+    now = "".join(map(str, state.numbers[seat])) if again else "132"
+    pick = Pick("numbers", "Your numbers for Will, Hope and Fear", choices, now)
     question = "Deal 1, 2 and 3 to Will, Hope and Fear, in that order."
-    return _ask(state, "numbers", question, seat, fields=(pick,), rule="numbers")
+    stops = "always" if again else "in a pipe"
+    return _ask(state, "numbers", question, seat, fields=(pick,), rule="numbers", stops=stops)
 
 
 def _turn(state: State) -> Ask:
@@ -58,14 +72,37 @@ def _turn(state: State) -> Ask:
     kept = f"In this story you keep {cast[usual].name}." if state.kept else ""
     # The bot lets a newcomer settle into one character before it takes that one for a turn.
     swap = int(state.turn > 4)
-    confiding = next(material.volunteered(state, cast[usual]), None)
-    pressing = confiding.dreams if confiding else ()
     people = tuple(
         Choice(
             who.id, who.name, weight=7 if at == usual else swap, barred="" if at == usual else kept
         )
         for at, who in enumerate(cast)
     )
+    confiding = next(material.volunteered(state, cast[usual]), None)
+    fields = (
+        Pick("character", "Who", people, cast[usual].id),
+        _which_dream(state, confiding.dreams if confiding else ()),
+    )
+    question = f"What does {cast[usual].name} do or say? Or pick a Dream first."
+    return _ask(
+        state,
+        "turn",
+        question,
+        fields=fields,
+        needs="taste",
+        rule="dreams",
+        shows_board=True,
+        opens_a_passage=True,
+    )
+
+
+def _other_dream(state: State) -> Ask:
+    pick = replace(_which_dream(state, ()), default=state.trying.dream)
+    question = f"Which Dream is {state.actor.name} reaching for?"
+    return _ask(state, "dream", question, fields=(pick,))
+
+
+def _which_dream(state: State, pressing: tuple[str, ...]) -> Pick:
     row = state.row_in_order()
     dreams = (
         *(
@@ -74,25 +111,22 @@ def _turn(state: State) -> Ask:
         ),
         *(_out_of_the_row(dream, state.title(dream)) for dream in DREAMS if dream not in row),
     )
-    fields = (
-        Pick("character", "Who", people, cast[usual].id),
-        Pick("dream", "Which Dream", dreams, row[0], numbered=True),
-    )
-    question = "Which Dream?" if state.kept else "Who, and which Dream?"
-    return _ask(
-        state, "turn", question, fields=fields, needs="taste", rule="dreams", shows_board=True
-    )
+    return Pick("dream", "Which Dream", dreams, row[0])
+
+
+def _key(dream: str) -> tuple[str]:
+    return (str(CARD_NUMBERS[dream]),)
 
 
 @lru_cache(maxsize=64)
 def _in_the_row(dream: str, title: str, number: int, pressing: bool) -> Choice:
     note = f"{NATURE_OF[dream].title()} +{number}, {roll_odds(number)}%"
-    return Choice(dream, title, note, weight=(1 + number) * (6 if pressing else 1))
+    return Choice(dream, title, note, _key(dream), weight=(1 + number) * (6 if pressing else 1))
 
 
 @lru_cache(maxsize=32)
 def _out_of_the_row(dream: str, title: str) -> Choice:
-    return Choice(dream, title, barred=f"“{title}” is not in the row.")
+    return Choice(dream, title, aliases=_key(dream), barred=f"“{title}” is not in the row.")
 
 
 def _scene(state: State) -> Ask:
@@ -122,11 +156,14 @@ def _tipping(state: State) -> Ask:
             weight=2 if state.turn > 2 else 0,
             barred=not_yet,
         ),
+        *[Choice("dream", "Change the Dream")] * (len(state.row) > 1),
+        *[Choice("numbers", "Change your numbers", f"dealt as {in_words(state.numbers[state.seat])}")]
+        * (state.turn <= len(SEATS)),
     )
     return _ask(
         state,
         "more",
-        "Say more, or roll?",
+        f"Say more, or roll for “{state.title(state.trying.dream)}”?",
         fields=(Pick(MOVE, "What next", moves, "roll"), _THEN),
         to_a_person={MOVE: WRITE, "then": "roll"},
         passage=_voice("scene", state.actor, state.other),
@@ -140,13 +177,13 @@ def _card(state: State) -> Ask:
         Choice(
             card.dream,
             state.title(card.dream),
-            aliases=() if at else ("y", "yes"),
+            aliases=_key(card.dream) + (() if at else ("y", "yes")),
             recalls=card.passage,
         )
         for at, card in enumerate(hand)
     )
     stop = Choice(STOP, "Let the miss stand", aliases=("n", "no"))
-    pick = Pick("card", "The card", (*choices, stop), hand[0].dream, numbered=True)
+    pick = Pick("card", "The card", (*choices, stop), hand[0].dream)
     odds = rescue_odds(state.number(state.trying.dream))
     question = f"Use one of {state.actor.name}'s cards for one more die? {odds}%"
     return _ask(state, "card", question, fields=(pick,), rule="card")
@@ -160,10 +197,17 @@ def _resolution(state: State) -> Ask:
         "resolution",
         f"{how}. Tell how {state.other.name} takes it.",
         1 - state.seat,
+        fields=(_ANSWERED,),
+        if_addressed={"then": "answer"},
         passage=_voice("resolution", state.other, state.actor),
         rule="result",
         recalls=attempt.card.passage if attempt.card else None,
     )
+
+
+def _answer(state: State) -> Ask:
+    passage = _voice("reply", state.actor, state.other)
+    return _ask(state, "more", f"How does {state.actor.name} answer that?", passage=passage)
 
 
 def _exit(state: State) -> Ask:
@@ -180,6 +224,7 @@ def _refill(state: State) -> Ask:
             card.dream,
             state.title(card.dream),
             f"{cast[card.holder].name}'s",
+            _key(card.dream),
             barred=""
             if len(state.hand(card.holder)) == most
             else f"The card must come from {cast[1 - card.holder].name}, who holds more.",
@@ -188,7 +233,7 @@ def _refill(state: State) -> Ask:
     )
     # Hands are kept oldest first, and the card just won is never the only one in the larger.
     oldest = next(choice.id for choice in choices if not choice.barred)
-    pick = Pick("dream", "The card to return", choices, oldest, numbered=True)
+    pick = Pick("dream", "The card to return", choices, oldest)
     question = "The row is empty. Which card goes back?"
     return _ask(state, "refill", question, fields=(pick,), rule="refill")
 
@@ -201,6 +246,16 @@ def _offer(state: State) -> Ask:
     question = f"Every Dream has left the row once. {state.scenario.last_day}: is it now?"
     pick = Pick("ending", "The answer", choices, "accept", numbered=True)
     return _ask(state, "offer", question, fields=(pick,), for_table=True)
+
+
+def _one_more(state: State) -> Ask:
+    choices = (
+        Choice("end", "Go on to the epilogue", aliases=("n", "no")),
+        Choice("more", "Play one more turn", aliases=("y", "yes")),
+    )
+    pick = Pick("ending", "The answer", choices, "end", numbered=True)
+    question = "That was to be the last turn. One more?"
+    return _ask(state, "one_more", question, fields=(pick,), for_table=True, stops="on a screen")
 
 
 def _epilogue(state: State) -> Ask:
@@ -240,6 +295,10 @@ NEEDS: dict[str, Callable[[State], Need]] = {
         "for the card that is being used",
     ),
     "resolution": _resolution,
+    "answer": _answer,
+    "other_dream": _other_dream,
+    "other_numbers": _numbers,
+    "one_more": _one_more,
     "exit": _exit,
     "refill": _refill,
     "offer": _offer,

@@ -2,7 +2,7 @@
 
 from duet.core.board import Board, Group, Item
 from duet.core.text import counted
-from duet.games.still_moment.dreams import NATURE_OF, NATURES, roll_odds
+from duet.games.still_moment.dreams import CARD_NUMBERS, NATURE_OF, NATURES, roll_odds
 from duet.games.still_moment.state import SEATS, State
 
 _ABANDONMENT_BY_WAIT = ("upright", "face-up", "sideways", "face-down", "face-down")
@@ -35,7 +35,7 @@ def board(state: State) -> Board:
 
 def _row(state: State) -> list[Group]:
     dealt = len(state.numbers) == len(SEATS)
-    row = state.row_in_order() if dealt else list(state.row)
+    row = sorted(state.row, key=CARD_NUMBERS.__getitem__)
     trying = state.attempt.dream if state.attempt else None
     groups = []
     for nature in dict.fromkeys(NATURE_OF[dream] for dream in row):
@@ -44,11 +44,11 @@ def _row(state: State) -> list[Group]:
                 d,
                 state.title(d),
                 suit=nature,
-                number=at,
+                number=CARD_NUMBERS[d],
                 state="tried" if d == trying else "",
                 in_use=d == trying,
             )
-            for at, d in enumerate(row, 1)
+            for d in row
             if NATURE_OF[d] == nature
         )
         label = nature.title()

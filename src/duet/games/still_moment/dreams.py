@@ -99,6 +99,8 @@ _CARDS = {
 
 NATURE_OF: dict[str, str] = {card.id: nature for nature, cards in _CARDS.items() for card in cards}
 DREAMS = tuple(NATURE_OF)
+CARD_NUMBERS = {dream: at for at, dream in enumerate((*DREAMS[3:], *DREAMS[:3]), 1)}
+"""What a player types for each, wherever it lies. Hope's come first."""
 
 
 def dream_words(reworded: Iterable[DreamWords]) -> dict[str, DreamWords]:

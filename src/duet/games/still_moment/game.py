@@ -2,13 +2,15 @@
 
 from typing import ClassVar
 
-from duet.core.answer import Answer
+from duet.core.answer import Answer, Filled
+from duet.core.ask import Ask
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Game, Need, Setup
 from duet.core.journal import JournalEntry
+from duet.core.material import Words
 from duet.core.scenario import Character, Scenario
-from duet.games.still_moment import material, moves
+from duet.games.still_moment import material, moves, reaching
 from duet.games.still_moment.asks import NEEDS
 from duet.games.still_moment.board import board
 from duet.games.still_moment.dreams import dream_words
@@ -23,13 +25,13 @@ class StillMoment(Game[State]):
     title = "A Still Moment in Nature"
     credit = "A Still Moment in Nature is a tabletop game whose author our copy does not name."
     blurb = "Two people meet in a quiet place. No GM, and nothing to win."
-    rules_version = 2
+    rules_version = 3
     scenario_model = Meetings
     default_scenario = "pond"
     options: ClassVar = {
         "keep": "a character's name: player A always plays that one",
         "first": "a or b: the player who begins",
-        "house": "on, or off: no last day is offered, and play goes by the book",
+        "house": "on, or off: play goes by the book, with no last day",
     }
     lessons = LESSONS
     player_seats = SEATS
@@ -70,12 +72,16 @@ class StillMoment(Game[State]):
     def journal(self, state: State) -> tuple[JournalEntry, ...]:
         return state.journal
 
+    def interpret(self, state: State, ask: Ask, words: Words) -> Filled:
+        return reaching.read(state, words)
+
     def options_with_guest(self, scenario: Scenario) -> dict[str, str]:
         return {"keep": scenario.characters[0].id}
 
     def house_rules(self, setup: Setup) -> tuple[str, ...]:
         used = {
             "last-day": setup.turns is None and setup.options.get("house") != "off",
+            "days": "days" not in setup.without and setup.options.get("house") != "off",
             "callback": True,
             "keep": setup.options.get("keep", "none") != "none",
         }

@@ -10,7 +10,7 @@ LESSONS = {
     ),
     "dreams": Lesson(
         "Dreams",
-        "A Dream is a small inner goal. On your turn, pick a character and a Dream from the row.",
+        "A Dream is a small inner goal. Each turn, one character reaches for one from the row.",
     ),
     "either": Lesson(
         "Either character",
@@ -85,6 +85,9 @@ LESSONS = {
         "When the row first empties, the players may agree on one more turn each, then the "
         "epilogue. If not, play goes on by the book.",
         "house",
+    ),
+    "days": Lesson(
+        "Days pass", "A day has three turns at most, and then a new one begins.", "house"
     ),
     "in-play": Lesson(
         "Cards in play",

@@ -73,7 +73,7 @@ def _writer(state: State) -> Role:
 def _lines(state: State, who: Role) -> Material:
     if state.phase == "scene":
         return _own_turn(state, who)
-    if state.phase in ("reply", "tipping"):
+    if state.phase in ("reply", "tipping", "answer"):
         return Material(replies=tuple(_replies(state, who)))
     if state.phase == "resolution":
         attempt = state.trying

@@ -7,9 +7,17 @@ from duet.core.ask import MOVE, WRITE
 from duet.core.beat import Beat, Ending, Json, chapter, read_out, the_end
 from duet.core.frozen import replace
 from duet.games.still_moment import material, preparation
-from duet.games.still_moment.asks import STOP
+from duet.games.still_moment.asks import STOP, in_words
 from duet.games.still_moment.dreams import NATURE_OF, NATURES, TARGET
-from duet.games.still_moment.state import CARDS_AT_THE_END, SEATS, Attempt, Held, Phase, State
+from duet.games.still_moment.state import (
+    CARDS_AT_THE_END,
+    SEATS,
+    TURNS_IN_A_DAY,
+    Attempt,
+    Held,
+    Phase,
+    State,
+)
 
 Step = tuple[State, list[Beat]]
 
@@ -23,13 +31,36 @@ def _player(seat: int) -> str:
 
 
 def _numbers(state: State, answer: Answer) -> Step:
-    seat, deal = len(state.numbers), tuple(map(int, answer["numbers"]))
-    dealt = dict(zip(NATURES, deal, strict=True))
-    words = ", ".join(f"{nature.title()} {number}" for nature, number in dealt.items())
-    data: dict[str, Json] = {"seat": SEATS[seat], **dealt}
-    beats = [Beat("numbers", data, f"{_player(seat)} takes {words}.", ("numbers",))]
-    state = replace(state, numbers=(*state.numbers, deal), phase="turn" if seat else "numbers")
-    return end(state, "agreed", beats) if seat and state.last_turn == 0 else (state, beats)
+    seat = len(state.numbers)
+    state, dealt = _deal(state, seat, answer)
+    beats = [replace(dealt, brief="")]
+    if not seat:
+        return state, beats
+    return end(state, "agreed", beats) if state.last_turn == 0 else _begin_turn(state, beats)
+
+
+def _other_numbers(state: State, answer: Answer) -> Step:
+    state, dealt = _deal(state, state.seat, answer)
+    return replace(state, phase="tipping"), [dealt]
+
+
+def _deal(state: State, seat: int, answer: Answer) -> tuple[State, Beat]:
+    deal = tuple(map(int, answer["numbers"]))
+    data: dict[str, Json] = {"seat": SEATS[seat], **dict(zip(NATURES, deal, strict=True))}
+    beat = Beat("numbers", data, f"{_player(seat)} takes {in_words(deal)}.", ("numbers",))
+    return replace(state, numbers=(*state.numbers[:seat], deal, *state.numbers[seat + 1 :])), beat
+
+
+def _begin_turn(state: State, beats: list[Beat]) -> Step:
+    return replace(state, phase="turn"), beats + _daybreak(state) * state.has("scene-first")
+
+
+def _daybreak(state: State) -> list[Beat]:
+    if not state.new_day:
+        return []
+    last = state.last_day and state.turn + 1 == state.last_turn
+    title = state.scenario.last_day if last else f"Day {state.day}"
+    return [chapter(title), *read_out("day", material.day_opening(state))]
 
 
 def _turn(state: State, answer: Answer) -> Step:
@@ -44,11 +75,7 @@ def _turn(state: State, answer: Answer) -> Step:
     )
     if state.seat == 0:
         state = replace(state, usual=state.playing)
-    beats = []
-    if state.new_day:
-        first_of_last_day = state.last_day and state.turn + 1 == state.last_turn
-        beats.append(chapter(scenario.last_day if first_of_last_day else f"Day {state.day}"))
-        beats += read_out("day", material.day_opening(state))
+    beats = [] if state.has("scene-first") else _daybreak(state)
     beats.append(
         Beat(
             "turn",
@@ -61,6 +88,14 @@ def _turn(state: State, answer: Answer) -> Step:
         )
     )
     return state, beats
+
+
+def _other_dream(state: State, answer: Answer) -> Step:
+    dream = answer["dream"]
+    text = f"{state.actor.name} is reaching for “{state.title(dream)}” instead."
+    beats = [Beat("dream", {"dream": dream}, text, cards=_drawn(state, dream))]
+    changed = replace(state, phase="tipping", attempt=replace(state.trying, dream=dream))
+    return changed, beats * (dream != state.trying.dream)
 
 
 def _written(state: State, phase: Phase) -> State:
@@ -77,9 +112,20 @@ def _tipping(state: State, answer: Answer) -> Step:
         return _written(state, "roll" if answer.get("then") == "roll" else "reply"), []
     if answer[MOVE] == "roll":
         return replace(state, phase="roll"), []
+    if answer[MOVE] != "abandon":
+        return replace(
+            state, phase="other_dream" if answer[MOVE] == "dream" else "other_numbers"
+        ), []
     attempt = replace(state.trying, abandoned=True, highest=6)
     text = f"Abandonment is flipped. It counts as a six, and {state.actor.name} must leave."
-    beat = Beat("abandon", {}, text, ("abandonment",), cards=(("Abandonment", "abandonment"),))
+    beat = Beat(
+        "abandon",
+        {},
+        text,
+        ("abandonment",),
+        cards=(("Abandonment", "abandonment"),),
+        brief=f"Abandonment: {state.actor.name} must leave",
+    )
     return _settle(replace(state, attempt=attempt, flipped_on=state.turn), [beat])
 
 
@@ -98,7 +144,9 @@ def _roll(state: State, answer: Answer) -> Step:
     state = replace(state, attempt=replace(state.trying, highest=max(faces)))
     text = f"Rolled {faces[0]} and {faces[1]}: {_sum(state)}."
     data: dict[str, Json] = {"dice": faces, "total": _total(state)}
-    return _after_dice(state, [Beat("roll", data, text, ("roll",), faces=tuple(faces))])
+    brief = f"{max(faces)} + {state.number(state.trying.dream)} = {_total(state)}"
+    beat = Beat("roll", data, text, ("roll",), faces=tuple(faces), brief=brief)
+    return _after_dice(state, [beat])
 
 
 def _after_dice(state: State, beats: list[Beat]) -> Step:
@@ -137,6 +185,7 @@ def _card_die(state: State, answer: Answer) -> Step:
         faces=(die,),
         cards=_drawn(state, card.dream),
         recalls=card.passage,
+        brief=f"{'spent' if rescued else 'back in the row'}: “{state.title(card.dream)}”",
     )
     return _after_dice(state, [beat])
 
@@ -148,7 +197,7 @@ def _settle(state: State, beats: list[Beat]) -> Step:
         text = f"A miss: “{title}” stays in the row."
         return state, [
             *beats,
-            Beat("outcome", {"positive": False}, text, ("miss",), succeeded=False),
+            Beat("outcome", {"positive": False}, text, ("miss",), succeeded=False, brief="a miss"),
         ]
     won = Held(attempt.dream, state.playing[state.seat], attempt.passage)
     row = tuple(dream for dream in state.row if dream != attempt.dream)
@@ -158,11 +207,14 @@ def _settle(state: State, beats: list[Beat]) -> Step:
         f"{state.actor.name} gains “{title}”.",
         ("gain",),
         succeeded=True,
+        brief=f"{state.actor.name} gains “{title}”",
     )
     return replace(state, row=row, held=(*state.held, won), gains=state.gains + 1), [*beats, beat]
 
 
 def _resolution(state: State, answer: Answer) -> Step:
+    if answer.get("then") == "answer":
+        return _written(state, "answer"), []
     if state.trying.abandoned:
         return _written(state, "exit"), []
     return _close_scene(state, answer)
@@ -196,11 +248,19 @@ def _offer(state: State, answer: Answer) -> Step:
         return _next_turn(state, [])
     state = _pass_turn(replace(state, last_day=True, last_turn=state.turn + 2), new_day=True)
     text = "The players agree on one more turn each, then the epilogue."
-    return state, [Beat("last_day", {}, text, ("last-day",))]
+    return _begin_turn(state, [Beat("last_day", {}, text, ("last-day",))])
+
+
+def _one_more(state: State, answer: Answer) -> Step:
+    if answer["ending"] == "end":
+        return end(_pass_turn(state), "agreed", [])
+    return _next_turn(replace(state, last_turn=state.turn + 1), [])
 
 
 def _pass_turn(state: State, new_day: bool = False) -> State:
-    new_day = new_day or state.trying.abandoned
+    days_pass = state.house and state.has("days") and not state.last_day
+    is_late = days_pass and state.turn + 1 - state.day_began >= TURNS_IN_A_DAY
+    new_day = new_day or state.trying.abandoned or is_late
     return replace(
         state,
         phase="turn",
@@ -208,14 +268,17 @@ def _pass_turn(state: State, new_day: bool = False) -> State:
         turn=state.turn + 1,
         day=state.day + new_day,
         new_day=new_day,
+        day_began=state.turn + 1 if new_day else state.day_began,
         attempt=None,
     )
 
 
 def _next_turn(state: State, beats: list[Beat]) -> Step:
-    if state.last_turn is not None and state.turn >= state.last_turn:
-        return end(_pass_turn(state), "agreed", beats)
-    return _pass_turn(state), beats
+    if state.last_turn is None or state.turn < state.last_turn:
+        return _begin_turn(_pass_turn(state), beats)
+    if state.has("one-more") and not state.wound_up:
+        return replace(state, phase="one_more"), beats
+    return end(_pass_turn(state), "agreed", beats)
 
 
 def end(state: State, reason: Ending, beats: list[Beat]) -> Step:
@@ -234,9 +297,10 @@ def _epilogue(state: State, answer: Answer) -> Step:
 def wind_up(state: State) -> Step:
     if state.phase == "turn":
         return end(state, "agreed", [])
-    if state.phase == "offer":
+    if state.phase in ("offer", "one_more"):
         return end(_pass_turn(state), "agreed", [])
-    return replace(state, last_turn=0 if state.phase in ("outline", "numbers") else state.turn), []
+    last_turn = 0 if state.phase in ("outline", "numbers") else state.turn
+    return replace(state, last_turn=last_turn, wound_up=True), []
 
 
 MOVES: dict[str, Callable[[State, Answer], Step]] = {
@@ -250,6 +314,10 @@ MOVES: dict[str, Callable[[State, Answer], Step]] = {
     "card": _card,
     "card_die": _card_die,
     "resolution": _resolution,
+    "answer": _resolution,
+    "other_dream": _other_dream,
+    "other_numbers": _other_numbers,
+    "one_more": _one_more,
     "exit": _close_scene,
     "refill": _refill,
     "offer": _offer,

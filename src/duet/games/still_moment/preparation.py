@@ -27,6 +27,7 @@ def ask_outline(state: State) -> Ask:
         Text("title", "Title", scenario.title[:100], 100),
         Text("place", "The place", scenario.place[:100] or UNKNOWN, 100),
         Rows("people", "The two people", columns, rows, 2, 2),
+        Text("opening", "The opening", "", 500, unseen=True),
     )
     return Ask(
         SEATS[1],
@@ -54,6 +55,10 @@ def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
         scenario = scenario.but(
             title=answer["title"], place=answer["place"], characters=tuple(cast)
         )
+        if state.has("scene-first") and not scenario.first_day:
+            place = scenario.place.rstrip(".")
+            plain = f"This is {place}. {cast[0].name} is here first, and then {cast[1].name} comes."
+            scenario = scenario.but(first_day=answer["opening"] or (plain if place else ""))
     who = " ".join(
         f"{who.name}: {who.about.rstrip('.')}." for who in scenario.characters if who.about
     )

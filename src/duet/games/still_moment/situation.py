@@ -33,6 +33,7 @@ class AttemptVariables(TypedDict):
     positive: bool
     abandoned: bool
     reworded: bool
+    settled: bool
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class MeetingSituation(Situation):
             positive=attempt.positive,
             abandoned=attempt.abandoned,
             reworded=attempt.dream in reworded,
+            settled=self.state.phase == "answer",
         )
 
     def _named(self, text: str) -> str:

@@ -12,12 +12,14 @@ from duet.games.still_moment.scenario import Meetings, Role, Secret, Stage
 
 Phase = Literal[
     "outline", "numbers", "turn", "scene", "reply", "tipping", "roll", "card", "card_die",
-    "resolution", "exit", "refill", "offer", "epilogue", "over",
+    "resolution", "answer", "exit", "refill", "offer", "one_more", "epilogue", "over",
+    "other_dream", "other_numbers",
 ]  # fmt: skip
 
 SEATS = ("a", "b")
 TURNS_TO_RIGHT_ITSELF = 4
 CARDS_AT_THE_END = 3
+TURNS_IN_A_DAY = 3
 
 
 class Held(NamedTuple):
@@ -72,9 +74,13 @@ class State:
     turn: int = 1
     day: int = 1
     new_day: bool = True
+    day_began: int = 1
+    """The turn on which it did."""
     attempt: Attempt | None = None
     flipped_on: int | None = None
     last_turn: int | None = None
+    wound_up: bool = False
+    """The players have asked to end, as against having planned to."""
     row_has_emptied: bool = False
     last_day: bool = False
     epilogues: int = 0
@@ -103,6 +109,9 @@ class State:
         if self.flipped_on is None:
             return 0
         return max(0, self.flipped_on + TURNS_TO_RIGHT_ITSELF - self.turn)
+
+    def has(self, option: str) -> bool:
+        return option not in self.setup.without
 
     def next_stage(self, who: Role, secret: Secret) -> Stage | None:
         return next(iter(secret.stages[self.confided.count((who.id, secret.name)) :]), None)

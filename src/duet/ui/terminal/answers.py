@@ -60,6 +60,34 @@ def read_picks(picks: Sequence[Pick], line: str) -> Filled:
     return answer
 
 
+def read_picks_or_passage(picks: Sequence[Pick], line: str) -> Filled:
+    """Whatever is not plainly a choice, or a slip for one, is the passage."""
+    words = _words(line[:_LONGEST_LINE])
+    names = {w for p in picks for c in p.choices for w in _words(f"{c.label} {c.id}")}
+    names |= {*_FILLERS, "yes", "ok"}
+    strange = [
+        word
+        for word in words
+        if word.isalpha()
+        and len(word) > 1
+        and not any(name.startswith(word) if word[2:] else name == word for name in names)
+    ]
+    if len(words) == 1 and line.strip().isalpha():
+        if words[0] in _COMMAND_WORDS:
+            raise IllegalAnswer(f"Did you mean /{words[0]}? {_TO_KEEP_IT}")
+        if strange and (near := difflib.get_close_matches(words[0], sorted(names), 1, 0.85)):
+            raise IllegalAnswer(f"Did you mean {near[0]}? {_TO_KEEP_IT}")
+    numbered = any(character.isdecimal() for character in line)
+    if strange or (line.rstrip().endswith((*".!?*…", '"', "”")) and not numbered):
+        return {"text": line}
+    try:
+        return read_picks(picks, line)
+    except NoSuchChoice:
+        if numbered or len(words) < 2:
+            raise
+        return {"text": line}
+
+
 def read_passage(ask: Ask, line: str) -> Filled:
     """Free text is the passage. Another move has to be named exactly."""
     word = line.strip().casefold()

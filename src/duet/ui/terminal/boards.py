@@ -1,5 +1,7 @@
 """Any game's board, drawn compactly."""
 
+from dataclasses import replace
+
 from rich.cells import cell_len
 
 from duet.core.board import Board, Group, Item
@@ -17,6 +19,13 @@ def draw(output: Output, board: Board, whose: str = "") -> None:
     for group in board.groups:
         _group(output, group, column)
     output.gap()
+
+
+def news(board: Board, before: Board | None) -> Board:
+    """With only what can be picked, and what is not as it was."""
+    known = before.groups if before else ()
+    groups = (g for g in board.groups if g not in known or any(item.number for item in g.items))
+    return replace(board, groups=tuple(group for group in groups if group.items))
 
 
 def draw_changes(output: Output, board: Board, before: Board) -> None:

@@ -45,7 +45,7 @@ def offer_moves(output: Output, moves: Sequence[Choice]) -> None:
 
 def default_of(picks: Sequence[Pick]) -> str:
     """What Enter does, in words."""
-    if len(picks) == 2 and all(len(pick.open) > 1 or pick.numbered for pick in picks):
+    if len(picks) == 2 and len(picks[0].open) > 1:
         keys = "".join(key_of(picks, pick, pick.choice(pick.default)) for pick in picks)
         return f"{keys} ({', '.join(pick.choice(pick.default).label for pick in picks)})"
     if len(picks) > 2 and picks[0].name == MOVE:

@@ -32,7 +32,7 @@ class Questions:
         self._output, self._keyboard = terminal.output, terminal.keyboard
         self._commands, self._run_command = commands, run_command
         self._board: Board | None = None
-        self._moves: dict[str, list[Choice]] = {}
+        self._offered: dict[str, set[str]] = {}
 
     def forget_board(self) -> None:
         self._board = None
@@ -76,9 +76,16 @@ class Questions:
             if not (ask.passage and self._session.brisk):
                 boards.draw_changes(self._output, board, before)
         else:
-            boards.draw(self._output, board, self._whose(ask) or "your move")
+            shown = boards.news(board, before) if self._session.brisk else board
+            boards.draw(self._output, shown, self._whose(ask) or "your move")
         self._board = board
         return {item.id for group in board.groups for item in group.items if item.number}
+
+    def _hinted(self, ask: Ask, offered: Sequence[Choice]) -> bool:
+        """Whether all of these were there the last time that this kind of question was put."""
+        before = self._offered.get(ask.kind, set())
+        now = self._offered[ask.kind] = {choice.id for choice in offered}
+        return now <= before
 
     def _whose(self, ask: Ask) -> str:
         session = self._session
@@ -100,10 +107,8 @@ class Questions:
             self._output.say(self._question(ask), "bold")
             if line := reading.recalled(session.story, ask.recalls):
                 self._output.say(f"You might call back to: {line}", "dim", "  ")
-            # One plain move that is always there need not be offered every time.
-            if moves and (moves[1:] or moves[0].note or moves != self._moves.get(ask.kind)):
+            if not self._hinted(ask, moves):
                 choices.offer_moves(self._output, moves)
-            self._moves[ask.kind] = moves
 
         default = session.handing_over(ask)
         if (usual := ask.defaults().get(MOVE, WRITE)) != WRITE:
@@ -119,15 +124,17 @@ class Questions:
         ask: Ask | None = None,
     ) -> Filled:
         output, story = self._output, self._session.story
+        read = answers.read_picks_or_passage if ask and ask.opens_a_passage else answers.read_picks
 
         def show() -> None:
             output.say(question, "bold" if ask else "")
-            choices.offer(output, picks, story, on_board or ())
+            if not (ask and ask.opens_a_passage and self._hinted(ask, picks[0].open)):
+                choices.offer(output, picks, story, on_board or ())
 
         def parse(line: str) -> Filled:
             try:
                 if line.strip() != "?":
-                    return answers.read_picks(picks, line)
+                    return read(picks, line)
             except answers.NoSuchChoice as refusal:
                 output.say(str(refusal), "yellow")
             choices.list_all(output, picks, story)
@@ -187,7 +194,7 @@ class Questions:
         ask: Ask | None = None,
     ) -> T:
         """Ask until a line fits. A command may end the question by raising."""
-        writing = bool(ask and ask.passage)
+        writing = bool(ask and (ask.passage or ask.opens_a_passage))
         moves = choices.other_moves(ask) if ask else []
         commands = {f"/{move.id}": move.label for move in moves} | dict(self._commands)
 

@@ -122,9 +122,7 @@ class StoryView:
         elif beat.type == moves.MOVE:
             self._move(beat)
         elif beat.faces:
-            drawn = beat.sides == len(_PIPS) and output.smart
-            faces = (_PIPS[face - 1] if drawn else f"[{face}]" for face in beat.faces)
-            output.say(f"{' '.join(faces)}  {beat.text}", "bold", "  ", "    ")
+            output.say(f"{self._dice(beat)}  {beat.text}", "bold", "  ", "    ")
         elif beat.succeeded is not None:
             output.say(beat.text, "bold green" if beat.succeeded else "bold red", "  ", "    ")
         else:
@@ -175,13 +173,18 @@ class StoryView:
             self.teach([Lesson("", f"{SCENARIO_MARK} marks the scenario's own words.")])
 
     def _move(self, beat: Beat) -> None:
-        dice = "".join(f"[{face}]" for face in beat.faces)
+        dice = self._dice(beat)
         colour = {True: "bold green", False: "bold red", None: "bold"}[beat.succeeded]
         self.output.gap()
         self.output.say(f"{dice}  {beat.text}".strip(), colour, "  ", "    ")
         if not self._call_explained:
             self._call_explained = True
-            self.teach([Lesson("", "/why gives the sums. /call changes the GM's call.")])
+            call = " /call changes the GM's call." if self.session.story.game.gm_seat else ""
+            self.teach([Lesson("", f"/why gives the sums.{call}")])
+
+    def _dice(self, beat: Beat) -> str:
+        drawn = beat.sides == len(_PIPS) and self.output.smart
+        return " ".join(_PIPS[face - 1] if drawn else f"[{face}]" for face in beat.faces)
 
     def _label(self, voice: str) -> Mark:
         self.output.gap()

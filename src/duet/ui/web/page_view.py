@@ -10,7 +10,7 @@ from duet.core.game import Lesson
 from duet.core.text import printable
 from duet.session import moves
 from duet.session.session import Session
-from duet.story import reading
+from duet.story import branches, reading
 from duet.story.story import Node
 from duet.ui.web import views
 from duet.ui.web.feed import LATEST_STEPS, Feed
@@ -113,7 +113,7 @@ class PageView:
             "ticket": ticket,
             "head": self.session.head,
             "draft": words if (head, revision) == (self.session.head, story.revision) else "",
-            "answered": [step.parent for step in written if step.by == "human"],
+            "answered": [branches.asked_at(story, step) for step in written if step.by == "human"],
             "board": views.part("board", "board", story, board, cards),
             "whose": at_a_glance.whose,
             "glance": views.part("question", "glance", at_a_glance).strip(),

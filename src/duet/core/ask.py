@@ -186,6 +186,8 @@ class Ask:
     """The seat's passage is next. A person may write it now, and have this read from it."""
     written: str = ""
     """Those words, for a model that does the reading."""
+    preface: str = ""
+    """The scenario's words that the story will open with, for a screen to show before it asks."""
     if_addressed: Mapping[str, str] = field(default_factory=dict)
     """The fields that are set when a person's passage says something that wants an answer."""
 

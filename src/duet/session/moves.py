@@ -26,6 +26,14 @@ def shown(session: Session, node: Node) -> list[Beat]:
     return [_in_one_line(brief), *rest] if any(b.brief for b in brief) else rest
 
 
+def preface(session: Session, ask: Ask) -> str:
+    """A person who is the GM may yet set another scene."""
+    story = session.story
+    as_written = story.reads_out and story.header.seats.get(story.game.gm_seat or "") != "human"
+    shown = session.brisk and as_written and not (story.notes.limits or story.notes.veils)
+    return ask.preface if shown else ""
+
+
 def _pauses(session: Session, node: Node) -> bool:
     """Whether a passage comes next, or a question that a person must answer."""
     need, header = node.need, session.story.header

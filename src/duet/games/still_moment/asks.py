@@ -157,7 +157,11 @@ def _tipping(state: State) -> Ask:
             barred=not_yet,
         ),
         *[Choice("dream", "Change the Dream")] * (len(state.row) > 1),
-        *[Choice("numbers", "Change your numbers", f"dealt as {in_words(state.numbers[state.seat])}")]
+        *[
+            Choice(
+                "numbers", "Change your numbers", f"dealt as {in_words(state.numbers[state.seat])}"
+            )
+        ]
         * (state.turn <= len(SEATS)),
     )
     return _ask(

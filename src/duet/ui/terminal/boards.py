@@ -21,11 +21,15 @@ def draw(output: Output, board: Board, whose: str = "") -> None:
     output.gap()
 
 
-def news(board: Board, before: Board | None) -> Board:
-    """With only what can be picked, and what is not as it was."""
-    known = before.groups if before else ()
-    groups = (g for g in board.groups if g not in known or any(item.number for item in g.items))
-    return replace(board, groups=tuple(group for group in groups if group.items))
+def news(board: Board, before: Board | None, picking: bool) -> Board:
+    """With only what can be picked, and what the story's own lines have not told."""
+
+    def is_news(group: Group) -> bool:
+        if any(item.number for item in group.items):
+            return picking
+        return bool(group.items) and (not before or (picking and group not in before.groups))
+
+    return replace(board, groups=tuple(filter(is_news, board.groups)))
 
 
 def draw_changes(output: Output, board: Board, before: Board) -> None:

@@ -13,3 +13,5 @@ class InputRequest:
     """What Tab completes, each with a few words on it."""
     on_change: Callable[[str], None] = lambda text: None
     """Hears of the draft once it can be typed, and whenever it changes."""
+    reminder: str = ""
+    """A question that is not printed again. It is in view until something is typed."""

@@ -57,7 +57,7 @@ class LineEditor:
             message,
             default=self.draft,
             completer=ConditionalCompleter(commands, after_slash),
-            placeholder=[("class:hint", f"Enter: {one_line(prompt.default)}")],
+            placeholder=[("class:hint", one_line(f"{prompt.reminder} Enter: {prompt.default}"))],
             handle_sigint=False,
             pre_run=once_drawn,
         )

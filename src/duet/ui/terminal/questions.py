@@ -1,6 +1,7 @@
 """Putting any Ask to a person, and gathering the answer."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from duet.core.answer import Filled
@@ -32,20 +33,24 @@ class Questions:
         self._output, self._keyboard = terminal.output, terminal.keyboard
         self._commands, self._run_command = commands, run_command
         self._board: Board | None = None
+        self._last_put = ""
         self._offered: dict[str, set[str]] = {}
 
     def forget_board(self) -> None:
-        self._board = None
+        self._board, self._last_put = None, ""
 
     def put(self, ask: Ask) -> Filled:
         self._view.settle()
+        self._view.preface(ask)
+        again = self._last_put == self._question(ask) and self._session.brisk
+        self._last_put = self._question(ask)
         on_board = self._draw_board(ask) if ask.shows_board else set()
         self._output.gap()
         self._view.asking(ask)
         picks = [field for field in ask.shown_fields if isinstance(field, Pick)]
         try:
             if ask.passage:
-                return self._passage(ask)
+                return self._passage(ask, again and self._output.smart)
             if len(picks) == len(ask.shown_fields):
                 return self._picks(picks, self._question(ask), on_board, ask)
             if len(ask.fields) == 1 and isinstance(only := ask.fields[0], Text):
@@ -76,16 +81,16 @@ class Questions:
             if not (ask.passage and self._session.brisk):
                 boards.draw_changes(self._output, board, before)
         else:
-            shown = boards.news(board, before) if self._session.brisk else board
+            shown = boards.news(board, before, not ask.passage) if self._session.brisk else board
             boards.draw(self._output, shown, self._whose(ask) or "your move")
         self._board = board
         return {item.id for group in board.groups for item in group.items if item.number}
 
     def _hinted(self, ask: Ask, offered: Sequence[Choice]) -> bool:
-        """Whether all of these were there the last time that this kind of question was put."""
+        """Whether all of these have been offered before, at this kind of question."""
         before = self._offered.get(ask.kind, set())
-        now = self._offered[ask.kind] = {choice.id for choice in offered}
-        return now <= before
+        now = self._offered[ask.kind] = before | {choice.id for choice in offered}
+        return now == before
 
     def _whose(self, ask: Ask) -> str:
         session = self._session
@@ -100,11 +105,11 @@ class Questions:
         whose = self._whose(ask)
         return f"{whose} · {ask.question}" if whose else ask.question
 
-    def _passage(self, ask: Ask) -> Filled:
+    def _passage(self, ask: Ask, again: bool) -> Filled:
         moves, session = choices.other_moves(ask), self._session
 
         def show() -> None:
-            self._output.say(self._question(ask), "bold")
+            self._output.say("" if again else self._question(ask), "bold")
             if line := reading.recalled(session.story, ask.recalls):
                 self._output.say(f"You might call back to: {line}", "dim", "  ")
             if not self._hinted(ask, moves):
@@ -114,7 +119,8 @@ class Questions:
         if (usual := ask.defaults().get(MOVE, WRITE)) != WRITE:
             move = next(move for move in answers.moves_of(ask) if move.id == usual)
             default = f"{move.label} ({move.note})" if move.note else move.label
-        return self._read(show, default, lambda line: answers.read_passage(ask, line), ask)
+        reminder = self._question(ask) if again else ""
+        return self._read(show, default, partial(answers.read_passage, ask), ask, reminder)
 
     def _picks(
         self,
@@ -192,6 +198,7 @@ class Questions:
         default: str,
         parse: Callable[[str], T],
         ask: Ask | None = None,
+        reminder: str = "",
     ) -> T:
         """Ask until a line fits. A command may end the question by raising."""
         writing = bool(ask and (ask.passage or ask.opens_a_passage))
@@ -207,7 +214,7 @@ class Questions:
             draft, self._terminal.draft = self._terminal.draft if writing else "", ""
             draft = f"/{draft}" if draft.startswith("/") else draft
             try:
-                line = self._keyboard.read(InputRequest(default, draft, commands, typing))
+                line = self._keyboard.read(InputRequest(default, draft, commands, typing, reminder))
                 self._view.typed_at = self._keyboard.echoed_at
                 if not _is_command(line):
                     return parse(line.strip()[1:] if line.lstrip().startswith("//") else line)

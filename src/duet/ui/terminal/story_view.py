@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from duet.core.ask import Ask
-from duet.core.beat import PROSE, SCENARIO, Beat, Byline
+from duet.core.beat import PROSE, SCENARIO, Beat, Byline, read_out
 from duet.core.game import Lesson
 from duet.core.text import one_line
 from duet.session import moves
@@ -37,6 +37,7 @@ class StoryView:
         self._shown_at: dict[int, Mark] = {}
         self._lessons_left = _LESSONS_AT_A_TIME
         self._mark_explained = self._call_explained = False
+        self._preface = self._last_voice = ""
         self._held: list[str] | None = None
 
     def writing(self, ask: Ask) -> None:
@@ -74,12 +75,18 @@ class StoryView:
         for beat in moves.shown(self.session, node):
             if beat.type == PROSE and typed:
                 self._shown_at[node.step.id] = self.typed_at
-            else:
+            elif not (beat.byline and beat.text == self._preface):
                 self.show(beat)
             # A rule that has to wait is taught the next time that it matters.
             for rule in beat.rules:
                 if self._lessons_left > 0:
                     self._lessons_left -= self.teach(self.session.untaught([rule]))
+
+    def preface(self, ask: Ask) -> None:
+        """It is not shown again when the story comes to it."""
+        if (text := moves.preface(self.session, ask)) not in ("", self._preface):
+            self._preface = text
+            self.show(*read_out("scene", text))
 
     def asking(self, ask: Ask) -> None:
         self._lessons_left = _LESSONS_AT_A_TIME
@@ -189,7 +196,13 @@ class StoryView:
     def _label(self, voice: str) -> Mark:
         self.output.gap()
         start = self.output.mark()
-        self.output.say(voice, "bold magenta")
+        game = self.session.story.game
+        # Where the GM alone has been speaking, nobody needs to be told so again.
+        if not (
+            self.session.brisk and voice == self._last_voice == game.seat_name(game.gm_seat or "")
+        ):
+            self.output.say(voice, "bold magenta")
+        self._last_voice = voice or self._last_voice
         return start
 
     def _end_line(self) -> None:

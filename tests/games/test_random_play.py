@@ -17,7 +17,8 @@ from duet.games.registry import GAMES
 
 MOST_STEPS = 5000
 ORDER = {
-    "still-moment": "numbers numbers (turn (abandon |roll (card )*)outcome (refill )?)*end ",
+    "still-moment": "numbers numbers (turn (numbers )*(abandon |roll (card )*)outcome "
+    "(refill )?)*end ",
     "one-page": "(character )+(scene (spend |action roll (reroll )?outcome "
     "(harm |complication |(momentum )*))*scene_end )*end ",
 }

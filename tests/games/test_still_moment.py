@@ -54,7 +54,7 @@ def row(table):
 
 def test_nine_dreams_in_three_natures_begin_in_the_row():
     table = dealt("321")
-    assert shown(table, "row") == [WILL, HOPE, FEAR]
+    assert shown(table, "row") == [HOPE, FEAR, WILL]
     assert shown(table, "hand") == [[], []]
 
 
@@ -223,7 +223,7 @@ def test_a_turn_that_has_begun_is_finished_before_the_end():
 
 def test_the_last_day_is_the_default_and_is_one_more_turn_each():
     table = emptied([J] * 9).say("refill").say("offer")
-    gain(gain(table).say("refill")).say("refill")
+    gain(gain(table).say("refill")).say("refill").say("one_more")
     assert [e["seat"] for e in table.events("turn")[9:]] == ["b", "a"]
     assert table.events("chapter")[-2]["title"] == table.setup.scenario.last_day
     assert table.events("end") == [{"reason": "agreed"}]
@@ -238,6 +238,41 @@ def test_a_limit_on_turns_replaces_the_last_day():
     table = emptied([J] * 9, turns=14).say("refill").finish()
     assert len(table.events("turn")) == 14
     assert table.events("end") == [{"reason": "agreed"}]
+
+
+def test_a_day_opens_before_its_first_turn_is_asked_for_and_has_three_turns():
+    assert [each["title"] for each in dealt().events("chapter")] == ["Day 1"]
+    assert holding(*DREAMS[:2]).last("chapter")["title"] == "Day 1"
+    assert holding(*DREAMS[:3]).last("chapter")["title"] == "Day 2"
+    assert holding(*DREAMS[:8]).last("chapter")["title"] == "Day 3"
+    for as_it_was in ({"house": "off"}, {"rules": 2}):
+        assert holding(*DREAMS[:8], **as_it_was).last("chapter")["title"] == "Day 1"
+
+
+def test_one_more_turn_is_offered_before_a_planned_ending_and_not_before_an_asked_one():
+    table = gain(holding("heart", turns=1).say("one_more", ending="more")).say("one_more")
+    assert (len(table.events("turn")), table.need.kind) == (2, "epilogue")
+    assert holding("heart", turns=1, rules=2).need.kind == "epilogue"
+    asked = rolled(dealt(), 6, 6).apply(None).say("resolution")
+    assert asked.need.kind == "epilogue"
+
+
+def test_the_dream_and_before_a_first_roll_the_numbers_may_be_changed():
+    table = reach(dealt(), J, "heart").say("more", move="dream").say("dream", dream="soul")
+    table.say("more", move="numbers").say("numbers", numbers="231").say("more").roll(5, 1)
+    assert table.last("roll")["total"] == 6 and shown(table, "hand") == [["soul"], []]
+    assert "numbers" in reach(table.say("resolution")).open("move")
+    assert "numbers" not in reach(holding(*WILL[:2])).open("move")
+
+
+def test_a_card_keeps_its_number_whoever_plays_and_whatever_has_gone():
+    def numbers(table):
+        groups = table.game.board(table.state).groups
+        on_board = {i.id: str(i.number) for g in groups for i in g.items if i.number}
+        assert on_board == {c.id: c.aliases[0] for c in table.need.fields[1].open}
+        return on_board.items()
+
+    assert numbers(holding("insight", "soul", "action", b="321")) < numbers(dealt())
 
 
 def test_a_card_recalls_the_passage_that_won_it():

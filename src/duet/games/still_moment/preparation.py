@@ -26,8 +26,8 @@ def ask_outline(state: State) -> Ask:
     fields = (
         Text("title", "Title", scenario.title[:100], 100),
         Text("place", "The place", scenario.place[:100] or UNKNOWN, 100),
-        Rows("people", "The two people", columns, rows, 2, 2),
         Text("opening", "The opening", "", 500, unseen=True),
+        Rows("people", "The two people", columns, rows, 2, 2),
     )
     return Ask(
         SEATS[1],

@@ -54,7 +54,7 @@ def row(table):
 
 def test_nine_dreams_in_three_natures_begin_in_the_row():
     table = dealt("321")
-    assert shown(table, "row") == [HOPE, FEAR, WILL]
+    assert shown(table, "row") == [WILL, HOPE, FEAR]
     assert shown(table, "hand") == [[], []]
 
 

@@ -46,9 +46,9 @@ def test_each_passage_of_a_model_is_printed_once(duet, server, saved, flags):
 
 
 def test_a_refused_answer_shows_the_legal_ones_and_changes_nothing(duet, saved):
-    run = duet("play", *NONE, "--seed", 1, lines=["114", "3 2 1", "", "zebra", "s hide"])
+    run = duet("play", *NONE, "--seed", 1, lines=["114", "3 2 1", "", "j44", "s hide"])
     assert "“114” does not fit here. You can answer: 123 Will 1" in run.words
-    assert "“zebra” does not fit here. You can answer: j Jason s Samantha 1 " in run.words
+    assert "“j44” does not fit here. You can answer: j Jason s Samantha 1 " in run.words
     assert saved("numbers", "will") == [3, 1]
     assert (saved("turn", "character"), saved("turn", "dream")) == (["samantha"], ["soul"])
     assert "Player B · Deal 1, 2 and 3" in run.words

@@ -35,7 +35,7 @@ def board(state: State) -> Board:
 
 def _row(state: State) -> list[Group]:
     dealt = len(state.numbers) == len(SEATS)
-    row = sorted(state.row, key=CARD_NUMBERS.__getitem__)
+    row = state.row_in_order() if dealt else list(state.row)
     trying = state.attempt.dream if state.attempt else None
     groups = []
     for nature in dict.fromkeys(NATURE_OF[dream] for dream in row):

@@ -11,16 +11,17 @@ from duet.games.still_moment.state import State
 
 
 def read(state: State, words: Words) -> Filled:
-    """With nothing to go on, it is the Dream with the best odds."""
+    """With nothing to go on, it is taken for small talk, or else for the best odds."""
     usual, row = state.usual[state.seat], state.row_in_order()
     other = state.scenario.characters[1 - usual]
     # "Ada waves" is Ada's deed. "Ada, wait" and "ada is that you" are said to her.
     deed = rf"\s*{re.escape(other.name)} (?!(?:is|was|has|does|yes|thanks|whats|its|lets)\b)\w+s\b"
     swaps = not state.kept and re.match(deed, words.text, re.IGNORECASE)
     near = words.nearness([(state.title(dream), *_examples()[dream]) for dream in row])
+    otherwise = "understanding" if "understanding" in row else row[0]
     return {
         "character": (other if swaps else state.scenario.characters[usual]).id,
-        "dream": row[near.index(max(near))] if max(near) >= FITS / 3 else row[0],
+        "dream": row[near.index(max(near))] if max(near) >= FITS / 3 else otherwise,
     }
 
 

@@ -126,20 +126,25 @@ WRITTEN = {
         "A ação começa no coração da manhã.",
         "Søren waits for the ferry.",
         "Båten går över sjön före väntan.",
+        "La città è più bella",
+        "Þór og Guðrún er ekki heima.",
+        "Iñigo",
     ],
     "cp1251": ["Двое ждут паром.", "Ada waits for the Иван.", "Я"],
     "koi8-r": ["Двое ждут паром."],
     "cp1250": [
         "Łódź płynie późno.",
+        "Michał",
+        "Dvořák",
         "Příliš žluťoučký kůň.",
         "Egy nő vár.",
         "Noć je tiha, čekaju.",
     ],
     "cp1253": ["Δύο περιμένουν το πλοίο."],
-    "cp1254": ["İki yabancı bekliyor, üşüyor.", "Bir kişi bekliyor."],
+    "cp1254": ["İki yabancı bekliyor, üşüyor.", "Bir kişi bekliyor.", "Ayşe"],
     "cp1255": ["שניים מחכים למעבורת."],
     "cp1256": ["اثنان ينتظران العبارة."],
-    "cp1257": ["Du žmonės laukia kelto, šąla."],
+    "cp1257": ["Du žmonės laukia kelto, šąla.", "Latviešu"],
     "cp850": ["Où est passé l'été, près de la forêt ?"],
     "mac-roman": ["Zoë orders a crème brûlée."],
     "shift-jis": ["二人は夜の船を待つ。"],
@@ -147,28 +152,22 @@ WRITTEN = {
     "big5": ["兩個人在等夜船。"],
     "euc-kr": ["두 사람이 밤배를 기다린다."],
 }
-TOO_LIKE_WINDOWS_1252 = [
-    "Ada waits for the Иван.",
-    "Я",
-    "cp1250",
-    "cp1254",
-    "cp1257",
-    "cp850",
-    "mac-roman",
-]
 
 
 @pytest.mark.parametrize("encoding", WRITTEN)
-def test_an_older_code_page_is_guessed_and_never_in_silence(tmp_path, caplog, encoding):
+def test_an_older_code_page_is_read_aright_or_refused_and_never_in_silence(
+    tmp_path, caplog, encoding
+):
     for number, premise in enumerate(WRITTEN[encoding]):
         path = tmp_path / f"{number}.toml"
         path.write_bytes(f'premise = "{premise}"'.encode(encoding))
         try:
             read = scenarios.load("one-page", str(path)).premise
         except DuetError as refusal:
-            assert encoding in TOO_LIKE_WINDOWS_1252 and "in UTF-8" in str(refusal)
+            assert encoding != "cp1252" and re.search("Save it as.* UTF-8", str(refusal))
+            assert encoding not in ("koi8-r", "cp1253", "shift-jis", "gbk", "euc-kr")
             continue
-        assert read == premise or {premise, encoding} & {*TOO_LIKE_WINDOWS_1252}
+        assert read == premise
         letter = next(letter for letter in read if not letter.isascii())
         assert re.search(rf"{number}\.toml is not in UTF-8.*{letter}.*as UTF-8", caplog.text)
 

@@ -8,8 +8,17 @@ from pathlib import Path
 from duet.core.errors import DuetError
 from duet.core.text import printable
 
-_SURE_ENOUGH = 0.1
-"""Below it a guess is chance, and Windows-1252 is what stored files have always been read as."""
+_SURE_ENOUGH = 0.15
+"""Below it a guess is little better than chance, and only Windows-1252 is taken."""
+_WESTERN = {
+    "the and with you his her for": "àãèêœû",
+    "le la les et est une des du": "àæèêœùûÿ",
+    "do da uma não que com": "àãêõ",
+    "il la che di una è els amb": "àèìòù",
+    "og er ikke að ekki": "æøðýþ",
+}
+"""Letters that other code pages use otherwise, by the words beside which they have always opened."""
+_GARBLED = re.compile(r"[À-ÿ]{4}|[a-z](?:[a-z][³¹]|[³¹][a-z]|[¿À-ÖØ-ÞŠŽŒŸ])|£[a-z]{2}|\bß")
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -56,13 +65,29 @@ def _guessed(content: bytes, name: str) -> tuple[str, str]:
 
     era, size = chardet.EncodingEra.MODERN_WEB, len(content)
     found = chardet.detect(content, encoding_era=era, max_bytes=size, prefer_superset=True)
-    encoding = (found["confidence"] >= _SURE_ENOUGH and found["encoding"]) or "Windows-1252"
+    encoding = found["encoding"] or "Windows-1252"
     text = content.decode(encoding, "replace")
+    if found["confidence"] < _SURE_ENOUGH:
+        encoding, guess, text = "Windows-1252", text, content.decode("cp1252", "replace")
+        if not _is_western(text, guess):
+            raise DuetError(
+                f"{name} is not in UTF-8, and Duet cannot be sure of its letters: it is damaged, "
+                "or in an older code page. Save it as UTF-8."
+            )
     letters = list(dict.fromkeys(letter for letter in printable(text) if not letter.isascii()))
     return text, (
         f"{name} is not in UTF-8, so Duet took it for {encoding}, with the letters "
         f"{' '.join(letters[:8])}. If they are not yours, save it as UTF-8."
     )
+
+
+def _is_western(text: str, guess: str) -> bool:
+    """chardet takes a little Turkish or Latvian for Icelandic, so is not believed on ð, ý or þ."""
+    lower = re.sub(r"\bà\b", "", text.lower())
+    odd = set(lower) & set("ðýþ" if guess == text else "".join(_WESTERN.values()))
+    words = set(re.findall(r"\w+", lower))
+    known = (words & {*common.split()} and odd <= {*own} for common, own in _WESTERN.items())
+    return not _GARBLED.search(text) and (not odd or any(known))
 
 
 @lru_cache(maxsize=32)

@@ -127,16 +127,19 @@ def is_english(language: str) -> bool:
 def same_language(one: str, other: str) -> bool:
     if is_english(one) or is_english(other) or normal(one) == normal(other):
         return is_english(one) == is_english(other)
+    return language_tag(one).partition("-")[0] == language_tag(other).partition("-")[0] != "und"
+
+
+def language_tag(language: str) -> str:
+    """From a name or a tag. `und` where it is not known."""
     import langcodes  # It is slow to load, and few stories come this far.
 
-    def code(name: str) -> str | None:
-        if not name[:3].istitle() and langcodes.tag_is_valid(name):
-            return langcodes.get(name).language
+    is_valid = langcodes.tag_is_valid(language)
+    # A tag's language is in small letters, and many a name, such as Lao or Yi, is one by its form.
+    if language[:3].istitle() or not is_valid:
         with contextlib.suppress(LookupError):
-            return langcodes.find(name).language
-        return normal(name)
-
-    return code(one) == code(other)
+            return str(langcodes.find(language))
+    return langcodes.standardize_tag(language) if is_valid else "und"
 
 
 def folded(word: str) -> str:

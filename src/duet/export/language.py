@@ -3,6 +3,8 @@
 import unicodedata
 from collections import Counter
 
+from duet.core.text import language_tag
+
 _RIGHT_TO_LEFT = ("ar", "fa", "he", "ur", "yi", "ps")
 _BY_SCRIPT = {
     "ARABIC": "ar",
@@ -18,23 +20,15 @@ _BY_SCRIPT = {
 
 def tag_of(language: str, sample: str = "") -> str:
     """`und` where it is not known. With no language named, the script of `sample` tells."""
-    if not language:
-        scripts = Counter[str]()
-        for letter, count in Counter(filter(str.isalpha, sample)).items():
-            scripts[unicodedata.name(letter, "?").split()[0]] += count
-        commonest = max(scripts, key=scripts.__getitem__, default="")
-        if commonest in ("CJK", "HIRAGANA", "KATAKANA") and scripts["HIRAGANA"]:
-            return "ja"
-        return _BY_SCRIPT.get(commonest, "en")
-    import langcodes
-
-    # A tag's language is in small letters, and many a name, such as Lao or Yi, is one by its form.
-    if not language[:3].istitle() and langcodes.tag_is_valid(language):
-        return langcodes.standardize_tag(language)
-    try:
-        return str(langcodes.find(language))
-    except LookupError:
-        return langcodes.standardize_tag(language) if langcodes.tag_is_valid(language) else "und"
+    if language:
+        return language_tag(language)
+    scripts = Counter[str]()
+    for letter, count in Counter(filter(str.isalpha, sample)).items():
+        scripts[unicodedata.name(letter, "?").split()[0]] += count
+    commonest = max(scripts, key=scripts.__getitem__, default="")
+    if commonest in ("CJK", "HIRAGANA", "KATAKANA") and scripts["HIRAGANA"]:
+        return "ja"
+    return _BY_SCRIPT.get(commonest, "en")
 
 
 def runs_right_to_left(tag: str) -> bool:

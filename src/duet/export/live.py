@@ -1,18 +1,16 @@
 """The `full` Markdown transcript, kept current during play by appending to it."""
 
-import contextlib
 import os
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
 from duet.export import markdown, styles
-from duet.home.files import DiskError, Receipt
+from duet.home.files import APPEND, DiskError, Receipt, append_whole
 from duet.story.log import stamp
 from duet.story.story import Story
 
 _PAGE = 4096
-_APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
 def transcripts(log_path: Path) -> list[Path]:
@@ -63,7 +61,7 @@ class LiveTranscript:
         if not new:
             return True
         try:
-            descriptor = os.open(self.path, _APPEND)
+            descriptor = os.open(self.path, APPEND)
         except (FileNotFoundError, PermissionError):
             return False
         try:
@@ -72,13 +70,7 @@ class LiveTranscript:
             before = self._hash.hexdigest()
             self._hash.update(new)
             self._receipt.expect(before, self._hash.hexdigest())
-            try:
-                while new:
-                    new = new[os.write(descriptor, new) :]
-            except BaseException:
-                with contextlib.suppress(OSError):
-                    os.ftruncate(descriptor, self._stamp[0])
-                raise
+            append_whole(descriptor, new, self._stamp[0])
             self._stamp = stamp(os.fstat(descriptor))
         finally:
             os.close(descriptor)

@@ -1,5 +1,6 @@
-"""Writing files whole, and never over a user's own work."""
+"""Reading files within a limit. Writing them whole, and never over a user's own work."""
 
+import contextlib
 import os
 import secrets
 from hashlib import sha256
@@ -7,6 +8,8 @@ from pathlib import Path
 
 from duet.core.errors import DuetError
 from duet.home import paths
+
+APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
 class DiskError(DuetError):
@@ -30,6 +33,34 @@ def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise DiskError(path, error) from error
+
+
+def read_start(path: Path, limit: int) -> bytes:
+    """A file's bytes, and no more than one past `limit`."""
+    try:
+        if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
+            kind = "a folder" if path.is_dir() else "a device or a pipe"
+            raise DuetError(f"{path} is {kind}. Give the path of a file.")
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except FileNotFoundError:
+        raise DuetError(f"There is no file {path}. Check the path.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DuetError(f"Could not read {path}: {cause}. Check that you can open it.") from None
+
+
+def append_whole(descriptor: int, content: bytes, size: int, sync: bool = False) -> None:
+    """After a full disk or Ctrl-C, the file is cut back to the `size` that it had."""
+    try:
+        while content:
+            content = content[os.write(descriptor, content) :]
+        if sync:
+            os.fsync(descriptor)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            os.ftruncate(descriptor, size)
+        raise
 
 
 class Receipt:

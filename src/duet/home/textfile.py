@@ -7,6 +7,7 @@ from pathlib import Path
 
 from duet.core.errors import DuetError
 from duet.core.text import printable
+from duet.home.files import read_start
 
 _SURE_ENOUGH = 0.15
 """Below it a guess is little better than chance, and only Windows-1252 is taken."""
@@ -17,23 +18,13 @@ _WESTERN = {
     "il la che di una è els amb": "àèìòù",
     "og er ikke að ekki": "æøðýþ",
 }
-"""Letters that other code pages use otherwise, by the words beside which they have always opened."""
+"""Letters that other code pages use otherwise, by the words that vouch for them."""
 _GARBLED = re.compile(r"[À-ÿ]{4}|[a-z](?:[a-z][³¹]|[³¹][a-z]|[¿À-ÖØ-ÞŠŽŒŸ])|£[a-z]{2}|\bß")
 
 
 def read_text(path: Path, limit: int) -> str:
     """The file's text with `\\n` line ends, or a DuetError. `limit` is in bytes."""
-    try:
-        if path.exists() and not path.is_file():  # Opening a pipe would wait for ever.
-            kind = "a folder" if path.is_dir() else "a device or a pipe"
-            raise DuetError(f"{path} is {kind}. Give the path of a text file.")
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
-    except FileNotFoundError:
-        raise DuetError(f"There is no file {path}. Check the path.") from None
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise DuetError(f"Could not read {path}: {cause}. Check that you can open it.") from None
+    content = read_start(path, limit)
     if len(content) > limit:
         raise DuetError(f"{path} is larger than {limit:,} bytes, the most that Duet reads of it.")
     return decode_text(content, str(path))

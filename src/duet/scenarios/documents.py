@@ -1,13 +1,14 @@
 """From a card's or a lorebook's file to its fields: JSON or YAML, bare or in a picture or CHARX."""
 
 import io
-import os
 import re
 import zipfile
 import zlib
 from pathlib import Path, PurePath
 
 from duet.core.errors import DuetError
+from duet.home import paths
+from duet.home.files import read_start
 from duet.home.textfile import decode_text
 from duet.scenarios.pictures import embedded_card, is_picture
 from duet.scenarios.syntax import parse_json, parse_yaml
@@ -24,17 +25,8 @@ _JSON = re.compile(r"\s*+(?:```\w*\s*+)?(?://.*\s*+)*+(?:[{\[]|\Z)")
 
 def card_file(typed: str | Path) -> File:
     """Of an oversized one, enough is read for `document` to refuse it."""
-    path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's own may raise.)
-    try:
-        if not path.is_file():
-            but = ", but a folder" if path.is_dir() else ""
-            raise DuetError(f"There is no file {path}{but}. Give the path of a card or a lorebook.")
-        with path.open("rb") as file:
-            return path.name, file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise DuetError(
-            f"Could not read {path}: {error.strerror}. Check that you can open it."
-        ) from None
+    path = paths.typed(typed)
+    return path.name, read_start(path, MAX_FILE_BYTES)
 
 
 def is_packed(start: bytes) -> bool:

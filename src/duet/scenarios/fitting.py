@@ -129,7 +129,8 @@ class CardFitting(Fitting):
     def premise(self, room: int) -> tuple[str, str]:
         """The card's scenario and its greeting. With no scenario, the greeting is the premise."""
         name, greeting = self.card.name, self._texts["greeting"]
-        if greeting and len(greeting) < _SETS_A_SCENE and not re.search('[*"“«「]', greeting):
+        is_bare = "*" not in greeting and not quotations.speeches(greeting)
+        if greeting and len(greeting) < _SETS_A_SCENE and is_bare:
             self._texts["greeting"] = greeting if name in greeting else f"{name}: “{greeting}”"
         self._left = room
         if scenario := self._take("scenario"):

@@ -82,7 +82,7 @@ def find_or_read(name_or_path: str) -> File:
     is_a_name = not re.search(
         r"[/\\]|\.(?:png|webp|json|ya?ml|charx)$", name_or_path, re.IGNORECASE
     )
-    is_a_file = os.path.isfile(os.path.expanduser(name_or_path))  # noqa: PTH111, PTH113
+    is_a_file = os.path.isfile(paths.typed(name_or_path))  # noqa: PTH113
     if is_a_name and (_path(name_or_path).exists() or not is_a_file):
         return find(name_or_path)
     return card_file(name_or_path)

@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 
 from duet.core.child_rule import firm_limits
 from duet.core.scenario import Character, Lore, Scenario
 from duet.core.text import counted, shorten
+from duet.home import paths
 from duet.scenarios.cards import Card, card_of, is_a_lorebook_alone
 from duet.scenarios.documents import YAML_SUFFIXES, card_file, document, is_packed
 from duet.scenarios.fitting import CardFitting, Fitting
@@ -37,7 +37,7 @@ def report(name_or_path: str, played: Callable[[Scenario], str] | None = None) -
 
 
 def _is_card(typed: str) -> bool:
-    path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's own may raise.)
+    path = paths.typed(typed)
     if path.suffix.lower() in _CARD_SUFFIXES:
         return True
     start = card_file(path)[1][:4000] if os.path.isfile(path) else b""  # noqa: PTH113

@@ -7,6 +7,7 @@ from pathlib import Path
 from duet.core.errors import DuetError, UsageError
 from duet.core.scenario import Most, Part, Scenario
 from duet.core.text import gist
+from duet.home import paths
 from duet.home.files import write_whole
 from duet.scenarios.syntax import MAX_BYTES
 
@@ -33,7 +34,7 @@ def save(text: str, name: str) -> Path:
     """Never over a file that is there."""
     if not name.strip():
         raise UsageError("Name the file to write, as in `duet scenario new my-scenario`.")
-    path = Path(os.path.expanduser(name if name.lower().endswith(".toml") else f"{name}.toml"))  # noqa: PTH111
+    path = paths.typed(name if name.lower().endswith(".toml") else f"{name}.toml")
     if os.path.lexists(path):
         raise DuetError(f"{path} is already there, and was left as it is. Choose another name.")
     write_whole(path, text.encode())

@@ -8,6 +8,7 @@ from pathlib import Path
 from duet.core.errors import UsageError
 from duet.export import book
 from duet.export.book import Book, Tale
+from duet.home import paths
 from duet.story import library
 from duet.story.story import Story
 
@@ -19,7 +20,7 @@ def logs_named(names: Sequence[str]) -> list[Path]:
 
 
 def _logs(name: str) -> list[Path]:
-    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own may raise.)
+    folder = paths.typed(name)
     if not (name.strip() and os.path.isdir(folder)):  # noqa: PTH112
         return [library.find(name)]
     logs = sorted(folder.absolute().glob(f"[!.]*{library.SUFFIX}"), key=_naturally)

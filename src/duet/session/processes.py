@@ -4,25 +4,27 @@ import gc
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from threading import Thread
 from typing import Any
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
-
-def pool(jobs: int, begin: Callable[..., None], *shared: Any) -> ProcessPoolExecutor:
-    """Each process is given `shared` once, through `begin`: a scenario is slow to send."""
-    return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (begin, shared))
+shared: list[Any] = []
+"""In a process of a pool, what the pool was made with."""
 
 
-def _begin(begin: Callable[..., None], shared: tuple[Any, ...]) -> None:
+def pool(jobs: int, *given: Any) -> ProcessPoolExecutor:
+    """Each process is sent `given` once, as `shared`: a scenario is slow to send."""
+    return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, given)
+
+
+def _begin(*given: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to deal with.
     # A game keeps all that it makes until it ends, so searching that for garbage is wasted.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     Thread(target=_end_with_parent, daemon=True).start()
-    begin(*shared)
+    shared.extend(given)
 
 
 def _end_with_parent() -> None:

@@ -18,7 +18,6 @@ MOST_STEPS = 100_000
 WORTH_IT = 600
 """Fewer games are done before new processes would have paid for their start."""
 AT_A_TIME = 100
-_shared: list[Variant] = []
 
 
 def simulate(
@@ -39,7 +38,7 @@ def simulate(
 
 def _on_cores(variants: Sequence[Variant], lots: Iterator[range], jobs: int) -> Iterator[Tally]:
     running: set[Future[Tally]] = set()
-    pool = processes.pool(jobs, _begin, *variants)
+    pool = processes.pool(jobs, *variants)
     try:
         while running := running | {
             pool.submit(_play_shared, lot) for lot in islice(lots, 2 * jobs - len(running))
@@ -50,12 +49,8 @@ def _on_cores(variants: Sequence[Variant], lots: Iterator[range], jobs: int) -> 
         pool.shutdown(cancel_futures=True)
 
 
-def _begin(*variants: Variant) -> None:
-    _shared.extend(variants)
-
-
 def _play_shared(seeds: range) -> Tally:
-    return _play(_shared, seeds)
+    return _play(processes.shared, seeds)
 
 
 def _play(variants: Sequence[Variant], seeds: range) -> Tally:

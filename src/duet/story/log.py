@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from duet.core.errors import DuetError
-from duet.home.files import DiskError, write_whole
+from duet.home.files import APPEND, DiskError, append_whole, read_start, write_whole
 from duet.story.records import FORMAT, RECORD, Header, Line, Record
 
 LOG_LIMIT = 64 * 2**20
@@ -70,16 +70,12 @@ def read(path: Path, data: bytes | None = None) -> Contents:
 
 
 def bytes_of(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size > LOG_LIMIT:
-                raise DuetError(
-                    f"{path} is larger than a story's log can be ({LOG_LIMIT >> 20} MB). "
-                    "Check that it is the file you meant."
-                )
-            return file.read(LOG_LIMIT)
-    except OSError as error:
-        raise DuetError(f"Could not read {path}: {error.strerror}. Check the path.") from error
+    if len(data := read_start(path, LOG_LIMIT)) > LOG_LIMIT:
+        raise DuetError(
+            f"{path} is larger than a story's log can be ({LOG_LIMIT >> 20} MB). "
+            "Check that it is the file you meant."
+        )
+    return data
 
 
 def scan(path: Path, data: bytes | None = None) -> Contents:
@@ -205,18 +201,10 @@ class Log:
         try:
             if self._half_written:
                 os.ftruncate(self._descriptor, len(self._saved))
-            rest, self._half_written = line, True
-            while rest:
-                rest = rest[os.write(self._descriptor, rest) :]
-            if precious:
-                os.fsync(self._descriptor)
-        except BaseException as error:
-            # After a full disk or Ctrl-C the story has not moved, so the log must not have either.
-            with contextlib.suppress(OSError):
-                os.ftruncate(self._descriptor, len(self._saved))
-            if isinstance(error, OSError):
-                raise DiskError(self.path, error) from error
-            raise
+            self._half_written = True
+            append_whole(self._descriptor, line, len(self._saved), sync=precious)
+        except OSError as error:
+            raise DiskError(self.path, error) from error
         finally:
             self._stamp = stamp(os.fstat(self._descriptor))
         self._saved += line
@@ -259,7 +247,7 @@ class Log:
         )
 
     def _reopen(self) -> None:
-        descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
+        descriptor = os.open(self.path, APPEND)
         self._let_go()
         self._descriptor = descriptor
 

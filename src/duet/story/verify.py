@@ -29,28 +29,16 @@ class Report:
     """The steps whose faces a person typed in, which nothing can confirm."""
 
 
-class Tree:
-    """The state after every step so far, on whichever branch it lies."""
-
-    def __init__(self, path: Path, contents: log.Contents) -> None:
-        self._story = Story(path, replace(contents, records=[]))
-        self.nodes: dict[int, Node] = {}
-
-    def grow(self, step: Step) -> Node:
-        after = self._story.head if step.parent == ROOT else self.nodes[step.parent]
-        self.nodes[step.id] = self._story.imagine(after, step)
-        return self.nodes[step.id]
-
-
 def verify(path: Path) -> Report:
     """Raises DoesNotHold for the first line that fails."""
     contents = log.scan(path)
-    tree, report = Tree(path, contents), Report(contents.header.seed, bool(contents.torn))
-    header, depths, free = contents.header, {ROOT: 0}, Counter[int]()
+    story, header = Story(path, replace(contents, records=[])), contents.header
+    report = Report(header.seed, bool(contents.torn))
+    nodes, depths, free = dict[int, Node](), {ROOT: 0}, Counter[int]()
     for line, record in contents.records:
         if contents.unreadable and line > contents.unreadable[0]:
             break
-        if why := misfit(record, tree.nodes):
+        if why := misfit(record, nodes):
             raise DoesNotHold(path, line, why)
         if isinstance(record, FreeRoll):
             key = (header.seed, depths[record.at], free[record.at])
@@ -60,20 +48,20 @@ def verify(path: Path) -> Report:
         if not isinstance(record, Step):
             continue
         try:
-            node = tree.grow(record)
+            node = nodes[record.id] = story.imagine(nodes.get(record.parent, story.head), record)
         except IllegalAnswer as error:
             raise DoesNotHold(path, line, f"step {record.id} breaks the rules. {error}") from error
-        if why := false_dice(node, contents.header):
+        if why := false_dice(node, header):
             raise DoesNotHold(path, line, f"step {record.id} {why}")
         depths[record.id] = depths[record.parent] + 1
         report.rolled += record.by == "dice"
         if record.by == "typed":
             report.typed.append(record.id)
     if contents.unreadable:
-        why = f"after step {len(tree.nodes)}, {log.UNREADABLE}"
+        why = f"after step {len(nodes)}, {log.UNREADABLE}"
         raise DoesNotHold(path, contents.unreadable[0], why)
-    report.steps = len(tree.nodes)
-    report.branches = len(tree.nodes.keys() - {node.step.parent for node in tree.nodes.values()})
+    report.steps = len(nodes)
+    report.branches = len(nodes.keys() - {node.step.parent for node in nodes.values()})
     return report
 
 

@@ -17,6 +17,7 @@ from duet.llm.budget import describe
 from duet.llm.types import ModelError, OverBudget, Refusal, Usage
 from duet.partner.perform import Nobody, Partner
 from duet.partner.plan import Table
+from duet.session import processes
 from duet.session.batch import cores, self_play
 from duet.session.batch.self_play import Batch, Written
 from duet.session.faults import in_a_terminal
@@ -71,13 +72,13 @@ class Runner(Nobody):
 
     def run(self, first: Header, headers: Iterable[Header]) -> None:
         """`headers` differ from `first` only in their seeds and turns."""
-        batch, processes = self._batch, self._batch.processes
+        batch, jobs, apart = self._batch, self._batch.jobs, self._batch.processes
         play = partial(self_play.run, seat=self._seat, cancel=self._cancel)
-        in_hand = 2 * batch.jobs if processes else batch.jobs
-        with cores.pool(batch, first) if processes else ThreadPoolExecutor(batch.jobs) as pool:
+        in_hand = 2 * jobs if apart else jobs
+        with processes.pool(jobs, batch, first) if apart else ThreadPoolExecutor(jobs) as pool:
             try:
                 for header in self._until_stopped(iter(headers)):
-                    if processes:
+                    if apart:
                         job = pool.submit(cores.run, header.seed, header.turns)
                     else:
                         job = pool.submit(play, batch, header)

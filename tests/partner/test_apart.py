@@ -25,12 +25,13 @@ def act(session, model, deed, face=6, name=None):
     return model.narrations[told]
 
 
-def test_the_teller_hears_this_deed_and_no_earlier_one(sit):
+def test_the_teller_hears_this_deed_last_and_none_of_its_own_earlier_tellings_but_one(sit):
     model = Scripted(small=True)
     session = quest(sit, model)
     first = act(session, model, "I kick the wolf with my ZLEFT foot.")
     second = act(session, model, "I kick the wolf with my ZRIGHT foot.")
-    assert "ZRIGHT" in second.messages[-1].content and "ZLEFT" not in text_of(second)
+    assert "ZRIGHT" in second.messages[-1].content.partition("ZLEFT")[2]
+    assert text_of(second).count("Passage ") == 1
     assert second.messages[:-1] == first.messages[:-1]
     assert second.slot == first.slot != STORY_SLOT
 

@@ -82,6 +82,8 @@ class Text:
     limit: int = 60
     unseen: bool = False
     """Only a model fills it, and may leave it out. What is too long is cut."""
+    brief: bool = False
+    """A small model fills such fields and no others, and the game makes the rest from tables."""
 
     def check(self, value: object) -> str:
         line = one_line(value) if isinstance(value, str) else ""

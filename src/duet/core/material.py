@@ -41,10 +41,13 @@ class Material:
     paragraphs: tuple[tuple[Alternatives, ...], ...] = ()
     use: Literal["read", "instead", "after", "notes"] = "instead"
     """`read`: it is shown as written, whatever the model. `notes`: never. Otherwise a capable model
-    has it as notes, and with a small one it stands `instead` of the model's words, or `after` them.
+    has it as notes, and with a small one it stands `instead` of the model's words, or `after` its
+    answer to what a person has just written.
     """
     bridged: bool = False
     """A capable model leads into what is `read`, from what has happened."""
+    parting: bool = False
+    """It is an exit or an ending, so a small model first answers what a person has just written."""
     replies: tuple[PreparedReply, ...] = ()
     """One that fits the player's words takes the place of the first line."""
     answers: str = ""
@@ -66,8 +69,17 @@ class Words(Protocol):
     @property
     def text(self) -> str: ...
 
+    @property
+    def enough(self) -> float:
+        """The nearness from which a prepared line is shown as the answer to it."""
+
     def nearness(self, groups: Sequence[Sequence[str]]) -> list[float]:
         """How near in meaning it is to each group of examples. FITS or more is a match."""
 
 
 FITS = 1.0
+"""Near enough to sort a move by, and to answer it where no model could."""
+ANSWERS = 1.4
+"""Below this, a model's own words answer a move more often than the nearest reply does."""
+PREPARED = "is_prepared"
+"""Beside the fields that words settle: true where the scenario was written for just that move."""

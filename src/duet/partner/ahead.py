@@ -11,7 +11,7 @@ from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
 from duet.llm.types import Model, Request
-from duet.partner import judge, memory, noting, requests, safety
+from duet.partner import judge, memory, noting, requests, safety, sharing
 from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
 from duet.partner.perform import Partner, request_that_fits
@@ -38,17 +38,33 @@ Foreseen = Generator[UpcomingCall, None, Filled | None]
 
 def upcoming_calls(partner: Partner, draft: str) -> list[UpcomingCall]:
     """The most pressing first. `draft` is what the person has typed so far."""
-    asked, calls = partner.story.head.need, list(_in_play(partner, draft))
-    if not draft and isinstance(asked, Ask) and asked.wants_passage(asked.defaults()):
-        # Until a word is typed, Enter may hand the passage over.
-        handed_over = list(
-            _foresee(partner, asked, _plan(partner, asked, [], asked.defaults()), [])
-        )
-        taken = {STORY_SLOT, *(each.request.slot for each in handed_over)}
-        calls = [*handed_over, *(each for each in calls if each.request.slot not in taken)]
+    asked, conversation = partner.story.head.need, partner.conversation()
+    calls = list(_in_play(partner, draft, writes=bool(draft)))
+    if not draft and isinstance(asked, Ask) and asked.passage:
+        # Until a word is typed, Enter may take the default, or hand the passage over.
+        by_default = asked.wants_passage(asked.defaults())
+        if by_default:
+            planned = _plan(partner, asked, [], asked.defaults())
+            handed_over = list(_foresee(partner, asked, planned, []))
+            if conversation and conversation.small:
+                return _one_a_cache(calls, list(_judging(partner, draft)), handed_over)
+            return _one_a_cache(handed_over, calls)
+        if conversation and conversation.small:
+            # A few words are typed sooner than a prompt is read, so it cannot wait for the first.
+            whole = [each for each in calls if each.whole]
+            calls = _one_a_cache(whole, list(_in_play(partner, draft, writes=True)), calls)
     if draft and calls and all(each.request.slot != STORY_SLOT for each in calls):
         calls += _story_so_far(partner)
     return [*calls, *_judging(partner, draft)]
+
+
+def _one_a_cache(*courses: list[UpcomingCall]) -> list[UpcomingCall]:
+    """Each cache goes to the first of these courses of play that needs it."""
+    calls: list[UpcomingCall] = []
+    for course in courses:
+        taken = {(each.model, each.request.slot) for each in calls}
+        calls += [each for each in course if (each.model, each.request.slot) not in taken]
+    return calls
 
 
 def _judging(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
@@ -72,7 +88,7 @@ def _story_so_far(partner: Partner) -> Iterator[UpcomingCall]:
             yield UpcomingCall(conversation.model, _known_part(request), whole=False)
 
 
-def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
+def _in_play(partner: Partner, draft: str, writes: bool) -> Iterator[UpcomingCall]:
     story, imagined = partner.story, list[Node]()
     for _ in range(_STEPS_AHEAD):
         node = imagined[-1] if imagined else story.head
@@ -83,9 +99,10 @@ def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
             filled: Filled | None = {"faces": need.faces(story.header.seed)}
         elif isinstance(planned := _plan(partner, need, imagined), Wait):
             filled, theirs = need.defaults(), True
-            if draft and need.passage and MOVE in filled:
+            if writes and need.passage and MOVE in filled:
                 filled[MOVE] = WRITE
-            filled["text"], draft = (draft if need.passage else "") + UNKNOWN, ""
+            if not need.opens_a_passage:
+                filled["text"], draft, writes = (draft if need.passage else "") + UNKNOWN, "", False
         else:
             filled = yield from _foresee(partner, need, planned, imagined)
         if filled is None:
@@ -100,9 +117,10 @@ def _in_play(partner: Partner, draft: str) -> Iterator[UpcomingCall]:
 def _plan(partner: Partner, ask: Ask, imagined: list[Node], chosen: Filled | None = None) -> Plan:
     before = [*partner.story.branch, *imagined]
     planned = plan(partner.table, partner.seated(ask.seat, None), ask, before, chosen)
-    unfinished = any(UNKNOWN in str(node.step.answer) for node in imagined[-1:])
-    if isinstance(planned, Read) and unfinished and ask.situation.material().replies:
-        return Write(planned.filled, Shares())  # The rest of the words may yet need the model.
+    if isinstance(planned, Read) and UNKNOWN in sharing.last_words(partner.story, before)[0]:
+        material = ask.situation.material()
+        if material.replies or any(node.step.by == "bot" for node in imagined[-1:]):
+            return Write(planned.filled, Shares())  # The rest of the words may yet need the model.
     return planned
 
 

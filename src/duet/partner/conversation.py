@@ -24,7 +24,7 @@ LONGEST_PROMPT = 16_000
 SAID = "\ue001"
 """Marks where a template wants a person's passage."""
 LEAD_IN = "lead-in"
-"""The prompt, in a folder that has it, for words that the scenario's own will follow."""
+"""The prompt, in a folder that has it, for an answer that the scenario's words will follow."""
 _RECENT = 6
 _RECENT_STEPS = 40
 
@@ -180,7 +180,8 @@ class Conversation:
             "last": history.last,
             "recent": history.recent,
             # Only the call in hand has these, so no secret reaches a summary or an idea.
-            **{"notes": (), "follows": "", "secrets": (), "journal": {}, "related": ""},
+            **{"notes": (), "secrets": (), "journal": {}},
+            **{"follows": "", "related": "", "remember": ""},
             "recalled": self.fit.passage(reading.recalled(self.story, recalls, 160)),
             **more,
         }

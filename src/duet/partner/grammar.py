@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 _PIECES = r"""
 words ::= ([^.!?"“”*#()\[\]<>{}_:;\t\n] | " Mr." | " Mrs." | " Dr.")+
 sentence ::= [A-Z] words "."
+opening ::= ([A-XZ] | "Your ") words "."
 said ::= words [.!?]
 """
 
@@ -21,8 +22,11 @@ def lines(labels: Sequence[str]) -> str:
 
 
 def passage(subject: str, sentences: int, speech: int) -> str:
-    """Up to so many whole sentences, the first about `subject`, then up to so many said aloud."""
-    rule = f'{_literal(subject)} " " words "."' if subject else "sentence"
+    """Up to so many whole sentences, the first about `subject`, then up to so many said aloud.
+
+    With no subject it cannot open on `You`, which is how a move comes to be said back.
+    """
+    rule = f'{_literal(subject)} " " words "."' if subject else "opening"
     rule += f' (" " sentence){{0,{sentences - 1}}}' * (sentences > 1)
     if speech:
         rule += f' " \\"" [A-Z] said (" " [A-Z] said){{0,{speech - 1}}} "\\""'

@@ -62,6 +62,7 @@ class Move:
     writer: str = ""
     """The name of the player's character."""
     cast: tuple[Character, ...] = ()
+    enough: float = FITS
 
     def nearness(self, groups: Sequence[Sequence[str]]) -> list[float]:
         whole = _nameless(self.text, self.writer, self.cast)
@@ -110,9 +111,10 @@ def ranked(move: Move, replies: Sequence[PreparedReply]) -> list[tuple[float, Pr
     return sorted(scored, key=lambda pair: -pair[0])
 
 
-def fitting(found: Sequence[tuple[float, PreparedReply]]) -> list[tuple[float, PreparedReply]]:
+def fitting(move: Move, replies: Sequence[PreparedReply]) -> list[PreparedReply]:
     """Those that may be used. One that fits is still passed over if another fits much better."""
-    return [each for each in found if each[0] >= max(FITS, _NEARLY_AS_GOOD * found[0][0])]
+    found = ranked(move, replies)
+    return [r for score, r in found if score >= max(move.enough, _NEARLY_AS_GOOD * found[0][0])]
 
 
 def _nameless(text: str, writer: str, cast: Iterable[Character]) -> str:

@@ -113,8 +113,7 @@ class Partner:
         conversation = self.conversation(seat)
         if conversation is None:
             return Seated()
-        by_meaning = conversation.small and is_english(self.story.header.language)
-        embedder = conversation.model.embedder() if by_meaning else None
+        embedder = conversation.model.embedder() if is_english(self.story.header.language) else None
         examples = self._examples.setdefault(embedder, Examples(embedder)) if embedder else None
         return Seated(conversation.model.abilities, examples, cancel)
 
@@ -125,7 +124,10 @@ class Partner:
     def answer(self, ask: Ask, chosen: Filled | None) -> Played | None:
         conversation, depth = self.conversation(ask.seat), len(self.story.branch) - 1
         ours = chosen is not None or not self.table.stops_at(ask)
-        if ours and conversation and conversation.small and (ask.passage or ask.needs != "rules"):
+        hears = conversation and (
+            conversation.small or conversation.model.abilities.prefers_prepared
+        )
+        if ours and conversation and hears and (ask.passage or ask.needs != "rules"):
             self.permit()
             # Its embedder comes with it, and the plan depends on that.
             conversation.model.prepare(self.listener, self.cancel)
@@ -139,7 +141,7 @@ class Partner:
             case Fill(offered):
                 return self._fill(offered, depth)
             case Write(filled, shares):
-                if not shares.prepared and (line := self._turned_aside(ask)):
+                if line := self._turned_aside(ask, shares):
                     return Played(filled | line.answer(""), "bot")
                 self._keep_up_the_journal()
                 try:
@@ -223,14 +225,16 @@ class Partner:
         for notice in safety.read_ages(self.story, judge):
             self.listener.notice(notice)
 
-    def _turned_aside(self, ask: Ask) -> Shares | None:
+    def _turned_aside(self, ask: Ask, shares: Shares) -> Shares | None:
         """A small model would go along with a dare, so a prepared line answers in its place."""
         story, conversation = self.story, self._writer(ask)
         words, voice = sharing.last_words(story, story.branch)
-        answers = story.head.has_passage and ask.passage and voice != ask.passage.voice
-        if not (answers and conversation.small and story.head.step.by == "human"):
+        directly = story.head.has_passage and ask.passage and voice != ask.passage.voice
+        answers = (directly or shares.prepared) and sharing.awaits_an_answer(story, story.branch)
+        if not (answers and conversation.small):
             return None
-        line = sharing.deflection(story, ask, story.branch, self.table.keep_out)
+        keep_out = self.table.keep_out
+        line = shares if shares.prepared else sharing.deflection(story, ask, story.branch, keep_out)
         if not (line and safety.rule_of(story) and safety.may_write(story, conversation.model)):
             return None
         self.before_call()

@@ -7,6 +7,7 @@ from threading import Event
 
 from duet.core.answer import Filled
 from duet.core.ask import Ask, Field, Pick
+from duet.core.material import ANSWERS, FITS, PREPARED
 from duet.llm.types import Abilities
 from duet.partner import bot, sharing
 from duet.partner.meaning import Examples, Move
@@ -46,7 +47,7 @@ class Read:
 
 @dataclass(frozen=True, slots=True)
 class Write:
-    """A model writes the passage, or its lead-in."""
+    """A model writes the passage, or the words that the scenario's follow."""
 
     filled: Filled
     shares: Shares
@@ -100,11 +101,13 @@ def plan(
     if theirs and not _falls_to_the_scenario(table, seated, ask):
         return Wait()
     if chosen is None:
+        found = _found(table, seated, ask, before)
         # A small model's judgement is worse than the nearest example's, and far slower.
-        if theirs or (ask.needs == "judgement" and seated.examples):
-            chosen = ask.defaults() | interpreted(table, seated, ask, before)
+        by_example = seated.examples and (found.get(PREPARED) or not seated.capable)
+        if theirs or (ask.needs == "judgement" and by_example):
+            chosen = ask.defaults() | _of_its_fields(ask, found)
         elif _takes_a_model(table, seated, ask):
-            return Fill(_as_offered(table, ask, interpreted(table, seated, ask, before)))
+            return Fill(_as_offered(table, ask, found))
         else:
             chosen = by_the_bot(table, ask, before)
     if not ask.wants_passage(chosen):
@@ -117,11 +120,18 @@ def plan(
 
 def interpreted(table: Table, seated: Seated, ask: Ask, before: Sequence[Node]) -> Filled:
     """What the words that are being judged settle, of the Ask's fields."""
-    words, writer = sharing.last_words(table.story, before)
-    if ask.needs != "judgement" or not words:
+    return _of_its_fields(ask, _found(table, seated, ask, before))
+
+
+def _found(table: Table, seated: Seated, ask: Ask, before: Sequence[Node]) -> Filled:
+    story = table.story
+    words, writer = sharing.last_words(story, before) if ask.needs == "judgement" else ("", "")
+    if not words:
         return {}
-    move = _hear(table.story, seated, words, writer)
-    found = table.story.game.interpret(before[-1].state, ask, move)
+    return story.game.interpret(before[-1].state, ask, _hear(story, seated, words, writer))
+
+
+def _of_its_fields(ask: Ask, found: Filled) -> Filled:
     return {field.name: found[field.name] for field in ask.fields if field.name in found}
 
 
@@ -158,7 +168,9 @@ def _as_offered(table: Table, ask: Ask, suggested: Filled) -> Ask:
 
 def _shares(table: Table, seated: Seated, ask: Ask, before: Sequence[Node]) -> Shares:
     story, hear = table.story, partial(_hear, table.story, seated)
-    shares = sharing.share(story, ask, before, seated.capable, hear, table.replies, table.keep_out)
+    shares = sharing.share(
+        story, ask, before, seated.abilities, hear, table.replies, table.keep_out
+    )
     if seated.abilities is None:
         heard = ask.seat == story.game.gm_seat or (
             table.stands_in_for(ask.seat) and shares.prepared
@@ -169,4 +181,7 @@ def _shares(table: Table, seated: Seated, ask: Ask, before: Sequence[Node]) -> S
 
 def _hear(story: Story, seated: Seated, text: str, writer: str) -> Move:
     cast = story.game.cast(story.head.state)
-    return Move(text.replace(UNKNOWN, ""), seated.examples, seated.cancel, writer, cast)
+    # A model that is only given a line as its notes can make up for a loose match.
+    shown_as_it_is = seated.abilities and (seated.abilities.prefers_prepared or not seated.capable)
+    enough = ANSWERS if shown_as_it_is else FITS
+    return Move(text.replace(UNKNOWN, ""), seated.examples, seated.cancel, writer, cast, enough)

@@ -127,15 +127,15 @@ class Prefetcher:
                 return
             upcoming, revision = upcoming_calls(partner, draft), partner.story.revision
             partner.caller.keep_only([call.request for call in upcoming if call.whole])
-            for call in upcoming:
+        for call in upcoming:
+            cache = (call.model, call.request.slot)
+            with self._lock:
+                # After an undo or a veil, what was foreseen holds words that must not be sent.
+                if stop.is_set() or revision != partner.story.revision:
+                    return
                 then = self._orders.look_again
                 if call.whole and partner.caller.begin(call.model, call.request, then):
-                    self._read.pop((call.model, call.request.slot), None)
-        for call in upcoming:
-            # After an undo or a veil, what was foreseen holds words that must not be sent.
-            if stop.is_set() or revision != partner.story.revision:
-                return
-            cache = (call.model, call.request.slot)
+                    self._read.pop(cache, None)
             if not call.whole and self._read.get(cache) != (call.request, stop):
                 call.model.warm(call.request, stop)
                 self._read[cache] = call.request, stop

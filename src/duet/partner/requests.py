@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from duet.core import quotations, sentences
 from duet.core.ask import Ask
-from duet.core.text import is_english, stems
+from duet.core.text import is_english, shorten, stems
 from duet.llm.types import Message, Request
 from duet.partner import grammar, lengths, templates
 from duet.partner.conversation import SAID, Conversation, History
@@ -14,7 +15,8 @@ from duet.partner.noting import Noting
 from duet.partner.sharing import Shares
 from duet.partner.templates import Prompt
 from duet.story import reading
-from duet.story.journal import journal_of
+from duet.story.journal import Journal, journal_of
+from duet.story.story import Node, Story
 
 STORY_SLOT, JUDGING_SLOT = range(2)
 """A call made apart from the story has a cache of its own, so as not to evict the story's."""
@@ -121,12 +123,7 @@ def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: 
 def _for_this_call(conversation: Conversation, at: Place, shares: Shares) -> dict[str, object]:
     story = conversation.story
     told = [node for node in story.branch[: at.depth + 1] if node.has_passage]
-    # A model that is not sent the history is reminded of the passage that the player touches on.
-    names = stems(" ".join(who.name for who in story.scenario.characters))
-    texts = (reading.text_of(story, node) for node in told[-400:] if conversation.small)
-    recent = [text for _, text in at.history.recent[-4:]]  # Work ahead has some that are imagined.
-    earlier = (text[:600] for text in texts if text not in recent)
-    shared = {text: len((stems(at.history.latest) - names) & stems(text)) for text in earlier}
+    recent = [text for _, text in at.history.recent]  # Work ahead has some that are imagined.
     kept = journal_of(story, len(told))
     return {
         "in_hand": True,
@@ -136,10 +133,33 @@ def _for_this_call(conversation: Conversation, at: Place, shares: Shares) -> dic
         "journal": kept.sections(),
         "present": kept.present,
         "reminders": kept.that_matter(" ".join(recent[-2:])),
-        "related": max(
-            (text for text in shared if shared[text] > 1), key=shared.__getitem__, default=""
-        ),
+        "related": _related(story, told, kept, at.history) if conversation.small else "",
+        "remember": conversation.reminder(at.history, at.depth) if conversation.small else "",
     }
+
+
+def _related(story: Story, told: list[Node], kept: Journal, history: History) -> str:
+    """For a model that is not sent the story: the one fact or sentence that the player touches on.
+
+    It may have to be read after Enter, so it is short.
+    """
+    heard = stems(history.latest) - stems(" ".join(who.name for who in story.scenario.characters))
+    # The prompts have the last passage, and the player's last few.
+    player = history.recent[-1][0] if history.recent else ""
+    at_hand = [text for voice, text in history.recent if voice == player]
+    at_hand += (text for _, text in history.recent[-2:])
+    earlier = (reading.text_of(story, node) for node in told[-400:])
+    near = (text for text in earlier if text not in at_hand and len(heard & stems(text)) > 1)
+    shared: dict[str, float] = {
+        each: len(heard & stems(each)) for text in near for each in sentences.split(text)
+    }
+    for entry in kept.entries:
+        if entry.text and entry.kind != "person":
+            shared[entry.line] = len(heard & stems(entry.line)) + 1.5 * bool(
+                heard & stems(entry.name)
+            )
+    best = max((text for text in shared if shared[text] > 1), key=shared.__getitem__, default="")
+    return quotations.closed(shorten(best.strip(), 200))
 
 
 def _messages(
@@ -154,11 +174,14 @@ def _messages(
         return _by_example(conversation, prompt, text), JUDGING_SLOT
     # What seldom changes goes before the examples, where it is read once. But examples in English
     # would outweigh a wish for another language, so that must come last.
-    early, late = conversation.standing(), conversation.reminder(at.history, at.depth)
+    early, placed = conversation.standing(), templates.uses(prompt, "remember")
+    late = "" if placed else conversation.reminder(at.history, at.depth)
     if not is_english(conversation.story.header.language):
         early, late = "", f"{early}\n{late}"
     messages = _by_example(conversation, prompt, f"{late}\n{text}".strip(), early)
-    return messages, prompt.directions.cache
+    # A passage that is handed over is in another voice, and must not evict the partner's own.
+    theirs = ask and conversation.story.header.seats.get(ask.seat) == "human"
+    return messages, JUDGING_SLOT if theirs else prompt.directions.cache
 
 
 def _briefed(

@@ -9,11 +9,10 @@ from duet.core.ask import Ask
 from duet.core.limits import touched
 from duet.core.material import Line, Material
 from duet.core.text import stems
+from duet.llm.types import Abilities
 from duet.partner import meaning, safety
 from duet.story import reading
 from duet.story.story import Node, Story, ask_of
-
-_SURELY_FITS = 1.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,13 +39,14 @@ def share(
     story: Story,
     ask: Ask,
     before: Sequence[Node],
-    capable: bool,
+    abilities: Abilities | None,
     hear: Callable[[str, str], meaning.Move],
     replies: bool = True,
     keep_out: Sequence[str] = (),
 ) -> Shares:
     """For an Ask that follows the steps in `before`. `replies` is the setting of that name."""
     material = ask.situation.material()
+    capable = abilities is not None and abilities.long_instructions
     usable = _usable(story, before, keep_out)
     paragraphs = [
         [line for slot in slots for line in islice((x for x in slot if usable(x.text)), 1)]
@@ -54,21 +54,29 @@ def share(
     ]
     shown = {"read": True, "after": not capable, "instead": not capable and replies, "notes": False}
     quoted = story.reads_out and shown[material.use]
-    if not (quoted and replies):
+    prefers = abilities is not None and abilities.prefers_prepared and story.reads_out
+    if not (replies and (quoted or prefers)):
         material = replace(material, replies=tuple(r for r in material.replies if r.reveals))
-    score, reply = _reply(story, material, before, usable, hear)
-    if reply:
+    if reply := _reply(story, material, before, usable, hear):
         first = material.paragraphs[0][0] if paragraphs and material.paragraphs[0] else ()
         paragraphs[:1] = [[reply, *(x for each in paragraphs[:1] for x in each if x not in first)]]
+        quoted = quoted or (replies and prefers)
     lines = tuple(line.text for paragraph in paragraphs for line in paragraph)
     told = tuple(line.id for paragraph in paragraphs for line in paragraph if line.id)
     secrets = tuple(filter(_usable(story, (), keep_out), material.secrets if capable else ()))
     if not (quoted and lines):
         return Shares(True, "", lines, secrets, told)
     prepared = "\n\n".join(filter(None, map(_run_on, paragraphs)))
-    # A reply that was written for this very deed needs nobody to say the deed again.
-    leads_in = material.bridged if capable else material.use == "after" and score < _SURELY_FITS
-    return Shares(leads_in, prepared, lines, secrets, told)
+    leads_in = (material.use == "after" and not reply) or material.parting
+    unanswered = leads_in and awaits_an_answer(story, before)
+    return Shares(material.bridged if capable else unanswered, prepared, lines, secrets, told)
+
+
+def awaits_an_answer(story: Story, before: Sequence[Node]) -> bool:
+    """Whether the latest passage is a person's own words."""
+    node = next((node for node in reversed(before) if node.has_passage), None)
+    told = story.notes.telling(node.step) if node and node.step.by == "human" else None
+    return bool(told and told.text and not told.model)
 
 
 def deflection(
@@ -122,11 +130,11 @@ def _reply(
     before: Sequence[Node],
     usable: Callable[[str], bool],
     hear: Callable[[str, str], meaning.Move],
-) -> tuple[float, Line | None]:
+) -> Line | None:
     words, writer = last_words(story, before, material.answers) if material.replies else ("", "")
     names = stems(" ".join(who.name for who in story.scenario.characters))
     # What the player has pinned is news to the scenario.
     if not words or any((stems(words) - names) & stems(fact.text) for fact in story.facts()):
-        return 0, None
-    fitting = meaning.fitting(meaning.ranked(hear(words, writer), material.replies))
-    return next(((score, each.line) for score, each in fitting if usable(each.text)), (0, None))
+        return None
+    fitting = meaning.fitting(hear(words, writer), material.replies)
+    return next((each.line for each in fitting if usable(each.text)), None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from duet.core import quotations
 from duet.core.dice import shuffled
 from duet.core.text import one_line
 from duet.story.story import Story
@@ -40,4 +41,4 @@ def drawn(story: Story, pool: Sequence[str]) -> list[str]:
 
 
 def _plain(line: str) -> str:
-    return one_line(line.replace("**", "").replace("__", ""))
+    return quotations.closed(one_line(line.replace("**", "").replace("__", "")))

@@ -5,7 +5,7 @@ from contextlib import closing
 from threading import Event
 
 from duet.core.errors import UsageError
-from duet.core.material import FITS, PreparedReply
+from duet.core.material import ANSWERS, PreparedReply
 from duet.core.scenario import Scenario
 from duet.core.text import listed, normal, shorten
 from duet.llm.types import Model, Watcher
@@ -30,15 +30,15 @@ def try_move(
     with closing(model):
         download([model], watcher, Event())
         embedder = model.embedder()
-        move = meaning.Move(text, meaning.Examples(embedder) if embedder else None, Event())
+        examples = meaning.Examples(embedder) if embedder else None
+        move = meaning.Move(text, examples, Event(), enough=ANSWERS)
         return [line for name in wanted for line in _report(name, move, wanted[name])]
 
 
 def _report(name: str, move: meaning.Move, replies: list[PreparedReply]) -> Iterator[str]:
-    found = meaning.ranked(move, replies)
-    chosen = meaning.fitting(found)
+    found, chosen = meaning.ranked(move, replies), meaning.fitting(move, replies)
     verdict = "the first is used" if chosen else "none fits, so the model answers"
-    yield f"{name}: {verdict} ({FITS:.2f} fits)."
+    yield f"{name}: {verdict} ({move.enough:.2f} fits)."
     for score, reply in found[:_SHOWN]:
         near = move.nearness([[example] for example in reply.moves])
         example = reply.moves[near.index(max(near))] if near else ""

@@ -10,7 +10,7 @@ from typing import Any
 
 from duet.core import quotations
 from duet.core.answer import Filled
-from duet.core.material import FITS, Words
+from duet.core.material import FITS, PREPARED, Words
 from duet.core.text import has_words, mentions, normal
 from duet.games.one_page import gear, material, stakes
 from duet.games.one_page.pieces import ATTRIBUTES, ENVIRONMENTAL, NONE, Action, Complication
@@ -18,7 +18,6 @@ from duet.games.one_page.state import State
 
 _TO_TURN = 1.3
 """A turn of events changes the board, so it takes more than a plain fit."""
-_TO_FIND = 1.0
 _FOR_A_QUESTION = 0.25
 """What a question mark adds to the moves that need no roll."""
 _FOR_SPEECH = 0.15
@@ -53,7 +52,7 @@ class _Kind:
 
 def interpret(state: State, words: Words) -> Filled:
     usual, asks = list(_anywhere(state)), _asks(words.text)
-    kinds = [*usual, *_in_this_scene(state)]
+    kinds = [*usual, *_in_this_scene(state, _to_find(words))]
     nearness = words.nearness([kind.examples for kind in kinds])
     sorts = {_sort(kind.call): near for kind, near in zip(usual, nearness, strict=False)}
     leanings = _leanings(words.text, sorts, asks)
@@ -75,7 +74,9 @@ def interpret(state: State, words: Words) -> Filled:
     if listener := _spoken_to(state, words.text, call):
         call = {**call, "intent": listener, "clue": NONE}
     target = _target(state, words, call["attribute"])
-    call |= {"target": target, "gear": _gear(state, words.text)}
+    foreseen = zip(nearness[len(usual) :], kinds[len(usual) :], strict=True)
+    prepared = any(kind.call is calls[0] and near >= words.enough for near, kind in foreseen)
+    call |= {"target": target, "gear": _gear(state, words.text), PREPARED: prepared}
     return call | _stakes(state, words, call) if state.rules.stakes else call
 
 
@@ -86,7 +87,10 @@ def between(state: State, words: Words) -> Filled:
         _Kind((*examples["onward"], *state.scene.onward), {"intent": "onward"}),
         *(_Kind(tuple(examples[intent]), {"intent": intent}) for intent in ("talk", "question")),
         *(_Kind(r.to, {"intent": "talk"}, FITS) for r in replies),
-        *(_Kind(c.found_by, {"intent": "question", "clue": c.name}, FITS) for c in state.findable),
+        *(
+            _Kind(clue.found_by, {"intent": "question", "clue": clue.name}, _to_find(words))
+            for clue in state.findable
+        ),
     ]
     nearness = list(words.nearness([kind.examples for kind in kinds]))
     goes = not set(_usual_moves()["going"].split()).isdisjoint(_told(words.text)[:4])
@@ -94,7 +98,14 @@ def between(state: State, words: Words) -> Filled:
     fitting = (pair for pair in zip(nearness, kinds, strict=True) if pair[0] >= pair[1].least)
     call = max(fitting, key=lambda pair: pair[0], default=(0, kinds[1]))[1].call
     listener = _spoken_to(state, words.text, {"attribute": "", **call})
-    return {"intent": listener} if listener else call
+    if listener:
+        return {"intent": listener}
+    return call | {"where": words.text} if call["intent"] == "onward" else call
+
+
+def _to_find(words: Words) -> float:
+    """A clue that is missed may be lost for good, so it takes less than a reply does."""
+    return (FITS + words.enough) / 2
 
 
 def _asks(text: str) -> bool:
@@ -152,16 +163,16 @@ def _sort(call: Filled) -> str:
     return str(call.get("attribute", call["intent"]))
 
 
-def _in_this_scene(state: State) -> Iterator[_Kind]:
+def _in_this_scene(state: State, to_find: float) -> Iterator[_Kind]:
     for each in material.attempts(state):
         yield _Kind(each.when, {"intent": "action", "attribute": each.attribute})
     for clue in state.scene.clues:
         found = {"clue": clue.name} if clue in state.findable else {}
-        # With no replies to compete, any question that comes near will do.
-        least = _TO_FIND if state.scene.replies else _TO_FIND * 0.6
+        # A model works a mere note into its answer, so any question that comes near will do.
+        least = to_find if clue.text else FITS * 0.6
         yield _Kind(clue.found_by, {"intent": "question", **found}, least)
         if found and _LOOKS[0] in clue.found_by:
-            yield _Kind(_LOOKS, {"intent": "question", **found}, _TO_FIND)
+            yield _Kind(_LOOKS, {"intent": "question", **found}, to_find)
     for reply in state.scene.replies:
         yield _Kind(reply.to, {"intent": "talk"})
     for turn in state.open_turns:
@@ -175,7 +186,7 @@ def _anywhere(state: State) -> Iterator[_Kind]:
     for intent in ("talk", "question"):
         yield _Kind(moves[intent], {"intent": intent})
     if state.rules.turn and not state.scene.turns:
-        yield _Kind(moves["turn"], {"intent": "turn"}, _TO_FIND)
+        yield _Kind(moves["turn"], {"intent": "turn"}, FITS)
 
 
 @cache

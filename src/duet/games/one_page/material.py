@@ -110,11 +110,10 @@ def _result(state: State, action: Action) -> Material:
         for each in attempts(state)
         # A way to beat a foe has its answer whichever of the foe's complications is left.
         if target and (each.target == target.name or (each.wins and target.foe))
-        if attempted and each.is_due(before)
+        if attempted and each.attribute == means and each.is_due(before)
     )
     return Material(
         (tuple(map(any_of, lines)), (found,), *_closing(state)),
-        # A deed that the partner wrote needs no saying again.
         "after" if attempted and not action.cued else "instead",
         replies=replies,
         answers="deed",
@@ -128,7 +127,7 @@ def _ending(state: State) -> Material:
     played = zip(state.route, state.results, strict=False)
     afterwards = tuple((Line(scene.afterwards),) for scene, result in played if result == "won")
     if text:
-        return Material((((Line(text),),), afterwards))
+        return Material((((Line(text),),), afterwards), parting=True)
     return Material((((Line(state.quest.truth),),),) if state.result == "won" else (), "notes")
 
 

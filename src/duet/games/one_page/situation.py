@@ -6,6 +6,7 @@ from typing import TypedDict
 from duet.core.ask import Situation
 from duet.core.material import Material
 from duet.core.scenario import Character
+from duet.core.text import mentions
 from duet.games.one_page import material
 from duet.games.one_page.pieces import NONE, Action, Complication, Ended, band
 from duet.games.one_page.scenario import Obstacle, Scene
@@ -103,14 +104,18 @@ class QuestSituation(Situation):
 
     def speaker(self, heard: str) -> str:
         """Speech is answered in speech: by whoever is named, or else by the first who can talk."""
-        talkers = [who.name for who in self.state.scene.people if not who.mute]
-        if self.action and self.action.intent == "turn":
+        scene, intent = self.state.scene, self.action.intent if self.action else ""
+        talkers = [who.name for who in scene.people if not who.mute]
+        if self.action and intent in ("action", "easy"):
+            if self.action.attribute != "social":
+                return ""
+            talkers.sort(key=lambda name: name != scene.foe)
+        if intent == "turn":
             return ""
-        if self.action and (named := [name for name in talkers if name in heard]):
+        if self.action and (named := [name for name in talkers if mentions(heard, name)]):
             return named[0]
         spoken = '"' in heard or "“" in heard or " you" in f" {heard.lower()}"
-        asks_the_gm = self.action and self.action.intent == "question" and not spoken
-        return talkers[0] if talkers and not asks_the_gm else ""
+        return talkers[0] if talkers and (spoken or intent != "question") else ""
 
     def material(self) -> Material:
         return material.for_moment(self.state, self.action)

@@ -83,9 +83,10 @@ def _lines(state: State, who: Role) -> Material:
         ]
         return _one_of(_mixed(state, lines))
     if state.phase == "exit":
-        return _one_of(_mixed(state, who.exits))
+        return replace(_one_of(_mixed(state, who.exits)), parting=True)
     close = 2 * state.gains >= state.turn - 1 > 0
-    return _one_of((who.endings.close if close else who.endings.apart,))
+    ending = _one_of((who.endings.close if close else who.endings.apart,))
+    return replace(ending, parting=state.epilogues == 0)
 
 
 def _own_turn(state: State, who: Role) -> Material:

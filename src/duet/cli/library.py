@@ -20,14 +20,16 @@ def list_stories(
     removed: Annotated[bool, typer.Option("--removed", help="List removed stories.")] = False,
 ) -> None:
     """List your stories, the latest first."""
-    from duet.story import library
+    from duet.story import library, series
 
     entries = library.removed() if removed else library.entries()
     if as_json:
-        print(json.dumps([_as_json(entry) for entry in entries], indent=2, ensure_ascii=False))
+        rows = [_as_json(e) | {"follows": series.follows(e, entries) or None} for e in entries]
+        print(json.dumps(rows, indent=2, ensure_ascii=False))
     elif entries:
         width = shutil.get_terminal_size().columns
-        print("\n".join(line for entry in entries for line in _as_lines(entry, width)))
+        for group in series.grouped(entries):
+            print("\n".join(line for each in group for line in _as_lines(each, width, group)))
     elif removed:
         print("No story has been removed.", file=sys.stderr)
     else:
@@ -100,7 +102,7 @@ def _as_json(entry: "Entry") -> dict[str, object]:
     }
 
 
-def _as_lines(entry: "Entry", width: int) -> list[str]:
+def _as_lines(entry: "Entry", width: int, series: list["Entry"]) -> list[str]:
     """Two lines a story. The name is never cut, so that it can be copied."""
     from rich.cells import cell_len, set_cell_size
 
@@ -111,7 +113,8 @@ def _as_lines(entry: "Entry", width: int) -> list[str]:
     if cell_len(title) > room:
         title = f"{set_cell_size(title, room - 1).rstrip()}…" if room > 8 else ""
     progress = "finished" if entry.finished else entry.progress
-    return [f"{name}  {title}".rstrip(), f"  {entry.game} · {progress} · {when}"]
+    place = f"part {entry.evening} · " * (entry.evening > 1 or series[-1].evening > 1)
+    return [f"{name}  {title}".rstrip(), f"  {place}{entry.game} · {progress} · {when}"]
 
 
 def _day(moment: datetime) -> str:

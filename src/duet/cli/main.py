@@ -39,6 +39,7 @@ app = typer.Typer(
 )
 app.command()(play.play)
 app.command()(play.resume)
+app.command()(play.sequel)
 app.command()(serve.serve)
 app.command()(setup.setup)
 app.command("list")(library.list_stories)

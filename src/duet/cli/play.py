@@ -1,4 +1,4 @@
-"""`duet play` and `duet resume`."""
+"""`duet play`, `resume` and `sequel`."""
 
 from typing import Annotated
 
@@ -86,3 +86,33 @@ def resume(
 
     flags = ModelOptions(model, base_url, context, budget, debug, seat_model)
     launch.resume(library.find(story), flags)
+
+
+def sequel(
+    story: Annotated[
+        str | None,
+        typer.Argument(metavar="STORY", help="A finished story. Left out, the latest of those."),
+    ] = None,
+    premise: options.PremiseOption = None,
+    scenario: options.ScenarioOption = None,
+    seed: options.SeedOption = None,
+    turns: options.TurnsOption = None,
+    model: options.ModelOption = None,
+    seat_model: options.SeatModels = None,
+    base_url: options.BaseUrlOption = None,
+    context: options.ContextOption = None,
+    budget: options.BudgetOption = None,
+    debug: options.DebugOption = False,
+) -> None:
+    """Begin a new story that follows a finished one."""
+    from dataclasses import replace
+
+    from duet.session.models import ModelOptions
+    from duet.session.plan import sequel_to
+    from duet.story import library
+    from duet.story.story import Story
+    from duet.ui.terminal import launch
+
+    plan = sequel_to(Story.read(library.find(story) if story else library.latest_finished()))
+    plan = replace(plan, premise=premise or "", scenario=scenario, seed=seed, turns=turns)
+    launch.begin(plan, ModelOptions(model, base_url, context, budget, debug, seat_model))

@@ -1,7 +1,7 @@
 """What a game is: a pure state machine that does not know which seats are people."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from inspect import getfile
 from pathlib import Path
@@ -132,6 +132,14 @@ class Game(ABC, Generic[S]):
         return None
 
     def journal(self, state: S) -> tuple[JournalEntry, ...]:
+        return ()
+
+    def grown(self, states: Sequence[S]) -> list[tuple[Character, str]]:
+        """The cast as a whole story has left them, each with a new skill if the game has any."""
+        return [(who, "") for who in self.cast(states[-1])]
+
+    def drawn(self, state: S) -> Iterable[str]:
+        """Names for the parts of its scenario that a story's seed has picked, from among others."""
         return ()
 
     def ideas(self, state: S) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from pydantic import (
 from pydantic_core import CoreSchema, core_schema
 
 from duet.core.errors import UsageError
+from duet.core.journal import EntryKind
 from duet.core.lore_keys import Matcher, is_pattern
 from duet.core.material import PreparedReply
 from duet.core.people import Pronoun, character_id, stated_pronoun
@@ -216,6 +217,28 @@ class Lore(Part):
         return self
 
 
+class Known(Part):
+    kind: EntryKind
+    name: str
+    text: str
+
+
+class Sequel(Part):
+    """What a game needs of the story before. The rest is in the log's header."""
+
+    stage: Literal["previously", "way_on", "open"] = "previously"
+    previously: str
+    ways: tuple[str, ...] = ()
+    """Premises to choose from. There are none where the player has chosen already."""
+    returning: int
+    """How many of the first characters return."""
+    skills: tuple[str, ...] = ()
+    """A new one for each of those, unless a model names a better."""
+    prices: tuple[str, ...] = ()
+    known: tuple[Known, ...] = ()
+    """What a model adds to the journal as it looks back."""
+
+
 Entry = tuple[str, dict[str, str]]
 """For `duet scenario check`: a heading, and the labelled texts under it."""
 
@@ -225,6 +248,13 @@ class Scenario(Part):
     """A file that names no game is for this one, if it has this field."""
     cast_size: ClassVar[int | None] = None
     """Where a game has just so many characters, a guest takes the place of one."""
+    not_in_files: ClassVar[tuple[str, ...]] = ("sequel",)
+    ways_on: ClassVar[tuple[str, ...]] = (
+        "Some time later, it turns out that something was left unfinished.",
+        "A stranger has heard what happened, and comes with a trouble of their own.",
+        "A letter comes from far away, with an offer that is too good to be true.",
+    )
+    """For a sequel, where the story left too few threads."""
     game: str
     title: Title
     premise: Paragraph = Field(examples=["Two strangers miss the last train."])
@@ -239,6 +269,7 @@ class Scenario(Part):
     sparks: Phrases = ()
     """Small happenings that a turn may start from."""
     lore: Annotated[tuple[Lore, ...], Most(5000)] = ()
+    sequel: Sequel | None = None
 
     def completed(self) -> Self:
         distinct((who.name for who in self.characters), "characters")
@@ -274,6 +305,10 @@ class Scenario(Part):
         for at, guest in enumerate(guests, place - bool(first)):
             seated = guest.but(id=character_id(guest.name, [who.id for who in cast]))
             cast.insert(0 if guest is first else at, seated)
+        return self.but(characters=tuple(cast))
+
+    def with_returning(self, cast: Sequence[Character]) -> Self:
+        """With nobody but these, who come from the story before."""
         return self.but(characters=tuple(cast))
 
     @classmethod

@@ -26,7 +26,7 @@ def render(story: Story) -> bytes:
         "options": header.options,
         "finished": story.finished,
         "title": story.title,
-        "premise": header.scenario.premise,
+        "premise": (story.scenario if header.follows else header.scenario).premise,
         "turns": header.turns,
         "language": header.language,
         "house_rules": top.house_rules,

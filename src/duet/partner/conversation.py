@@ -9,10 +9,12 @@ from duet.core import sentences
 from duet.core.ask import Ask
 from duet.core.dice import shuffled
 from duet.core.scenario import Character
+from duet.core.sequel import PREVIOUSLY
 from duet.core.text import stems
 from duet.llm.types import Message, Model
 from duet.partner import lengths, prompt_files, safety, templates
 from duet.partner.lore import Lorebook
+from duet.partner.recall import Recall
 from duet.partner.room import Room
 from duet.partner.templates import Prompt
 from duet.story import free_rolls, reading
@@ -60,6 +62,7 @@ class Conversation:
         self.fit = Room(model, self.room, SAID)
         self._histories: list[History] = []
         self._lore = Lorebook(story.header.scenario.lore, story.header.seed, model, self.room)
+        self.recall = Recall(story, self.keep_out)
         self._made_for: object = None
         self._recent: tuple[object, History] | None = None
         self._imagined_cast: tuple[Character, ...] = ()
@@ -185,6 +188,9 @@ class Conversation:
             "recalled": self.fit.passage(reading.recalled(self.story, recalls, 160)),
             **more,
         }
+        if ask.kind == PREVIOUSLY:
+            told = self.recall.last_evening(self.room())
+            return self.render(f"common/{PREVIOUSLY}", last_evening=told, **variables)
         leads_in = variables["follows"] and self.has_prompt(LEAD_IN)
         return self.render(f"{self.story.game.id}/{LEAD_IN if leads_in else ask.kind}", **variables)
 
@@ -235,6 +241,11 @@ class Conversation:
         asked = bool(self.answer_from_facts(history, depth))
         return self.render("common/notes", facts=facts, lore=lore, asides=[], asked=asked).text
 
+    def recalled(self, words: str) -> str:
+        """What earlier evenings have on the subject, for the call in hand alone."""
+        lines = self.recall.come_up(words, self.room()) if self.story.header.follows else ()
+        return self.render("common/recalled", lines=lines).text if lines else ""
+
     def render(self, name: str, /, **variables: Any) -> Prompt:
         story = self.story
         common = {
@@ -267,10 +278,15 @@ class Conversation:
             "scenario": story.scenario.but(limits=safety.limits(story)),
             "facts": [fact.text for fact in story.facts() if (story.depth(fact.at) or 0) <= depth],
             "asides": list(self.asides_after(story.branch[: depth + 1]).values()),
-            "lore": self._lore.standing(),
+            "lore": [*self._lore.standing(), *self._earlier()],
             "keep_out": self.keep_out(),
             "temperaments": lambda moods: shuffled(moods, header.seed, "mood") if self_play else [],
         }
+
+    def _earlier(self) -> list[str]:
+        if not self.story.header.follows:
+            return []
+        return [self.render("common/earlier", **self.recall.digest(self.room())).text]
 
     def _aside(self, aside: Aside) -> str:
         if not aside.reply:

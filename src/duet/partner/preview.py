@@ -13,7 +13,7 @@ from duet.core.ask import Ask, Pick
 from duet.core.dice import Roll
 from duet.core.errors import IllegalAnswer, UsageError
 from duet.core.game import Over
-from duet.core.scenario import Lore
+from duet.core.scenario import Lore, Sequel
 from duet.games import DEFAULT_GAME
 from duet.games.registry import GAMES
 from duet.llm import tokens
@@ -28,7 +28,19 @@ from duet.partner.prompt_files import DIRECTIONS
 from duet.partner.sharing import Shares
 from duet.partner.templates import Prompt
 from duet.story import log
-from duet.story.records import EVERY_SEAT, Aside, Fact, Head, Header, Limit, Record, Summary
+from duet.story.records import (
+    EVERY_SEAT,
+    Aside,
+    Evening,
+    Fact,
+    Head,
+    Header,
+    Jotting,
+    Limit,
+    Past,
+    Record,
+    Summary,
+)
 from duet.story.story import Story
 
 _SAMPLE = "(A sample passage stands here.)"
@@ -36,6 +48,11 @@ _SHARES = (
     Shares(),
     Shares(lines=("(A sample note.)",), secrets=("(A sample secret.)",)),
     Shares(prepared="(Sample text.)"),
+)
+_OF_A_SEQUEL = ("common/earlier", "common/recalled", "common/capable/previously")
+_BEFORE = Past(
+    evenings=(Evening(id="", name="", title="Sample", epilogue=_SAMPLE, told=_SAMPLE),),
+    known=(Jotting(kind="thread", name="(A sample thread)", text=""),),
 )
 _MOST_STEPS = 150
 _TAKES = 4
@@ -52,7 +69,7 @@ def check_templates() -> None:
         for take in range(_TAKES):
             if not unseen:
                 break
-            usual, other = _sample_story(game), _sample_story(game, "French", people=0)
+            usual, other = _sample_story(game), _sample_story(game, "French", 0, sequel=not take)
             for story, small in ((usual, True), (other, False)):
                 for used, _ in _Rehearsal(story, small, take).calls():
                     unseen -= used
@@ -67,7 +84,9 @@ def preview(name: str, story: Path | None = None, small: bool = False) -> Reques
         if game not in ("common", imagined.game.id):
             raise UsageError(f"{imagined.name} is a story of {imagined.game.id}, not of {game}.")
     else:
-        imagined = _sample_story(game if game in GAMES else DEFAULT_GAME)
+        imagined = _sample_story(
+            game if game in GAMES else DEFAULT_GAME, sequel=name in _OF_A_SEQUEL
+        )
     # A story that is past the last use of a prompt is tried again from earlier on.
     starts = (*imagined.passages[-1:], *[imagined.branch[0]] * _TAKES)
     for take, start in enumerate(starts):
@@ -85,11 +104,13 @@ class _Imagined(Story):
         self._take(record)
 
 
-def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
+def _sample_story(game_id: str, language: str = "", people: int = 1, sequel: bool = False) -> Story:
     game = GAMES[game_id]
     humans = game.player_seats[:people]
     scenario = scenarios.load(game.id, game.default_scenario).as_a_sample()
     lore = (Lore(text="(Sample lore.)"), Lore(keys=("sample",), text="(Sample lore, keyed.)"))
+    if sequel:
+        scenario = scenario.but(sequel=Sequel(previously=_SAMPLE, ways=(_SAMPLE,), returning=1))
     header = Header(
         game=game.id,
         rules=game.rules_version,
@@ -98,6 +119,7 @@ def _sample_story(game_id: str, language: str = "", people: int = 1) -> Story:
         seats={seat: "human" if seat in humans else "partner" for seat in game.seats(2)},
         language=language,
         turns=8,
+        follows=_BEFORE if sequel else None,
         scenario=scenario.but(lore=lore),
     )
     story = _Imagined(Path("sample"), log.Contents(header, [], b"", []))

@@ -45,6 +45,7 @@ def for_passage(
         parts.append(conversation.render("common/retell", hint=hint).text)
     length = lengths.of(conversation.story, at.history.length)
     prompt = Prompt("\n".join(filter(None, parts)), length.fitted(prompt.directions))
+    prompt = _recalling(conversation, prompt, _subject(conversation, at))
     messages, slot = _messages(conversation, at, ask, prompt)
     temperature = prompt.directions.temperature_or(0.8)
     answer = conversation.answer_from_facts(at.history, at.depth) if conversation.small else ()
@@ -80,6 +81,8 @@ def for_fields(
     if notes:
         prompt = replace(prompt, text=f"{prompt.text}\n{notes.instruction(conversation)}")
         ask = replace(ask, fields=(*ask.fields, *notes.fields))
+    if ask.needs != "taste" and not conversation.small:
+        prompt = _recalling(conversation, prompt, _subject(conversation, at))
     form = form_for(ask, prompt, conversation.model.abilities.grammar, words_only)
     messages, slot = _messages(conversation, at, ask, prompt)
     request = Request(
@@ -107,6 +110,8 @@ def for_aside(conversation: Conversation, at: Place, name: str, /, **variables: 
     """A summary, ideas or an answer out of character. None of them stays in the history."""
     live = _for_this_call(conversation, at, Shares())
     prompt = conversation.render(f"common/{name}", recent=at.history.recent, **live, **variables)
+    if name == "ooc":
+        prompt = _recalling(conversation, prompt, variables["text"])
     messages, slot = _messages(conversation, at, None, prompt)
     return Request(
         messages,
@@ -160,6 +165,21 @@ def _related(story: Story, told: list[Node], kept: Journal, history: History) ->
             )
     best = max((text for text in shared if shared[text] > 1), key=shared.__getitem__, default="")
     return quotations.closed(shorten(best.strip(), 200))
+
+
+def _subject(conversation: Conversation, at: Place) -> str:
+    """What is being answered: a move, or else the last passage, or else the premise."""
+    history = at.history
+    return history.latest or history.lately or conversation.story.scenario.premise
+
+
+def _recalling(conversation: Conversation, prompt: Prompt, subject: str) -> Prompt:
+    """It goes after a person's passage, which a cache can then keep."""
+    if not (lines := conversation.recalled(subject)):
+        return prompt
+    if prompt.text.startswith(SAID) and not prompt.directions.role:
+        return replace(prompt, text=prompt.text.replace(SAID, f"{SAID}\n{lines}", 1))
+    return replace(prompt, text=f"{lines}\n{prompt.text}")
 
 
 def _messages(

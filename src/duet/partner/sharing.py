@@ -11,7 +11,7 @@ from duet.core.material import Line, Material
 from duet.core.text import stems
 from duet.llm.types import Abilities
 from duet.partner import meaning, safety
-from duet.story import reading
+from duet.story import met, reading
 from duet.story.story import Node, Story, ask_of
 
 
@@ -49,7 +49,11 @@ def share(
     capable = abilities is not None and abilities.long_instructions
     usable = _usable(story, before, keep_out)
     paragraphs = [
-        [line for slot in slots for line in islice((x for x in slot if usable(x.text)), 1)]
+        [
+            line
+            for slot in slots
+            for line in islice((x for x in met.unmet_first(story, slot) if usable(x.text)), 1)
+        ]
         for slots in material.paragraphs
     ]
     shown = {"read": True, "after": not capable, "instead": not capable and replies, "notes": False}

@@ -12,7 +12,7 @@ from duet.session.consent import Consent
 from duet.session.models import ModelOptions, Models, check_seats, names_of
 from duet.session.plan import Plan, make_header
 from duet.session.session import Session, View
-from duet.story import library, records
+from duet.story import library, met, records
 from duet.story.records import EVERY_SEAT, Header, ModelName
 from duet.story.story import Story
 
@@ -38,12 +38,27 @@ class Opening(ExitStack):
     """The player chose its models on a screen, so they outrank the flags of a later run."""
 
     def begin(
-        self, plan: Plan, options: ModelOptions, wanted: Wanted = "", set_up: bool = False
+        self,
+        plan: Plan,
+        options: ModelOptions,
+        wanted: Wanted = "",
+        set_up: bool = False,
+        as_chosen: bool = False,
     ) -> None:
-        """`set_up` says that a partner has been kept since the flags were given."""
+        """`set_up` says that a partner has been kept since the flags were given.
+
+        A sequel has the models that the story before would be resumed with.
+        """
         self._chosen = set_up or bool(wanted)
-        self._take(for_a_new_story(options, wanted, set_up))
+        if plan.follows and not wanted:
+            notes = plan.follows.notes
+            self._chosen = as_chosen and notes.models_chosen
+            self._take((options.as_chosen if self._chosen else options.choose)(notes.models))
+        else:
+            self._take(for_a_new_story(options, wanted, set_up))
         header, self.notices = make_header(plan, self.models)
+        if plan.seed is None and not header.scenario.prepare:
+            header = met.by_another_road(header)
         header = header.model_copy(update={"id": secrets.token_hex(8)})
         if plan.cards and not (self.models and _seats_a_partner(header)):
             why = "people have every seat" if self.models else "no model is playing"

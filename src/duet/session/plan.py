@@ -18,6 +18,7 @@ from duet.partner.conversation import LONGEST_PROMPT
 from duet.partner.lore import Lorebook
 from duet.scenarios import File, Guests, Room
 from duet.scenarios.casting import sets_a_scene
+from duet.session import sequel
 from duet.session.models import check_seats, names_of
 from duet.story.records import Header
 from duet.story.returning import returning_hero
@@ -26,6 +27,10 @@ from duet.story.story import Story
 MOST_LOREBOOKS = 20
 _SMALL = Room(900, 600)
 """What a small model's prompts take of a character and of a premise."""
+_MADE_UP_IN_PLAY = (
+    "A sequel has nothing prepared, so it is at its best with a large model. "
+    "With a small one or none, more of the telling falls to you."
+)
 Seats = dict[str, Literal["human", "partner"]]
 
 
@@ -46,6 +51,8 @@ class Plan:
     own: File | None = None
     """The player's own character."""
     hero_from: Story | None = None
+    follows: Story | None = None
+    """The finished story that this is a sequel to. See `sequel_to`."""
     language: str | None = None
     """Left out, it is the one in the settings."""
     people: int = 1
@@ -55,6 +62,25 @@ class Plan:
     """One of the people is the GM."""
     typed_dice: bool = False
     scripted: bool = False
+
+
+def sequel_to(story: Story) -> Plan:
+    """At the same table. After self-play, a person takes the first seat."""
+    sequel.check_finished(story)
+    header, game = story.header, story.game
+    players = [header.seats[seat] for seat in game.player_seats if seat in header.seats]
+    people = max(list(header.seats.values()).count("human"), 1)
+    human_gm = header.seats.get(game.gm_seat or "") == "human"
+    return Plan(
+        game=game.id,
+        follows=story,
+        options=header.options,
+        language=header.language,
+        people=people,
+        companions=len(players) - (people - human_gm) if game.gm_seat else 0,
+        human_gm=human_gm,
+        typed_dice=header.typed_dice,
+    )
 
 
 def parse_options(pairs: list[str] | None) -> dict[str, str]:
@@ -70,7 +96,15 @@ def parse_options(pairs: list[str] | None) -> dict[str, str]:
 def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[str]]:
     """`models` is by seat, or under EVERY_SEAT. Also returns what the player should be told."""
     seed = secrets.randbelow(1_000_000) if plan.seed is None else plan.seed
-    scenario, options, notices = _scenario(plan), dict(plan.options), list[str]()
+    options, notices, past = dict(plan.options), list[str](), None
+    if plan.follows:
+        chosen = _scenario(plan) if plan.scenario or plan.premise else None
+        scenario, past = sequel.following(plan.follows, chosen, typed=bool(plan.premise))
+        options = sequel.options_for(plan.follows, scenario, options)
+        if scenario.prepare and not any(m.abilities.long_instructions for m in models.values()):
+            notices.append(_MADE_UP_IN_PLAY)
+    else:
+        scenario = _scenario(plan)
     game = find_game(scenario.game)
     seats = _seats(game, plan)
     check_seats(models, seats)
@@ -109,6 +143,7 @@ def make_header(plan: Plan, models: Mapping[str, Model]) -> tuple[Header, list[s
         language=language,
         typed_dice=plan.typed_dice,
         scripted=plan.scripted,
+        follows=past,
         scenario=scenario,
     )
     game.start(header.setup())

@@ -27,12 +27,21 @@ class Entry:
     identity: str = ""
     scenario: str = ""
     """The title of the one that it began from."""
+    follows_id: str = ""
+    follows_name: str = ""
+    """The story before it, by its name at the time. `series.follows` has the name now."""
+    series: str = ""
+    """In a sequel, the identity of the first story."""
+    evening: int = 1
     problem: str = ""
     """Why the story does not open, and what to do about it."""
 
     @property
     def name(self) -> str:
         return self.log.stem
+
+
+_ROW = (str, str, bool, *[str] * 7, int)
 
 
 class Index:
@@ -64,16 +73,21 @@ class Index:
             played = datetime.fromtimestamp(found.st_mtime, UTC)
             stamp = f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
             match self._known.get(path.name):
-                case [seen, str(), str(), bool(), str(), str(), str(), str()] as known if (
-                    seen == stamp
-                ):
-                    return Entry(path, played, *known[1:])
+                case [seen, *known] if seen == stamp and tuple(map(type, known)) == _ROW:
+                    return Entry(path, played, *known)
             story = Story.read(path)
         except (DuetError, OSError) as error:
             return Entry(path, played, path.stem, problem=str(error))
         progress = story.game.board(story.head.state).progress
         told = (_excerpt(story), story.header.identity, story.header.scenario.title)
-        row = (one_line(story.title), story.game.id, story.finished, progress, *told)
+        row = (
+            one_line(story.title),
+            story.game.id,
+            story.finished,
+            progress,
+            *told,
+            *_place(story),
+        )
         self._known[path.name], self._changed = [stamp, *row], True
         return Entry(path, played, *row)
 
@@ -82,6 +96,13 @@ def forget(log: Path) -> None:
     """Take a story's line, which quotes it, out of its folder's index."""
     with Index(log.parent) as index:
         index.drop(log)
+
+
+def _place(story: Story) -> tuple[str, str, str, int]:
+    if not story.header.follows:
+        return "", "", "", 1
+    before = story.header.follows.evenings
+    return before[-1].id, before[-1].name, before[0].id, len(before) + 1
 
 
 def _excerpt(story: Story) -> str:

@@ -58,7 +58,7 @@ def journal_of(story: Story, passages: int | None = None) -> Journal:
     notes = [n for n in story.noted if n.through in numbers and _stands(story, n, numbers)]
     notes.sort(key=lambda note: note.through)
     parts: dict[tuple[str, str], list[JournalEntry]] = {}
-    for entry in _of_the_game(story, told):
+    for entry in (*_from_before(story), *_of_the_game(story, told)):
         parts.setdefault(_key(entry.kind, entry.name), []).append(entry)
     for note in notes:
         for jotting in note.entries:
@@ -80,6 +80,13 @@ def journal_of(story: Story, passages: int | None = None) -> Journal:
         frozenset(whole[key] for key in corrected & whole.keys()),
         len(told),
     )
+
+
+def latest_entries(story: Story, most: int = 6) -> list[JournalEntry]:
+    """For a screen that has the heroes' gear in sight already."""
+    held = {normal(item) for who in story.game.cast(story.head.state) for item in who.gear}
+    entries = (e for e in journal_of(story).entries if normal(e.name) not in held)
+    return sorted(entries, key=lambda e: (e.passage or 0, e.kind == "thread"), reverse=True)[:most]
 
 
 def noted(story: Story, read: Sequence[Node], entries: Iterable[Jotting], present: str) -> Noted:
@@ -109,6 +116,14 @@ def _stands(story: Story, note: Noted, numbers: dict[int, int]) -> bool:
         read = story.passages[numbers.get(note.step, len(numbers)) : numbers[note.through] + 1]
         known[key] = bool(read) and _fingerprint(story, read) == note.words
     return known[key]
+
+
+def _from_before(story: Story) -> Iterator[JournalEntry]:
+    past, sequel = story.header.follows, story.scenario.sequel
+    for each in past.known if past else ():
+        if each.kind != "settled":
+            yield JournalEntry(each.kind, each.name, each.text)
+    yield from (JournalEntry(e.kind, e.name, e.text) for e in (sequel.known if sequel else ()))
 
 
 def _of_the_game(story: Story, told: Sequence[Node]) -> Iterator[JournalEntry]:

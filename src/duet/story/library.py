@@ -55,9 +55,9 @@ def find(name: str | None) -> Path:
     return _match(name, paths.stories(), "story")
 
 
-def entries() -> list[Entry]:
+def entries(folder: Path | None = None) -> list[Entry]:
     """Every story, the latest first."""
-    return _entries(paths.stories())
+    return _entries(folder or paths.stories())
 
 
 def removed() -> list[Entry]:
@@ -68,6 +68,13 @@ def latest_unfinished() -> Entry | None:
     with Index(paths.stories()) as known:
         found = map(known.entry, _logs(paths.stories()))
         return next((entry for entry in found if not entry.finished and not entry.problem), None)
+
+
+def latest_finished() -> Path:
+    """With none, the latest of all."""
+    with Index(paths.stories()) as known:
+        found = map(known.entry, _logs(paths.stories()))
+        return next((entry.log for entry in found if entry.finished), None) or find(None)
 
 
 def rename(path: Path, title: str) -> Path:

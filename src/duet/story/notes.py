@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from duet.core.text import stems
 from duet.story.records import (
+    ROOT,
     Age,
     Aside,
     Fact,
@@ -28,19 +29,20 @@ from duet.story.veils import Veils, is_near_copy, quotes
 
 class Notes:
     def __init__(self, header: Header) -> None:
+        past = header.follows
         self.title = ""
         """The one that the player gave it, if any."""
         self.models, self.models_chosen = header.models, False
         self._earlier_models: list[ModelName] = []
         self.length = ""
-        self.limits: list[str] = []
+        self.limits = list(past.limits if past else ())
         self._prunings: list[tuple[int, Limit]] = []
         """Each with how many steps there were when it was set."""
         self.ages_read: set[str] = set()
-        self.children: set[str] = set()
+        self.children = set(past.children if past else ())
         """The names of those whom a model has read to be children."""
         self.spent = Spent(calls=0, tokens_in=0, tokens_out=0, dollars=0.0)
-        self.facts: list[Fact] = []
+        self.facts = [Fact(at=ROOT, text=text) for text in (past.facts if past else ())]
         self.asides: dict[int, list[Aside]] = defaultdict(list)
         """By the step that they are shown after. That is their `at`, until they are carried."""
         self.free_rolls: dict[int, list[FreeRoll]] = defaultdict(list)

@@ -40,6 +40,38 @@ class ModelName(Line):
     base_url: str | None = None
 
 
+class Jotting(Line):
+    kind: EntryKind | Literal["settled"]
+    """`settled` closes the thread of that name."""
+    name: str
+    text: str
+
+
+class Evening(Line):
+    """A story that came before, as its player could read it when its sequel began."""
+
+    id: str
+    name: str
+    title: str
+    recap: str = ""
+    entries: tuple[Jotting, ...] = ()
+    """What it added to the journal."""
+    epilogue: str = ""
+    told: str = ""
+    """All of its passages, in lines."""
+    stated: tuple[tuple[int, str], ...] = ()
+    """The player's sentences that brought most to it, each with a weight."""
+
+
+class Past(Line):
+    evenings: tuple[Evening, ...] = Field(min_length=1)
+    known: tuple[Jotting, ...] = ()
+    """What the journal begins with."""
+    facts: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()
+    children: tuple[str, ...] = ()
+
+
 class Header(Line):
     duet: int = FORMAT
     id: str = ""
@@ -57,6 +89,9 @@ class Header(Line):
     typed_dice: bool = False
     scripted: bool = False
     """The bot makes every choice, and a model gives only words and names."""
+    follows: Past | None = None
+    met: tuple[str, ...] = ()
+    """Digests of the scenario's lines that the player knows from other stories."""
     scenario: Scenario = Field(validation_alias=AliasChoices("scenario", "setting"))
 
     @field_validator("scenario", mode="before")
@@ -169,13 +204,6 @@ class Summary(Line):
     through: int
     text: str
     model: str = ""
-
-
-class Jotting(Line):
-    kind: EntryKind | Literal["settled"]
-    """`settled` closes the thread of that name."""
-    name: str
-    text: str
 
 
 class Noted(Line):

@@ -1,9 +1,10 @@
 """The game, put together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from duet.core import sequel
 from duet.core.answer import Answer, Filled
 from duet.core.ask import Ask
 from duet.core.board import Board
@@ -19,6 +20,7 @@ from duet.games.one_page import (
     gains,
     gear,
     gm,
+    growth,
     interludes,
     material,
     party,
@@ -36,6 +38,7 @@ from duet.games.one_page.study import QuestStudy
 
 # Each phase: what it needs, and what the answer does.
 _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step]]] = {
+    "pack": (gear.ask_drop, party.pack),
     "outline": (preparation.ask_outline, preparation.outline),
     "prepare": (preparation.ask_prepare, preparation.prepare),
     "attributes": (party.ask_attributes, party.roll_attributes),
@@ -106,6 +109,8 @@ class OnePage(Game[State]):
         return frozenset(off)
 
     def need(self, state: State) -> Need:
+        if sequel.is_opening(state.quest):
+            return sequel.ask(state.quest, GM, state.players[0])
         return Over() if state.phase == "over" else _PHASES[state.phase][0](state)
 
     def board(self, state: State) -> Board:
@@ -125,6 +130,12 @@ class OnePage(Game[State]):
 
     def journal(self, state: State) -> tuple[JournalEntry, ...]:
         return gear.in_the_journal(state)
+
+    def grown(self, states: Sequence[State]) -> list[tuple[Character, str]]:
+        return list(growth.grown(states))
+
+    def drawn(self, state: State) -> Iterable[str]:
+        return (scene.title for scene in state.route)
 
     def ideas(self, state: State) -> tuple[str, ...]:
         if state.between:
@@ -157,6 +168,9 @@ class OnePage(Game[State]):
         return state, []
 
     def _move(self, state: State, answer: Answer) -> Step:
+        if sequel.is_opening(state.quest):
+            quest, beats = sequel.move(state.quest, answer)
+            return replace(state, quest=quest), beats
         return _PHASES[state.phase][1](state, answer)
 
 

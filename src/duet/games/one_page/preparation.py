@@ -38,7 +38,7 @@ _SITUATION = (
 
 def ask_outline(state: State) -> Ask:
     """Where a quest unfolds, its `scenes` are only leads: places that the heroes may go."""
-    unfolds = state.quest.unfolds
+    unfolds, new_heroes = state.quest.unfolds, not state.quest.sequel
     ready = [who for who in state.quest.characters if who not in _cast_on_purpose(state)]
     heroes = tuple(
         {
@@ -64,7 +64,7 @@ def ask_outline(state: State) -> Ask:
         Text("truth", "The hidden truth", UNKNOWN, 1000),
         *(_SITUATION if unfolds else ()),
         Rows("scenes", "Scenes", lead, titles, len(titles), len(titles)),
-        Rows("heroes", "Heroes", hero, heroes, len(heroes), len(heroes)),
+        *[Rows("heroes", "Heroes", hero, heroes, len(heroes), len(heroes))] * new_heroes,
     )
     return _ask(state, "Prepare the quest.", fields)
 
@@ -99,6 +99,8 @@ def _with_its_situation(quest: Quest, answer: Answer) -> Quest:
 
 
 def _heroes(state: State, answer: Answer) -> tuple[Character, ...]:
+    if state.quest.sequel:
+        return state.quest.characters
     guests, cast = _cast_on_purpose(state), _cast_on_purpose(state)
     for row in answer.rows("heroes"):
         if row["name"].casefold() not in ("gm", *(who.name.casefold() for who in cast)):

@@ -25,7 +25,7 @@ Phase = Literal[
     "outline", "attributes", "hero", "character", "prepare", "setup", "title", "scene", "deed",
     "call", "talk", "banter", "turn", "confirm", "roll", "reroll", "reroll_die", "harm",
     "complication", "price", "spend", "describe", "resolution", "drop", "watch", "aftermath",
-    "interlude", "onward", "epilogue", "over",
+    "interlude", "onward", "pack", "epilogue", "over",
 ]  # fmt: skip
 
 GM = "gm"
@@ -242,7 +242,8 @@ class State:
         return any(c.name.casefold() == name.casefold() for c in self.complications)
 
     def has_paid(self, item: str) -> bool:
-        return normal(item) in map(normal, self.prices)
+        earlier = self.quest.sequel.prices if self.quest.sequel else ()
+        return normal(item) in map(normal, (*self.prices, *earlier))
 
     def earning(self, words: str, is_gear: bool = False) -> "State":
         if any(each.words == words for each in self.earned):

@@ -1,7 +1,10 @@
 """The game, put together."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
+from duet.core import sequel
 from duet.core.answer import Answer, Filled
 from duet.core.ask import Ask
 from duet.core.board import Board
@@ -58,6 +61,8 @@ class StillMoment(Game[State]):
         )
 
     def need(self, state: State) -> Need:
+        if sequel.is_opening(state.scenario):
+            return sequel.ask(state.scenario, narrator=SEATS[1], player=SEATS[0])
         return NEEDS[state.phase](state)
 
     def board(self, state: State) -> Board:
@@ -71,6 +76,11 @@ class StillMoment(Game[State]):
 
     def journal(self, state: State) -> tuple[JournalEntry, ...]:
         return state.journal
+
+    def drawn(self, state: State) -> Iterator[str]:
+        for who in state.scenario.characters:
+            yield from (stage.note for stage in material.volunteered(state, who))
+        yield from (material.day_opening(replace(state, day=day)) for day in (2, 3))
 
     def interpret(self, state: State, ask: Ask, words: Words) -> Filled:
         return reaching.read(state, words)
@@ -93,6 +103,9 @@ class StillMoment(Game[State]):
         return moves.wind_up(state)
 
     def _move(self, state: State, answer: Answer) -> moves.Step:
+        if sequel.is_opening(state.scenario):
+            scenario, beats = sequel.move(state.scenario, answer)
+            return replace(state, scenario=scenario), beats
         return moves.MOVES[state.phase](material.after_passage(state, answer), answer)
 
 

@@ -47,7 +47,9 @@ def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
         named = any(who.about or who.guest for who in scenario.characters)
         pairs = zip(scenario.characters, answer.rows("people"), strict=True)
         cast = [
-            who if who.about or who.guest else _role(row, who.name if named else row["name"])
+            _as_given(who, row, again=bool(scenario.sequel))
+            if who.about or who.guest
+            else _role(row, who.name if named else row["name"])
             for who, row in pairs
         ]
         if cast[0].id == cast[1].id:
@@ -68,6 +70,12 @@ def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
         f"The story is called “{scenario.title}”. {who}".strip(),
     )
     return replace(state, scenario=scenario, phase="numbers"), [beat]
+
+
+def _as_given(who: Role, row: Row, again: bool) -> Role:
+    """One who returns has something new to want, and to keep back."""
+    new = _role(row, who.name)
+    return who.but(wants=new.wants, topics=new.topics, secrets=new.secrets) if again else who
 
 
 def _role(row: Row, name: str) -> Role:

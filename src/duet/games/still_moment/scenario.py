@@ -97,6 +97,11 @@ class Role(Character):
 
 class Meetings(Scenario):
     cast_size = 2
+    ways_on = (
+        "A year has gone by, and the two find each other in the old place again.",
+        "Months later, one of the two sends word, and asks to meet.",
+        "Long afterwards, the two meet by chance, far from where they first did.",
+    )
     characters: Annotated[tuple[Role, ...], Most(12)] = ()
     first_day: Prose = ""
     days: Lines = ()
@@ -150,6 +155,9 @@ class Meetings(Scenario):
             cast = [who.but(deflections=who.deflections or _deflections(who)) for who in cast]
         one = cast[0].but(id=character_id(cast[0].name))
         return rest.but(characters=(one, cast[1].but(id=character_id(cast[1].name, [one.id]))))
+
+    def with_returning(self, cast: Sequence[Character]) -> Self:
+        return self.but(characters=tuple(Role(**vars(who)) for who in cast))
 
     @classmethod
     def for_a_card(cls, taken: Collection[str]) -> Self:

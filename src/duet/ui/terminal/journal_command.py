@@ -2,7 +2,9 @@
 
 from duet.core.errors import IllegalAnswer
 from duet.core.journal import SECTIONS
+from duet.core.text import gist
 from duet.session import journal as controls
+from duet.story import past
 from duet.story.journal import journal_of
 from duet.ui.terminal.lists import place
 from duet.ui.terminal.terminal import Terminal
@@ -14,6 +16,8 @@ def journal(terminal: Terminal, words: str) -> None:
     first, _, rest = words.strip().partition(" ")
     if first.casefold() in ("", "list", "show"):
         return _write_up_and_show(terminal)
+    if first.casefold() == "evening":
+        return _show_evening(terminal, rest.strip())
     number, text = (rest.strip(), "") if first.casefold() == "remove" else (first, rest.strip())
     if number == first and not (text and number.rstrip(":").isdecimal()):
         raise IllegalAnswer(_HOW)
@@ -33,6 +37,11 @@ def _write_up_and_show(terminal: Terminal) -> None:
 
 def _show(terminal: Terminal) -> None:
     kept, output, section = journal_of(terminal.session.story), terminal.output, ""
+    if evenings := past.earlier(terminal.session.story):
+        output.say("Earlier evenings (/journal evening N has more)", "bold")
+        for number, each in enumerate(evenings, 1):
+            line = f"“{each.title}”. {gist(each.recap or each.epilogue, 130)}"
+            output.say(line, first=f"  Evening {number}: ", rest="    ")
     if kept.present:
         output.say(f"Here now: {kept.present}", rest="  ")
     for number, entry in enumerate(kept.entries, 1):
@@ -43,3 +52,19 @@ def _show(terminal: Terminal) -> None:
         output.say(_HOW, "dim")
     else:
         output.say("The journal is empty so far. It keeps people, places, things and clues.")
+
+
+def _show_evening(terminal: Terminal, number: str) -> None:
+    evenings, output, section = past.earlier(terminal.session.story), terminal.output, ""
+    if not evenings:
+        raise IllegalAnswer("This story is not a sequel, so it has no earlier evenings.")
+    evening = evenings[place(number or str(len(evenings)), len(evenings), "evening") - 1]
+    output.say(evening.title, "bold")
+    output.say(evening.recap)
+    for entry in past.entries_of(evening):
+        if section != (section := SECTIONS[entry.kind]):
+            output.say(section, "bold")
+        output.say(entry.line, first="  ", rest="    ")
+    if evening.epilogue:
+        output.say("How it ended", "bold")
+        output.say(evening.epilogue, first="  ", rest="  ")

@@ -27,13 +27,13 @@ _OTHER_WAYS = "Nothing was downloaded or spent. To choose another partner, run: 
 def begin(plan: Plan, options: ModelOptions) -> None:
     with _attended(options) as (terminal, opening):
         _begin(terminal, opening, plan)
-        _play(terminal, opening)
+        _play_on(terminal, opening)
 
 
 def resume(log: Path, options: ModelOptions) -> None:
     with _attended(options) as (terminal, opening):
         opening.resume(log, options)
-        _play(terminal, opening)
+        _play_on(terminal, opening)
 
 
 def latest_or_new() -> None:
@@ -48,7 +48,7 @@ def latest_or_new() -> None:
         else:
             at_terminal = terminal.output.at_terminal
             _begin(terminal, opening, choosing.story(terminal) if at_terminal else Plan())
-        _play(terminal, opening)
+        _play_on(terminal, opening)
 
 
 def set_up() -> None:
@@ -59,7 +59,7 @@ def set_up() -> None:
 
 
 def _begin(terminal: Terminal, opening: Opening, plan: Plan) -> None:
-    if terminal.output.at_terminal and setup.is_due(terminal.options):
+    if terminal.output.at_terminal and not plan.follows and setup.is_due(terminal.options):
         make_header(plan, {})  # A mistyped flag is reported before any question.
         choosing.partner(terminal)
     opening.begin(plan, terminal.options)
@@ -76,12 +76,22 @@ def _attended(options: ModelOptions) -> Iterator[tuple[Terminal, Opening]]:
         raise CannotShow(terminal.output.fault)
 
 
-def _play(terminal: Terminal, opening: Opening) -> None:
+def _play_on(terminal: Terminal, opening: Opening) -> None:
+    """This story, and each that the player chooses at the end of the one before."""
+    plan = _play(terminal, opening)
+    while plan:
+        terminal.new_title = terminal.draft = ""
+        with Opening() as opening:
+            opening.begin(plan, terminal.options, as_chosen=True)
+            plan = _play(terminal, opening)
+
+
+def _play(terminal: Terminal, opening: Opening) -> Plan | None:
     for doubt in opening.doubts:
         terminal.output.say(doubt, "yellow")
     if not (opening.finished or terminal.agree_to(opening.models.values())):
         terminal.output.say(_OTHER_WAYS)
-        return
+        return None
     session = terminal.view.session = opening.start(
         terminal.view, terminal.consent, terminal.output.at_terminal
     )
@@ -93,7 +103,7 @@ def _play(terminal: Terminal, opening: Opening) -> None:
         afterwards.callback(terminal.output.status, "Saving…")
         afterwards.callback(terminal.view.settle)
         _first_screen(terminal)
-        PlayLoop(terminal).play()
+        return PlayLoop(terminal).play()
 
 
 def _first_screen(terminal: Terminal) -> None:
@@ -132,6 +142,7 @@ def _last_screen(terminal: Terminal, error: BaseException | None, untitled: bool
     lines = {"Transcript": str(transcript)}
     if story.finished:
         lines["As a book"] = f"duet export {name} --style story --format epub"
+        lines["A sequel"] = f"duet sequel {name}"
     else:
         lines["To go on"] = f"duet resume {name}"
     for label, text in lines.items():

@@ -5,8 +5,9 @@ from duet.core.errors import Cancelled, DuetError, IllegalAnswer, UsageError
 from duet.core.game import Over
 from duet.export import NotOurs
 from duet.llm.types import ModelError, OverBudget
-from duet.session import speaking
+from duet.session import onward, speaking
 from duet.session.faults import in_a_terminal
+from duet.session.plan import Plan
 from duet.ui.terminal import boards, commands, steer_commands
 from duet.ui.terminal.interrupts import Leave
 from duet.ui.terminal.questions import Questions
@@ -23,6 +24,8 @@ _AFTER_A_FAILURE = Pick(
     "again",
     numbered=True,
 )
+_LEAVE = Choice("leave", "leave", aliases=("q", "quit"))
+_WHAT_NEXT = "You can still /retell, /edit, /undo or /export. Or play on:"
 _YOURS_AGAIN = "Enter tries again. Or write it yourself, switch with /model, or /quit."
 
 
@@ -36,14 +39,16 @@ class PlayLoop:
         self._questions = Questions(terminal, commands.menu(), self._command)
         terminal.put = self._questions.put
 
-    def play(self) -> None:
-        """Until the story is over. Raises Leave, or an error that nobody is there to mend."""
+    def play(self) -> Plan | None:
+        """Until the story is over. Returns the next one, if the player has chosen one.
+
+        Raises Leave, or an error that nobody is there to mend.
+        """
         while True:
             try:
                 need = self._advance()
                 if isinstance(need, Over):
-                    self._the_end()
-                    return
+                    return self._the_end()
                 self._answer(need)
             except _Moved:
                 self._questions.forget_board()
@@ -77,12 +82,16 @@ class PlayLoop:
                     self._output.say(_YOURS_AGAIN, "dim")
                 self._terminal.draft = answer.get("text", "")
 
-    def _the_end(self) -> None:
+    def _the_end(self) -> Plan | None:
         self._terminal.view.settle()
         self._output.gap()
         boards.heading(self._output, "The end", line="═")
-        if self._output.at_terminal:
-            self._questions.wait("You can still /retell, /edit, /undo or /export.", "leave")
+        if not self._output.at_terminal:
+            return None
+        offers = onward.offers(self._session.story, self._session.models.values())
+        choices = (*(Choice(each.id, each.title, each.line) for each in offers), _LEAVE)
+        chosen = self._questions.choose(Pick("next", _WHAT_NEXT, choices, _LEAVE.id, numbered=True))
+        return next((each.plan for each in offers if each.id == chosen), None)
 
     def _command(self, line: str) -> None:
         session = self._session

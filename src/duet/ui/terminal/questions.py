@@ -8,6 +8,7 @@ from duet.core.answer import Filled
 from duet.core.ask import MOVE, WRITE, Ask, Choice, Pick, Rows, Text
 from duet.core.board import Board
 from duet.core.errors import IllegalAnswer
+from duet.core.sequel import WAY_ON
 from duet.core.text import listed, one_line
 from duet.story import reading
 from duet.ui.terminal import answers, boards, choices
@@ -16,6 +17,8 @@ from duet.ui.terminal.terminal import Terminal
 
 T = TypeVar("T")
 _DONE = "done"
+_SHORTEST_WAY = 6
+"""Anything shorter is a slip, or a yes."""
 
 
 class Answered(Exception):
@@ -51,6 +54,8 @@ class Questions:
         try:
             if ask.passage:
                 return self._passage(ask, again and self._output.smart)
+            if ask.kind == WAY_ON:
+                return self._pick_or_own(ask)
             if len(picks) == len(ask.shown_fields):
                 return self._picks(picks, self._question(ask), on_board, ask)
             if len(ask.fields) == 1 and isinstance(only := ask.fields[0], Text):
@@ -147,6 +152,25 @@ class Questions:
             raise IllegalAnswer("")
 
         return self._read(show, choices.default_of(picks), parse, ask)
+
+    def _pick_or_own(self, ask: Ask) -> Filled:
+        """A number takes that choice, and any other words are the player's own."""
+        pick, own = ask.fields
+        assert isinstance(pick, Pick)
+
+        def show() -> None:
+            self._output.say(self._question(ask), "bold")
+            for number, choice in enumerate(pick.open, 1):
+                self._output.say(choice.label, first=f"{number:>3} ", rest="    ")
+
+        def parse(line: str) -> Filled:
+            if not any(map(str.isalpha, line)):
+                return answers.read_picks([pick], line)
+            if len(line.strip().encode()) < _SHORTEST_WAY:
+                raise IllegalAnswer("Type a number, or say in a line where the story goes.")
+            return {own.name: own.check(line)}
+
+        return self._read(show, "1", parse, ask)
 
     def _field(self, field: Pick | Text | Rows) -> object:
         if isinstance(field, Rows):

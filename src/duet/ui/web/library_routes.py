@@ -14,7 +14,7 @@ from duet.scenarios import own
 from duet.scenarios.documents import MAX_FILE_BYTES
 from duet.scenarios.syntax import MAX_BYTES
 from duet.session import binding, keeping, shelf
-from duet.story import library
+from duet.story import library, series
 from duet.ui.web import search, views
 from duet.ui.web.endpoints import Routes, Words, attachment, body, identity, named
 from duet.ui.web.new_story import NewStory
@@ -32,7 +32,9 @@ def library_routes(open_story: OpenStory, root: str) -> Routes:
     async def new(request: Request) -> Response:
         form = await body(request, NewStory)
         plan = await asyncio.to_thread(form.plan)
-        if not form.model.strip() and await asyncio.to_thread(open_story.needs_a_partner):
+        if not (form.model.strip() or plan.follows) and await asyncio.to_thread(
+            open_story.needs_a_partner
+        ):
             return JSONResponse({"choose": True})
         given = plan, form.model, form.agreed, await asyncio.to_thread(form.doubts)
         return named(await asyncio.to_thread(open_story.begin, *given))
@@ -118,6 +120,7 @@ def _library(open_story: OpenStory, root: str) -> str:
         "library",
         root=root,
         entries=entries,
+        series=series.grouped(entries),
         removed=library.removed(),
         games=GAMES,
         characters=own.kept(),

@@ -11,6 +11,7 @@ from duet.home.textfile import decoded
 from duet.scenarios import own
 from duet.scenarios.documents import is_packed
 from duet.scenarios.syntax import MAX_BYTES
+from duet.session import onward
 from duet.session.plan import Plan, parse_options
 from duet.story.story import Story
 from duet.ui.web.open_story import log_of_key
@@ -38,6 +39,9 @@ class NewStory(BaseModel):
     """The name of a kept character."""
     own_card: Upload | None = None
     hero_from: str = ""
+    after: str = ""
+    offer: str = ""
+    """One of those at the end of the story `after`. It settles all the rest."""
     model: str = ""
     turns: int | None = Field(None, ge=1)
     seed: int | None = None
@@ -49,6 +53,8 @@ class NewStory(BaseModel):
     agreed: list[str] = []
 
     def plan(self) -> Plan:
+        if self.after:
+            return onward.plan_of(Story.read(log_of_key(self.after)), self.offer)
         premise = "" if self.scenario or self.bundled else self.premise.strip()
         if self.own and self.own_card:
             raise UsageError("Play as a character that you have kept, or as a card, not both.")

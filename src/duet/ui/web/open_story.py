@@ -102,7 +102,7 @@ class OpenStory:
     ) -> StoryWorker:
         """Asks before there is a log: a story that names its model resumes without asking."""
         with self._lock, Opening() as opening:
-            opening.begin(plan, self.options, spec.strip(), self._set_up)
+            opening.begin(plan, self.options, spec.strip(), self._set_up, as_chosen=True)
             notices = [notice.text for notice in self._consent.pending(opening.models.values())]
             asked = [*doubts, *opening.doubts, *notices]
             if not set(asked) <= set(agreed):

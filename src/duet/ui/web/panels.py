@@ -11,7 +11,7 @@ from duet.home import settings
 from duet.session import calls, controls, journal
 from duet.session.rulebook import HEADINGS
 from duet.session.session import Session
-from duet.story import branches, reading
+from duet.story import branches, past, reading
 from duet.story.journal import journal_of
 from duet.ui.web import views
 
@@ -57,7 +57,8 @@ def draw(session: Session, name: str, step: int | None = None) -> str:
         case "model":
             return show(session, controls.cost(session))
         case "journal":
-            return show(journal_of(story), SECTIONS, journal.is_behind(session))
+            evenings = [(each, past.entries_of(each)) for each in past.earlier(story)]
+            return show(journal_of(story), SECTIONS, journal.is_behind(session), evenings)
         case "journal_entry" if step is not None and 0 <= step < len(journal_of(story).entries):
             return show(journal_of(story).entries[step])
         case "call":

@@ -9,9 +9,10 @@ from duet.core.ask import UNKNOWN
 from duet.core.text import gist, printable
 from duet.export import emphasis, unavailable
 from duet.games.registry import GAMES
-from duet.session import calls
+from duet.session import calls, onward
 from duet.story import reading
 from duet.story.index import Entry
+from duet.story.journal import latest_entries
 from duet.ui.web.search import when
 
 
@@ -46,6 +47,8 @@ _TEMPLATES.globals.update(
     partners_latest=reading.partners_latest,
     from_games=from_games,
     key_of=key_of,
+    offers=onward.offers,
+    latest_entries=latest_entries,
     when=when,
     UNKNOWN=UNKNOWN,
     LENGTHS={"short": "Short", "medium": "Medium", "long": "Long", "match": "As much as I do"},

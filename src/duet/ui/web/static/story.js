@@ -135,6 +135,22 @@ async function changePartner() {
   if (await choose()) await open();
 }
 
+async function playOn({ after, offer }) {
+  let reply = await post("../../new", { after, offer });
+  if (reply.choose) {
+    if (!(await choose())) return;
+    reply = await post("../../new", { after, offer });
+  }
+  while (reply.confirm) {
+    if (!(await confirmed("Before you begin", reply.text))) return;
+    reply = await post("../../new", { after, offer, agreed: reply.confirm });
+  }
+  source?.close();
+  location.href = `../../${linkTo(reply)}`;
+  // A second click, while the next story's page loads, must not begin another.
+  await new Promise((resolve) => addEventListener("pagehide", resolve, { once: true }));
+}
+
 function unfold(button) {
   button.ariaExpanded = button.ariaExpanded !== "true";
   $("#board").scrollIntoView();
@@ -168,6 +184,7 @@ document.addEventListener("click", (event) => {
   if (dataset.do) attempt(question.ticket(), error, () => act({ do: dataset.do }));
   else if (dataset.panel) attempt(panel, alertFor(button), () => panels.show(dataset.panel));
   else if ("choose" in dataset) attempt(choose, error, changePartner);
+  else if (dataset.offer) attempt(playOn, error, () => playOn(dataset));
   else if (dataset.pick) question.pickCard(button);
   else if (button.id === "stop") attempt(button, error, () => post("stop"));
   else if (button.id === "fold") unfold(button);

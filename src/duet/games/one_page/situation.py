@@ -1,68 +1,13 @@
 """What the prompts are told of a quest. docs/prompts.md describes each variable."""
 
 from dataclasses import dataclass
-from typing import TypedDict
 
 from duet.core.ask import Situation
 from duet.core.material import Material
-from duet.core.scenario import Character
 from duet.core.text import mentions
 from duet.games.one_page import material
-from duet.games.one_page.pieces import NONE, Action, Complication, Ended, band
-from duet.games.one_page.scenario import Obstacle, Scene
+from duet.games.one_page.pieces import NONE, Action, band
 from duet.games.one_page.state import State
-
-
-class SceneVariables(TypedDict):
-    scene: Scene
-    number: int
-    finale: bool
-    before: str
-    goal: str
-    party: list[Character]
-    standing: tuple[Complication, ...]
-    met: list[str]
-    actions: int
-    planned: tuple[Obstacle, ...]
-    budget: int
-    spark: str
-    example: str
-    result: str
-    achieved: tuple[str, ...]
-    until_won: str
-    barring: tuple[Complication, ...]
-    foes: tuple[Complication, ...]
-    hurts: list[str]
-    at_head: bool
-    price: str
-    owes: str
-    between: bool
-    heading: str
-    endings: tuple[Ended, ...]
-
-
-class ActionVariables(TypedDict):
-    hero: Character
-    attribute: str
-    target: Complication | None
-    gear: str
-    question: bool
-    turned: bool
-    luck: tuple[str, ...]
-    listener: Character | None
-    band: str
-    rerolled: bool
-    named: str
-    passed: str
-    removed: list[str]
-    gone: list[Complication]
-    weakened: list[str]
-    out: bool
-    overcome: list[str]
-    easy: bool
-    edge: str
-    gains: str
-    loses: str
 
 
 @dataclass(frozen=True)
@@ -73,34 +18,33 @@ class QuestSituation(Situation):
 
     def variables(self) -> dict[str, object]:
         state = self.state
-        scene = SceneVariables(
-            scene=state.scene,
-            number=len(state.results) + 1,
-            finale=state.in_finale,
-            before=state.results[-1] if state.results else "",
-            goal=state.goal,
-            party=[hero.character for hero in state.heroes],
-            standing=state.standing,
-            met=[c.name for c in state.complications],
-            actions=state.actions,
-            planned=state.planned,
-            budget=state.budget,
-            spark=self.suggestion,
-            example=self.suggestion,
-            result=state.result,
-            achieved=state.achieved,
-            until_won="" if state.turn else state.scene.until_won,
-            barring=state.barring,
-            foes=state.foes,
-            hurts=[f"{hero.name}, {name}" for hero in state.heroes for _, name in hero.harms],
-            at_head=state.at_head,
-            price=state.price,
-            owes=state.owes,
-            between=state.between,
-            heading=state.heading,
-            endings=state.endings,
-        )
-        return {**scene, **(self._of(self.action) if self.action else {})}
+        return {
+            "scene": state.scene,
+            "number": len(state.results) + 1,
+            "finale": state.in_finale,
+            "before": state.results[-1] if state.results else "",
+            "goal": state.goal,
+            "party": [hero.character for hero in state.heroes],
+            "standing": state.standing,
+            "met": [c.name for c in state.complications],
+            "actions": state.actions,
+            "planned": state.planned,
+            "budget": state.budget,
+            "spark": self.suggestion,
+            "result": state.result,
+            "achieved": state.achieved,
+            "until_won": "" if state.turn else state.scene.until_won,
+            "barring": state.barring,
+            "foes": state.foes,
+            "hurts": [f"{hero.name}, {name}" for hero in state.heroes for _, name in hero.harms],
+            "at_head": state.at_head,
+            "price": state.price,
+            "owes": state.owes,
+            "between": state.between,
+            "heading": state.heading,
+            "endings": state.endings,
+            **(self._of(self.action) if self.action else {}),
+        }
 
     def speaker(self, heard: str) -> str:
         """Speech is answered in speech: by whoever is named, or else by the first who can talk."""
@@ -120,31 +64,31 @@ class QuestSituation(Situation):
     def material(self) -> Material:
         return material.for_moment(self.state, self.action)
 
-    def _of(self, action: Action) -> ActionVariables:
+    def _of(self, action: Action) -> dict[str, object]:
         state = self.state
         paid = [c for c in state.complications if c.id in action.paid]
         works = max(action.faces, default=10) >= 5
         shaken = [c for c in state.aimed_at(action) if c.shaken and works and c not in paid]
-        return ActionVariables(
-            hero=state.hero.character,
-            attribute=action.attribute,
-            target=state.complication(action.target),
-            gear="" if action.gear == NONE else action.gear,
-            question=action.intent == "question",
-            turned=action.intent == "turn",
-            luck=action.luck,
-            listener=next((h.character for h in state.heroes if h.seat == action.intent), None),
-            band=band(max(action.faces))[0] if action.faces else "",
-            rerolled=action.rerolled,
-            named=action.named,
-            passed=action.passed,
-            removed=[c.name for c in paid if not c.stands],
-            gone=[c for c in paid if not c.stands],
-            weakened=[c.name for c in (*paid, *shaken) if c.stands],
-            out=state.hero.out,
-            overcome=[*filter(None, [action.passed]), *(c.name for c in paid if not c.stands)],
-            easy=action.intent == "easy",
-            edge=action.edge if works else "",
-            gains=action.gains if works else "",
-            loses=action.loses if works and action.loses != NONE else "",
-        )
+        return {
+            "hero": state.hero.character,
+            "attribute": action.attribute,
+            "target": state.complication(action.target),
+            "gear": "" if action.gear == NONE else action.gear,
+            "question": action.intent == "question",
+            "turned": action.intent == "turn",
+            "luck": action.luck,
+            "listener": next((h.character for h in state.heroes if h.seat == action.intent), None),
+            "band": band(max(action.faces))[0] if action.faces else "",
+            "rerolled": action.rerolled,
+            "named": action.named,
+            "passed": action.passed,
+            "removed": [c.name for c in paid if not c.stands],
+            "gone": [c for c in paid if not c.stands],
+            "weakened": [c.name for c in (*paid, *shaken) if c.stands],
+            "out": state.hero.out,
+            "overcome": [*filter(None, [action.passed]), *(c.name for c in paid if not c.stands)],
+            "easy": action.intent == "easy",
+            "edge": action.edge if works else "",
+            "gains": action.gains if works else "",
+            "loses": action.loses if works and action.loses != NONE else "",
+        }

@@ -1,7 +1,10 @@
 """What all routes share: reading a request, and answering an error with its message."""
 
+import asyncio
+import inspect
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -17,7 +20,12 @@ from duet.ui.web.open_story import NoSuchStory, Unconfirmed
 from duet.ui.web.story_worker import Busy, Closed, StoryWorker
 
 T = TypeVar("T")
-Handler = Callable[..., Awaitable[Response | None]]
+Handler = Callable[..., Any]
+"""It names what it takes: parts of its path, `query`, `identity`, or `sent`, which is the body.
+
+A page names its story by `identity` too, since a name can pass to another story. A handler that is
+not async is run on another thread.
+"""
 _STATUSES = {NoSuchStory: 404, Stale: 409, Busy: 409, Closed: 409}
 
 
@@ -38,9 +46,21 @@ class Routes(list[Route]):
 
 
 def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
+    takes = inspect.signature(handler).parameters
+    run = handler if inspect.iscoroutinefunction(handler) else partial(asyncio.to_thread, handler)
+
     async def endpoint(request: Request) -> Response:
+        query = request.query_params
+        known = {
+            "request": request,
+            "query": query,
+            "identity": query.get("id", ""),
+            **request.path_params,
+        }
         try:
-            return await handler(request, **request.path_params) or JSONResponse({})
+            if "sent" in takes:
+                known["sent"] = await body(request, takes["sent"].annotation)
+            return await run(**{k: known[k] for k in known if k in takes}) or JSONResponse({})
         except Unconfirmed as error:
             return JSONResponse({"confirm": error.notices, "text": printable(str(error))})
         except Exception as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sse_starlette.sse import AppStatus, EventSourceResponse
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount
 
@@ -13,7 +13,7 @@ from duet import export
 from duet.scenarios.writing import as_toml
 from duet.story.story import Story
 from duet.ui.web import actions, feed, panels, views
-from duet.ui.web.endpoints import Routes, Words, attachment, body, identity, named
+from duet.ui.web.endpoints import Routes, Words, attachment, named
 from duet.ui.web.library_routes import library_routes
 from duet.ui.web.open_story import PUT_AWAY, OpenStory, log_of
 from duet.ui.web.setup_routes import setup_routes
@@ -30,7 +30,7 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
     route = Routes([*library_routes(open_story, root), *setup_routes(open_story)])
 
     @route("GET", "/static/{file}")
-    async def static(request: Request, file: str) -> Response:
+    async def static(file: str) -> Response:
         if file == "games.css":
             return Response(views.from_games("board.css"), media_type="text/css")
         path = _STATIC.get(file)
@@ -39,62 +39,55 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
         return Response(path.read_bytes(), media_type=_MEDIA_TYPES.get(path.suffix))
 
     @route("GET", "/story/{name}/")
-    async def story_page(request: Request, name: str) -> Response:
+    async def story_page() -> Response:
         return HTMLResponse(views.page("story", root=root))
 
     @route("POST", "/story/{name}/open")
-    async def open(request: Request, name: str) -> Response:
-        return named(await asyncio.to_thread(open_story.open, name, identity(request)))
+    def open(name: str, identity: str) -> Response:
+        return named(open_story.open(name, identity))
 
     @route("GET", "/story/{name}/events")
-    async def events(request: Request, name: str) -> Response:
+    async def events(name: str, identity: str, query: QueryParams) -> Response:
         """Only watches. If it opened the story, two tabs would take the sitting from each other."""
         try:
-            worker = open_story.worker(name, identity(request))
-            stream = worker.events("whole" in request.query_params)
+            stream = open_story.worker(name, identity).events("whole" in query)
         except Closed:
             return Response(feed.event("closed", PUT_AWAY), media_type="text/event-stream")
         return EventSourceResponse(stream, ping=10)
 
     @route("POST", "/story/{name}/act")
-    async def act(request: Request, name: str) -> None:
-        action = await body(request, actions.Action)
-        worker, options = open_story.worker(name, identity(request)), open_story.options
-        done = worker.act(action.ticket, lambda sitting: actions.perform(sitting, action, options))
+    async def act(name: str, identity: str, sent: actions.Action) -> None:
+        worker, options = open_story.worker(name, identity), open_story.options
+        done = worker.act(sent.ticket, lambda sitting: actions.perform(sitting, sent, options))
         await asyncio.wrap_future(done)
 
     @route("POST", "/story/{name}/typing")
-    async def typing(request: Request, name: str) -> None:
-        draft = await body(request, Words)
-        open_story.worker(name, identity(request)).typing(draft.ticket, draft.text)
+    async def typing(name: str, identity: str, sent: Words) -> None:
+        open_story.worker(name, identity).typing(sent.ticket, sent.text)
 
     @route("POST", "/story/{name}/stop")
-    async def stop(request: Request, name: str) -> None:
-        open_story.worker(name, identity(request)).stop()
+    async def stop(name: str, identity: str) -> None:
+        open_story.worker(name, identity).stop()
 
     @route("GET", "/story/{name}/panel/{panel}")
     @route("GET", "/story/{name}/panel/{panel}/{step:int}")
-    async def panel(request: Request, name: str, panel: str, step: int | None = None) -> Response:
-        worker = open_story.worker(name, identity(request))
+    async def panel(name: str, identity: str, panel: str, step: int | None = None) -> Response:
+        worker = open_story.worker(name, identity)
         if html := panels.unchanging(worker.game, panel):
             return HTMLResponse(html)
         drawn = worker.look(lambda sitting: panels.draw(sitting.session, panel, step))
         return HTMLResponse(await asyncio.wrap_future(drawn))
 
     @route("GET", "/story/{name}/download")
-    async def download(request: Request, name: str) -> Response:
-        query = request.query_params
+    def download(name: str, identity: str, query: QueryParams) -> Response:
         style, format = query.get("style", "story"), query.get("format", "html")
-        story = await asyncio.to_thread(lambda: Story.read(log_of(name, identity(request))))
-        content = await asyncio.to_thread(
-            export.render, story, style, format, "", query.get("author")
-        )
+        story = Story.read(log_of(name, identity))
+        content = export.render(story, style, format, "", query.get("author"))
         return attachment(content, export.file_name(story.name, style, format))
 
     @route("GET", "/story/{name}/scenario")
-    async def scenario(request: Request, name: str) -> Response:
-        story = await asyncio.to_thread(lambda: Story.read(log_of(name, identity(request))))
-        text = await asyncio.to_thread(as_toml, story.scenario)
-        return attachment(text.encode(), f"{story.name}.toml")
+    def scenario(name: str, identity: str) -> Response:
+        story = Story.read(log_of(name, identity))
+        return attachment(as_toml(story.scenario).encode(), f"{story.name}.toml")
 
     return Starlette(routes=[Mount(root, routes=route)])

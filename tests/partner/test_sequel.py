@@ -2,15 +2,16 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from partner.playing import GAMES, Screen, Scripted, beats, play, play_to, say, text_of, writes
 
 from duet.core.errors import UsageError
 from duet.session import controls, onward
-from duet.session.plan import make_header, sequel_to
+from duet.session.plan import Plan, make_header, sequel_to
 from duet.session.session import Session
-from duet.story import library, past, series
+from duet.story import library, met, past, series
 from duet.story.journal import journal, noted
 from duet.story.records import Fact, Jotting, Limit
 from duet.story.story import Story
@@ -135,6 +136,51 @@ def test_veiled_words_stay_behind_and_limits_and_facts_carry(sit, follow, game):
     assert "ZEBRA" not in session.story.path.read_text() + model.sent_since()
     assert "entirely: spiders" in text_of(model.narrations[0])
     assert [fact.text for fact in session.story.facts()] == ["The mill is blue."]
+
+
+def test_a_veil_reaches_the_sequels_that_have_begun(sit, follow):
+    before = first(sit, "one-page", "I once drowned a ZEBRA in the millpond.")
+    play(second := follow(before, None))
+    second.close()
+    said = next(n for n in before.story.passages if "ZEBRA" in str(n.step.answer))
+    controls.veil(before, step=said.step.id)
+    assert "forgets the words" in before.view.notices[-1]
+    resumed = sit("one-page", None, resume=second)
+    third = follow(resumed, model := Scripted())
+    assert "ZEBRA" not in third.story.path.read_text() + answered(third, model, "the millpond?")
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_released_story_has_a_sequel(follow, format):
+    logs = (Path(__file__).parents[1] / f"fixtures/format-{format}").rglob("*.jsonl")
+    finished = {s.game.id: s for s in map(Story.read, sorted(logs)) if s.finished}
+    assert finished.keys() == set(GAMES)
+    for story in finished.values():
+        play(session := follow(story, Scripted(), turns=1))
+        assert session.story.finished
+        assert past.earlier(session.story)[0].told
+
+
+@pytest.mark.parametrize(("game", "name"), [("one-page", "heist"), ("still-moment", "laundry")])
+def test_a_scenario_played_again_takes_another_road(sit, game, name):
+    def told(header):
+        story = Story.create(library.new_path(name), header)
+        session = Session(story, {"*": Scripted(small=True)}, Screen(), brisk=True)
+        play(session, answers=16)
+        session.close()
+        answers = (step.answer or {} for step in story.steps.values())
+        return story, {line for answer in answers for line in answer.get("material", ())}
+
+    header = make_header(Plan(game=game, scenario=name, seed=3), {})[0]
+    before, known = told(header)
+    other = met.by_another_road(header)
+    again, lines = told(other.model_copy(update={"seed": header.seed}))
+    assert lines - known
+    assert set(before.game.drawn(told(other)[0].branch[0].state)) != set(
+        before.game.drawn(before.branch[0].state)
+    )
+    before.path.unlink()
+    assert Story.read(again.path).head.state == again.head.state
 
 
 def test_an_untold_truth_stays_out_of_the_log(sit, follow):

@@ -107,7 +107,8 @@ class Conversation:
     def histories(self, depth: int) -> list[History]:
         """The history at each step from the summary on. It stops early if it outgrows the room."""
         story, (summary, start) = self.story, self.summary_at(depth)
-        made_for = (story.revision, summary, self._cast(), self.room(), self.small, story.title)
+        opens_with = (story.title, story.scenario.premise, story.scenario.sequel, self._cast())
+        made_for = (story.revision, summary, self.room(), self.small, opens_with)
         if made_for != self._made_for:
             self._histories, self._made_for = [self._opening(summary, start)], made_for
         histories = self._histories

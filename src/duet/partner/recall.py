@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from math import log
 from typing import Any
 
+from duet.core.journal import JournalEntry
 from duet.core.limits import touched
 from duet.core.text import normal, shorten, stems
 from duet.story import past
-from duet.story.records import Evening, Jotting
+from duet.story.records import Evening
 from duet.story.story import Story
 
-_MOST_RECALLED = 10
+_FOR_A_QUESTION, _IN_PASSING = 10, 3
+"""How many lines are recalled. A few words alone are taken for a question."""
+_FEW_WORDS = 3
 _MOST_LOOKED_AT = 300
 _MOST_TERMS = 16
 _OWN_WORDS, _NOTED = 1.5, 1.3
@@ -40,9 +43,7 @@ class Recall:
     def digest(self, room: int) -> dict[str, Any]:
         """`room` is the prompt's, in tokens. This takes about a sixth, at four characters each."""
         story, evenings = self._story, past.earlier(self._story)
-        assert story.header.follows is not None
-        known = past.still_known(story, story.header.follows.known)
-        known.reverse()
+        known = past.still_known(story)[::-1]
         known.sort(key=lambda entry: entry.kind not in ("thread", "price"))
         stated = sorted((-w, n, line) for n, e in enumerate(evenings) for w, line in e.stated)
         ending = evenings[-1].epilogue.split("\n\n")
@@ -64,21 +65,11 @@ class Recall:
         """The lines that bear most on some words, in order, each with its evening's number."""
         archive, names = self._read(), self._story.notes.names
         terms = sorted(stems(words[-1000:]) - names, key=lambda term: (-len(term), term))
-        hits = {
-            term: [at for at, line in enumerate(archive.searched) if term in line]
-            for term in terms[: _MOST_TERMS * 2]
-        }
-        scores: dict[int, float] = {}
-        rarest = sorted(filter(hits.__getitem__, hits), key=lambda term: len(hits[term]))
-        for term in rarest[:_MOST_TERMS]:
-            found = _whole_words(archive, term, hits[term])
-            rarity = log(
-                1 + len(archive.lines) / len(hits[term] if len(found) > 50 else found or [0])
-            )
-            for at in found:
-                scores[at] = scores.get(at, 0) + rarity * (_FIRST_MENTION if at == found[0] else 1)
-        best = sorted(scores, key=lambda at: (-scores[at] * archive.where[at][1], -at))
-        places = {archive.lines[at]: at for at in _with_answers(archive, best[:_MOST_RECALLED])}
+        scores = _scores(archive, terms[: _MOST_TERMS * 2])
+        asks = len(terms) <= _FEW_WORDS or "?" in normal(words)
+        best = sorted(scores, key=lambda at: (-scores[at], -at))
+        best = best[: _FOR_A_QUESTION if asks else _IN_PASSING]
+        places = {archive.lines[at]: at for at in _with_answers(archive, best)}
         kept = sorted(places[line] for line in self._that_fit(places, room // 8))
         return [(archive.where[at][0], archive.lines[at]) for at in kept]
 
@@ -109,18 +100,23 @@ def _lines_of(evening: Evening) -> Iterator[tuple[str, float]]:
     own = {line.partition(": ")[0] for _, line in evening.stated}
     for line in evening.told.split("\n"):
         yield line, _OWN_WORDS if line.partition(": ")[0] in own else 1
-    yield from ((shorten(_line(entry), 500), _NOTED) for entry in evening.entries)
+    yield from ((shorten(_line(entry), 500), _NOTED) for entry in past.entries_of(evening))
 
 
-def _whole_words(archive: _Archive, term: str, hits: list[int]) -> list[int]:
-    """A plain search also finds `cat` in `scatter`. Of very many, the first and last are tried."""
-    half = _MOST_LOOKED_AT // 2
-    tried = [*hits[:half], *hits[half:][-half:]]
-    return (
-        tried
-        if len(hits) > _MOST_LOOKED_AT
-        else [a for a in tried if term in stems(archive.lines[a])]
-    )
+def _scores(archive: _Archive, terms: Sequence[str]) -> dict[int, float]:
+    """A word counts for more the fewer lines have it."""
+    hits = {t: [at for at, line in enumerate(archive.searched) if t in line] for t in terms}
+    scores: dict[int, float] = {}
+    for term in sorted(filter(hits.__getitem__, terms), key=lambda term: len(hits[term]))[
+        :_MOST_TERMS
+    ]:
+        found = hits[term]
+        if len(found) <= _MOST_LOOKED_AT:  # A plain search also finds `cat` in `scatter`.
+            found = [at for at in found if term in stems(archive.lines[at])]
+        for at in found:
+            worth = log(1 + len(archive.lines) / len(found)) * archive.where[at][1]
+            scores[at] = scores.get(at, 0) + worth * (_FIRST_MENTION if at == found[0] else 1)
+    return scores
 
 
 def _with_answers(archive: _Archive, best: list[int]) -> Iterator[int]:
@@ -130,6 +126,6 @@ def _with_answers(archive: _Archive, best: list[int]) -> Iterator[int]:
             yield at + 1
 
 
-def _line(entry: Jotting) -> str:
+def _line(entry: JournalEntry) -> str:
     label = {"thread": "Still open: ", "price": "Lost for good: "}.get(entry.kind, "")
     return label + ": ".join(filter(None, (entry.name, entry.text)))

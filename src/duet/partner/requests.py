@@ -81,7 +81,7 @@ def for_fields(
     if notes:
         prompt = replace(prompt, text=f"{prompt.text}\n{notes.instruction(conversation)}")
         ask = replace(ask, fields=(*ask.fields, *notes.fields))
-    if ask.needs != "taste" and not conversation.small:
+    if ask.needs == "invention" and not conversation.small:
         prompt = _recalling(conversation, prompt, _subject(conversation, at))
     form = form_for(ask, prompt, conversation.model.abilities.grammar, words_only)
     messages, slot = _messages(conversation, at, ask, prompt)

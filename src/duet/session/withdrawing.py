@@ -13,8 +13,8 @@ from duet.export import copies
 from duet.home.files import Receipt
 from duet.session import room
 from duet.session.session import Session
-from duet.story import index, reading, summaries
-from duet.story.records import Summary
+from duet.story import index, reading, series, summaries
+from duet.story.records import Summary, VeiledBefore
 from duet.story.story import Story
 
 _NAMED: WeakKeyDictionary[Story, set[Path]] = WeakKeyDictionary()
@@ -72,6 +72,7 @@ def withdrawing(session: Session, veil: bool = False) -> Iterator[None]:
             *(_veiled_too(before, now, len(old)) if veil else ()),
             *_about_memory(story, before, now, cancelled, veil),
             *_about_copies(story, gone, veil),
+            *(_veil_in_sequels(story, gone) if veil else ()),
         ):
             session.view.notice(notice)
         room.tell_if_cut(session, "" if veil else new)
@@ -86,6 +87,21 @@ def _veiled_too(before: _Held, now: _Held, passages: int) -> Iterator[str]:
         yield f"{counted(facts, 'pinned fact')} quoted the words, and went too."
     if before.questions != now.questions:
         yield "A question to the oracle quoted the words, and went too."
+
+
+def _veil_in_sequels(story: Story, gone: list[str]) -> Iterator[str]:
+    for entry in series.after(story) if story.finished and gone else ():
+        try:
+            with Story.open(entry.log) as later:
+                for words in dict.fromkeys(filter(None, gone)):
+                    later.note(VeiledBefore(words=words))
+        except DuetError as error:
+            yield f"The sequel “{entry.title}” still remembers the words. {error}"
+        else:
+            yield (
+                f"The sequel “{entry.title}” forgets the words too. "
+                "Its recap and its journal may still tell of it in others."
+            )
 
 
 def _about_memory(

@@ -58,7 +58,7 @@ def journal_of(story: Story, passages: int | None = None) -> Journal:
     notes = [n for n in story.noted if n.through in numbers and _stands(story, n, numbers)]
     notes.sort(key=lambda note: note.through)
     parts: dict[tuple[str, str], list[JournalEntry]] = {}
-    for entry in (*_from_before(story), *_of_the_game(story, told)):
+    for entry in (*from_before(story), *_of_the_game(story, told)):
         parts.setdefault(_key(entry.kind, entry.name), []).append(entry)
     for note in notes:
         for jotting in note.entries:
@@ -118,7 +118,7 @@ def _stands(story: Story, note: Noted, numbers: dict[int, int]) -> bool:
     return known[key]
 
 
-def _from_before(story: Story) -> Iterator[JournalEntry]:
+def from_before(story: Story) -> Iterator[JournalEntry]:
     past, sequel = story.header.follows, story.scenario.sequel
     for each in past.known if past else ():
         if each.kind != "settled":

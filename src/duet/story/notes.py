@@ -23,6 +23,7 @@ from duet.story.records import (
     Telling,
     Title,
     Veil,
+    VeiledBefore,
 )
 from duet.story.veils import Veils, is_near_copy, quotes
 
@@ -119,6 +120,9 @@ class Notes:
                 self._retell(note, steps)
             case Veil():
                 self._veil(note, steps)
+            case VeiledBefore():
+                self.veils.over_passage(note.words, ())
+                self._steps_at_veil.append(len(steps))
             case Fact():
                 self.facts.append(note)
             case Aside():

@@ -4,13 +4,13 @@ Only what the player can still read is packed, so nothing veiled or untold goes 
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from duet.core import sentences
 from duet.core.journal import SECTIONS, EntryKind, JournalEntry
 from duet.core.text import gist, has_words, normal, one_line, stems
 from duet.story import reading
-from duet.story.journal import journal_of
+from duet.story.journal import from_before, journal_of
 from duet.story.records import Evening, Jotting, Past
 from duet.story.story import Story, ask_of
 
@@ -67,6 +67,12 @@ def entries_of(evening: Evening) -> list[JournalEntry]:
     return [JournalEntry(e.kind, e.name, e.text) for e in evening.entries if e.kind != "settled"]
 
 
+def still_known(story: Story) -> list[JournalEntry]:
+    """What the journal began with, less what no longer holds."""
+    gone = withdrawn(story)
+    return [e for e in from_before(story) if (e.kind, normal(e.name)) not in gone]
+
+
 def withdrawn(story: Story) -> set[tuple[str, str]]:
     """The earlier entries that no longer hold, by kind and name."""
     on_the_branch = (note for note in story.noted if story.depth(note.through) is not None)
@@ -107,10 +113,11 @@ def _epilogue(story: Story) -> str:
 
 
 def _lines(story: Story) -> Iterator[str]:
-    """All that was told, a few sentences to a line, each under its voice."""
-    for beat in (beat for beat in reading.beats(story) if beat.byline or beat.type == "way_on"):
-        voice, line = f"{beat.byline.voice}: " if beat.byline and beat.byline.voice else "", ""
-        for sentence in sentences.split(one_line(beat.text)):
+    """The premise and all that was told, a few sentences to a line, each under its voice."""
+    told = ((beat.byline.voice, beat.text) for beat in reading.beats(story) if beat.byline)
+    for name, text in (("", story.notes.veils.cover(story.scenario.premise)), *told):
+        voice, line = f"{name}: " * bool(name), ""
+        for sentence in sentences.split(one_line(text)):
             if line and len(line + sentence) > _LONGEST_LINE:
                 yield voice + line.strip()
                 line = ""
@@ -140,8 +147,3 @@ def _with_text(entry: Jotting, text: str) -> Jotting:
 
 def _key(entry: Jotting) -> tuple[str, str]:
     return entry.kind, normal(entry.name)
-
-
-def still_known(story: Story, entries: Iterable[Jotting]) -> list[Jotting]:
-    gone = withdrawn(story)
-    return [entry for entry in entries if _key(entry) not in gone]

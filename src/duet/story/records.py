@@ -172,6 +172,13 @@ class Veil(Line):
     """It also takes their sentences from whatever repeats them. Before format 3, none did."""
 
 
+class VeiledBefore(Line):
+    """Words of a story that this one follows, which were veiled there after this one began."""
+
+    type: Literal["veiled_before"] = "veiled_before"
+    words: str
+
+
 class Fact(Line):
     type: Literal["fact"] = "fact"
     at: int
@@ -277,7 +284,7 @@ class Spent(Line):
 
 
 Note = (
-    Telling | Veil | Fact | Aside | FreeRoll | Summary | Noted | Correction
+    Telling | Veil | VeiledBefore | Fact | Aside | FreeRoll | Summary | Noted | Correction
     | Limit | Age | Title | Length | Models | Spent
 )  # fmt: skip
 Record = Step | Head | Note

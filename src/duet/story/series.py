@@ -24,6 +24,16 @@ def whole(story: Story) -> list[Story]:
     return [*stories, story]
 
 
+def after(story: Story) -> list[Entry]:
+    """Every story that follows this one, directly or not."""
+    known, ids, found = library.entries(story.path.parent), {story.header.identity}, []
+    for entry in sorted(known, key=lambda entry: entry.evening):
+        if entry.follows_id in ids:
+            ids.add(entry.identity)
+            found.append(entry)
+    return found
+
+
 def follows(entry: Entry, among: Sequence[Entry]) -> str:
     """The name of the story before, as it is now or as it last was."""
     before = _find(among, entry.follows_id, entry.follows_name)

@@ -16,7 +16,7 @@ from duet.core.errors import Cancelled
 from duet.home import paths
 from duet.llm.builtin import catalogue, download, machine
 from duet.llm.choose import choose_model
-from duet.llm.types import SMALL, ModelError
+from duet.llm.types import ModelError
 
 WEIGHTS = b"GGUF" + bytes(range(250)) * 4
 
@@ -94,20 +94,31 @@ def two_defaults(monkeypatch):
         monkeypatch.setitem(catalogue.DEFAULTS, computer, *catalogue.candidates(name))
 
 
-def test_no_default_is_a_model_that_was_never_run():
-    assert not any("Never run" in entry.note for entry in catalogue.DEFAULTS.values())
-    assert "Never run" in catalogue.candidates("local/qwen3-4b")[0].note
-
-
 @pytest.mark.parametrize(
-    ("quick", "memory", "title"),
-    [(False, 16e9, "SmolLM2 1.7B"), (True, 16e9, "SmolLM3 3B"), (True, 4e9, "SmolLM3 3B")],
+    ("quick", "memory", "here", "name"),
+    [
+        (True, 16e9, (), "qwen3-4b-instruct"),
+        (True, 6e9, (), "smollm3"),
+        (False, 16e9, (), "smollm3"),
+        (True, 16e9, ("smollm3",), "smollm3"),
+        (True, 16e9, ("smollm3", "qwen3-4b"), "smollm3"),
+    ],
 )
-def test_the_default_suits_the_computer(quick, memory, title, computer, two_defaults):
+def test_local_means_the_best_that_runs_well_unless_one_is_here(
+    quick, memory, here, name, computer
+):
     computer.quick, computer.memory = quick, memory
-    model = choose_model()
-    assert title in model.description and model.abilities == SMALL
-    assert title in model.download_notice() and "MiniLM" in model.download_notice()
+    have(*here)
+    assert choose_model().exact_name == f"local/{name}"
+
+
+def test_a_file_that_is_not_the_pinned_one_is_not_fetched(hub, player):
+    hub.offers = "Qwen3-4B-Instruct-2507"
+    with pytest.raises(ModelError, match="not the one that Duet expects"):
+        download.first_available(
+            catalogue.candidates("qwen3-4b-instruct"), None, player, player.cancel
+        )
+    assert hub.starts == [] and kept() == []
 
 
 @pytest.mark.parametrize("name", ["qwen3-4b", "smollm2", "smollm3"])
@@ -154,7 +165,7 @@ def test_a_refused_model_gives_way_to_the_next_which_then_starts_offline(
     said = models("download").stderr
     assert "refused ggml-org/SmolLM3-3B-GGUF" in said and kept() == ["smollm2.gguf"]
     model = choose_model()
-    assert model.download_notice() is None and model.abilities == SMALL
+    assert model.download_notice() is None and model.exact_name == "local/smollm2"
 
     listing = models().stdout
     assert "SmolLM2 1.7B, downloaded" in listing and "Qwen3 4B, not downloaded" in listing
@@ -204,7 +215,7 @@ def test_without_the_runtime_nothing_is_downloaded_and_other_ways_are_named(monk
 
 
 def test_offline_the_error_names_other_ways_to_play(player):
-    with pytest.raises(ModelError, match=r"(?s)could not be reached.*\.gguf file"):
+    with pytest.raises(ModelError, match=r"(?s)could not be reached.*choose another model"):
         player.ask(choose_model("local/tiny"))
     assert kept() == []
 

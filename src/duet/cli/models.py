@@ -17,7 +17,7 @@ def models(context: typer.Context) -> None:
     if context.invoked_subcommand:
         return
     from duet.home import paths
-    from duet.llm.builtin import runtime
+    from duet.llm.builtin import checks, runtime
     from duet.llm.builtin.catalogue import ENTRIES, candidates, in_bytes
 
     default = candidates("local")[0]
@@ -26,6 +26,9 @@ def models(context: typer.Context) -> None:
         print(f"{entry.name}: {entry.title}, {state}")
         disk, memory = in_bytes(entry.size), in_bytes(entry.memory())
         print(f"  {disk} of disk, {memory} of memory, {entry.licence}\n  {entry.note}")
+        if check := checks.kept(entry.path):
+            may = "may" if check.judges else "may not"
+            print(f"  Checked here: {check.writes:g} words a second; {may} write for a child")
     print(f"\nOn this computer, `local` means {default.name}.")
     print(f"Models are kept in {paths.models()}")
     if not runtime.is_installed():
@@ -45,7 +48,7 @@ def download(name: Name = "local") -> None:
     if notice := downloads.notice(entries):
         print(notice, file=sys.stderr)
     if not entry.is_downloaded:
-        entry = downloads.first_available(entries, catalogue.DEFAULT_CONTEXT, StatusLine(), Event())
+        entry = downloads.first_available(entries, None, StatusLine(), Event())
     if entry.embedder and (why := downloads.add_embedder(entry.embedder, StatusLine(), Event())):
         print(f"{why} {entry.title} works without it.", file=sys.stderr)
     print(f"{entry.name} is in {entry.path}")

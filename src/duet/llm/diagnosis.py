@@ -25,7 +25,7 @@ from duet.llm.types import (
 _PROSE = Request(
     (Message("user", "Describe a pond at dawn, in three short sentences."),), 120, as_itself=True
 )
-_CHOICE = Request(
+FORM = Request(
     (Message("user", "Is ice hot or cold?"),),
     max_tokens=60,
     temperature=0,
@@ -37,7 +37,7 @@ _CHOICE = Request(
         "additionalProperties": False,
     },
 )
-_READING_SPEED = 4  # Words a second.
+READING_SPEED = 4  # Words a second.
 _ENOUGH_CONTEXT = 2048
 
 
@@ -124,7 +124,7 @@ def _thinking(model: ServerModel) -> Finding:
 
 def _structure(model: ServerModel, progress: Watcher, spend: Callable[[Usage], None]) -> Finding:
     try:
-        answer = json.loads(model.complete(_CHOICE, progress, Event(), spend))
+        answer = json.loads(model.complete(FORM, progress, Event(), spend))
     except ModelError as error:
         return Finding("Structure", "FAIL", str(error), error.how)
     if answer.get("ice") not in ("hot", "cold"):
@@ -152,6 +152,6 @@ def _speed(watch: _Stopwatch, text: str) -> Finding:
     if writing > 0.05:
         rate = len(text.split()) / writing
         detail += f", then {rate:.0f} words a second"
-        if rate < _READING_SPEED:
+        if rate < READING_SPEED:
             return Finding("Speed", "note", f"{detail}. A smaller model would keep up with you.")
     return Finding("Speed", "ok" if wait < 10 else "note", f"{detail}.")

@@ -4,7 +4,7 @@ import math
 import random
 import time
 from dataclasses import dataclass
-from threading import Event, Lock
+from threading import Event, Lock, RLock
 
 from duet.core.errors import Cancelled
 from duet.llm.types import Watcher
@@ -61,7 +61,7 @@ def count_down(seconds: float, reason: str, watcher: Watcher, cancel: Event) -> 
         watcher.status("")
 
 
-def acquire(lock: Lock, cancel: Event) -> None:
+def acquire(lock: "Lock | RLock", cancel: Event) -> None:
     while not lock.acquire(timeout=POLL):
         if cancel.is_set():
             raise Cancelled

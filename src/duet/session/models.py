@@ -7,10 +7,13 @@ from threading import Event
 
 from duet.core.errors import UsageError
 from duet.core.text import listed, shorten
+from duet.home import settings
 from duet.llm.budget import Budget, chosen_budget
+from duet.llm.builtin.model import BuiltinModel
 from duet.llm.choose import choose_model, is_local, own_address, refuse_an_address, stands_alone
 from duet.llm.providers import PROVIDERS
 from duet.llm.types import Model, Usage, Watcher
+from duet.session import checkup
 from duet.story.records import EVERY_SEAT, ModelName
 from duet.story.story import Story
 
@@ -63,6 +66,14 @@ class ModelOptions:
         """One that the player has just picked. `key` stands in for the one that is kept."""
         return self._make(name.name, name.base_url, None, typed=True, key=key)
 
+    def taking_the_offer(self, models: Mapping[str, Model], offer: checkup.Unsuited) -> Models:
+        """Where `local` meant the model that would not do, new stories get the next one too."""
+        name = offer.instead.name
+        if offer.model.name == "local" and settings.load().model in (None, "local"):
+            settings.store_all({"model": name})
+        instead = self.exactly(ModelName(name=name))
+        return _shared((seat, instead if m is offer.model else m) for seat, m in models.items())
+
     def named(
         self,
         typed: str,
@@ -100,7 +111,7 @@ class ModelOptions:
         typed: bool = False,
         key: str | None = None,
     ) -> Model | None:
-        return choose_model(
+        model = choose_model(
             spec,
             url,
             self.context,
@@ -110,6 +121,9 @@ class ModelOptions:
             typed=typed,
             key=key,
         )
+        if isinstance(model, BuiltinModel):
+            model.examine = checkup.examine
+        return model
 
     def _seat_specs(self) -> dict[str, str]:
         specs = {}
@@ -152,9 +166,10 @@ def check_seats(models: Mapping[str, Model], seats: Mapping[str, object]) -> Non
 
 
 def download(models: Iterable[Model], watcher: Watcher, cancel: Event) -> None:
+    """And check, on a first use. Raises `checkup.Unsuited`, with the model to offer instead."""
     for model in models:
-        if model.download_notice():
-            model.prepare(watcher, cancel)
+        if isinstance(model, BuiltinModel):
+            checkup.make_ready(model, watcher, cancel)
 
 
 def spent_on(story: Story) -> Usage:

@@ -21,6 +21,8 @@ class Tuning:
 
     slots: int = 2
     """Prompts that are cached side by side."""
+    side_context: int = 0
+    """If set, the slots share one cache, which has this many tokens more than the context."""
     threads: int = 0
     """0 to suit the machine."""
     batch: int = 64
@@ -34,6 +36,9 @@ class Tuning:
     """In place of the one in the file."""
     embedding: bool = False
 
+    def cache_size(self, context: int) -> int:
+        return context + self.side_context if self.side_context else context * self.slots
+
 
 @dataclass(frozen=True, slots=True)
 class Source:
@@ -41,6 +46,8 @@ class Source:
     files: Sequence[str]
     size: int
     revision: str = "main"
+    sha256: str = ""
+    """Of its one file. Left out, the hub's word is taken for it."""
     quantisation: str = ""
     """Set where the files are a checkpoint, to be converted."""
 
@@ -79,9 +86,17 @@ class Entry(Download):
     cache_per_token: int
     abilities: Abilities
     embedder: EmbedderEntry | None
+    context: int = DEFAULT_CONTEXT
+    """Unless the player gives one."""
+    next: str = ""
+    """The model to offer where this one will not do."""
 
-    def memory(self, context: int = DEFAULT_CONTEXT) -> int:
-        return int(self.size * 1.2) + self.cache_per_token * context * self.tuning.slots
+    def context_for(self, given: int | None) -> int:
+        return min(given or self.context, self.longest_context)
+
+    def memory(self, given: int | None = None) -> int:
+        cached = self.tuning.cache_size(self.context_for(given))
+        return int(self.size * 1.2) + self.cache_per_token * cached
 
 
 def _typed(name: str, fields: dict[str, Any]) -> dict[str, Any]:
@@ -118,12 +133,18 @@ def candidates(name: str) -> tuple[Entry, ...]:
                 f'There is no built-in model "{shorten(name, 40)}". There are {known}.'
             )
         return named
-    best = DEFAULTS["quick" if machine.is_quick() else "other"]
-    fits = _has_room_for(best) or best.memory() <= MODEST.memory()
-    suited = (best, MODEST) if best is not MODEST and fits else (MODEST,)
+    suited = [DEFAULTS["quick" if machine.is_quick() else "other"]]
+    while lesser := after(suited[-1]):
+        if not _has_room_for(suited[-1]) and lesser.memory() < suited[-1].memory():
+            suited.pop()
+        suited.append(lesser)
     # What is already here wins, so that Duet starts offline and replaces nothing unasked.
     here = (entry for entry in (*suited, *ENTRIES) if entry.is_downloaded and entry is not TINY)
-    return tuple(here)[:1] or suited
+    return tuple(here)[:1] or tuple(suited)
+
+
+def after(entry: Entry) -> Entry | None:
+    return _MODELS.get(entry.next)
 
 
 def _has_room_for(entry: Entry) -> bool:

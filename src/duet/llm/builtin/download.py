@@ -12,7 +12,7 @@ from threading import Event
 import filelock
 
 from duet.core.errors import Cancelled
-from duet.core.text import shorten
+from duet.core.text import listed, shorten
 from duet.home import paths
 from duet.llm.builtin import machine
 from duet.llm.builtin.catalogue import ENTRIES, Download, EmbedderEntry, Entry, Source, in_bytes
@@ -56,7 +56,7 @@ def notice(entries: Sequence[Entry]) -> str | None:
 
 
 def first_available(
-    entries: Sequence[Entry], context: int, watcher: Watcher, cancel: Event
+    entries: Sequence[Entry], context: int | None, watcher: Watcher, cancel: Event
 ) -> Entry:
     try:
         with _turn(watcher, cancel):
@@ -101,7 +101,7 @@ def remove(entry: Entry) -> None:
         _delete(entry.embedder)
 
 
-def lack_of_memory(entry: Entry, context: int) -> str | None:
+def lack_of_memory(entry: Entry, context: int | None) -> str | None:
     free, needed = machine.free_memory(), entry.memory(context)
     if free >= needed:
         return None
@@ -134,7 +134,9 @@ def _turn(watcher: Watcher, cancel: Event) -> Iterator[None]:
         watcher.status("")
 
 
-def _try_each(entries: Sequence[Entry], context: int, watcher: Watcher, cancel: Event) -> Entry:
+def _try_each(
+    entries: Sequence[Entry], context: int | None, watcher: Watcher, cancel: Event
+) -> Entry:
     setbacks: list[str] = []
     for entry in entries:
         if entry.is_downloaded:
@@ -157,7 +159,7 @@ def _try_each(entries: Sequence[Entry], context: int, watcher: Watcher, cancel: 
             else:
                 return entry
     raise ModelError(
-        "\n".join(["Duet could not get a built-in model.", *setbacks])
+        "\n".join([f"Duet could not get {listed([e.title for e in entries], 'or')}.", *setbacks])
         + "\nCheck your connection and try again, or choose another model."
     )
 

@@ -26,7 +26,7 @@ def fetch(orders: child.News, report: Callable[..., None] = child.report) -> Non
     for name in (*small_files, *orders["files"]):
         if not (folder / name).exists():
             url = hf_hub_url(orders["repository"], name, revision=orders["revision"])
-            _download(url, folder / name)
+            _download(url, folder / name, orders["sha256"])
     made = folder / orders["files"][0]
     if orders["quantisation"]:
         from duet.llm.builtin.convert import convert
@@ -42,7 +42,7 @@ def fetch(orders: child.News, report: Callable[..., None] = child.report) -> Non
     made.replace(target)  # Only now does a file have the name that says it is whole.
 
 
-def _download(url: str, path: Path) -> None:
+def _download(url: str, path: Path, checksum: str) -> None:
     """By hand, as the hub's own download begins again after a stop."""
     import httpx2
     from huggingface_hub import get_hf_file_metadata
@@ -50,6 +50,8 @@ def _download(url: str, path: Path) -> None:
     # The files are public, and a stored token that has expired would be refused.
     about = get_hf_file_metadata(url, token=False)
     version = re.sub(r"\W", "", about.etag or "")
+    if checksum and version != checksum:
+        raise ValueError("its file is not the one that Duet expects")
     part = path.with_name(f"{path.name}.{version[:16]}.part")
     for of_another_version in set(path.parent.glob(f"{path.name}.*.part")) - {part}:
         of_another_version.unlink()

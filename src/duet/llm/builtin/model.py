@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from threading import Event, Lock
+from threading import Event, Lock, RLock
 from typing import TYPE_CHECKING
 
 from duet.core.errors import Cancelled, UsageError
 from duet.llm import dialect, waiting
-from duet.llm.builtin import caches, catalogue, runtime
+from duet.llm.builtin import caches, catalogue, checks, runtime
 from duet.llm.builtin.catalogue import DEFAULT_CONTEXT, Entry, Tuning
+from duet.llm.builtin.checks import Check
 from duet.llm.builtin.embedder import BuiltinEmbedder
 from duet.llm.builtin.runtime import Runtime
 from duet.llm.endpoint import Endpoint
@@ -55,6 +56,9 @@ class _NotLoaded(Exception):
 class BuiltinModel(ServerModel):
     """`exact_name`, `abilities` and `description` change if the first choice cannot be had."""
 
+    examine: "Callable[[BuiltinModel, Watcher, Event], Check] | None" = None
+    """Checks a file on its first use. It is given from above, where a child's judge is known."""
+
     def __init__(
         self,
         spec: str,
@@ -66,9 +70,10 @@ class BuiltinModel(ServerModel):
         runtime.require()
         self._runtime = Runtime()
         endpoint = Endpoint(_RUNTIME, "http://127.0.0.1", "local", self._runtime.key, free=True)
-        context = context or DEFAULT_CONTEXT
         super().__init__(spec, endpoint, context=context, debug=debug, samplers=samplers)
         self._tuning = Tuning()
+        self.check: Check | None = None
+        self._checking, self._is_checking = RLock(), False
         self._slots = defaultdict[int, Lock](Lock)
         self._caches_to_restore: dict[int, str] = {}
         self._slots_used: set[int] = set()
@@ -82,7 +87,7 @@ class BuiltinModel(ServerModel):
             if not self._path.is_file():
                 raise UsageError(f"There is no file {self._path}. Check the path.")
             self.name = str(self._path)
-            self.description = f"{self._path.stem}, on this computer"
+            self._be_called(self._path.stem)
         else:
             self._candidates = catalogue.candidates(spec)
             self._become(self._candidates[0])
@@ -97,7 +102,19 @@ class BuiltinModel(ServerModel):
         return self._runtime.gpu
 
     def context(self) -> int:
-        return min(super().context(), self._loaded_context())
+        return min(self._loaded_context(), self._ceiling or self._loaded_context())
+
+    def context_is_known(self) -> bool:
+        return True
+
+    def settle(self) -> Entry | None:
+        """From now on, no other model takes its place if it cannot be had."""
+        self._candidates = self._candidates[:1]
+        return self._entry
+
+    def keep(self, check: Check) -> None:
+        self._take(check)
+        checks.keep(self._path, check)
 
     def download_notice(self) -> str | None:
         from duet.llm.builtin import download
@@ -108,6 +125,12 @@ class BuiltinModel(ServerModel):
         self._download(watcher, cancel)
         self._add_embedder(watcher, cancel)
         super().prepare(watcher, cancel)
+        if self.examine and not self.check:
+            waiting.acquire(self._checking, cancel)
+            try:
+                self._check_once(watcher, cancel)
+            finally:
+                self._checking.release()
 
     def embedder(self) -> Embedder | None:
         return self._embedder if self._embedder and self._embedder.is_usable else None
@@ -177,9 +200,23 @@ class BuiltinModel(ServerModel):
         if self._runtime.is_closed:
             raise Cancelled
         if self._needs_download():
-            size = self._loaded_context()
+            size = self._given_context
             self._become(download.first_available(self._candidates, size, watcher, cancel))
             self._candidates = catalogue.candidates(self.exact_name)
+
+    def _check_once(self, watcher: Watcher, cancel: Event) -> None:
+        """The check's own calls come through here too."""
+        if self.examine and not (self.check or self._is_checking):
+            self._is_checking = True
+            try:
+                self.keep(self.examine(self, watcher, cancel))
+            finally:
+                self._is_checking = False
+
+    def _take(self, check: Check | None) -> None:
+        self.check = check
+        if check and not check.judges:
+            self.abilities = replace(self.abilities, judges=False)
 
     def _add_embedder(self, watcher: Watcher, cancel: Event) -> None:
         from duet.llm.builtin import download
@@ -258,14 +295,18 @@ class BuiltinModel(ServerModel):
 
     def _become(self, entry: Entry) -> None:
         self._entry, self._path, self._tuning = entry, entry.path, entry.tuning
-        self.description = f"{entry.title}, on this computer"
         self.abilities = entry.abilities
+        self._be_called(entry.title)
         if entry.embedder and not self._embedder:
             self._embedder = BuiltinEmbedder(entry.embedder)
+
+    def _be_called(self, title: str) -> None:
+        self.title, self.description = title, f"{title}, on this computer"
+        self._take(checks.kept(self._path))
 
     def _needs_download(self) -> bool:
         return self._entry is not None and not self._entry.is_downloaded
 
     def _loaded_context(self) -> int:
-        given = self._given_context or DEFAULT_CONTEXT
-        return min(given, self._entry.longest_context) if self._entry else given
+        given = self._given_context
+        return self._entry.context_for(given) if self._entry else given or DEFAULT_CONTEXT

@@ -66,7 +66,7 @@ class Runtime:
                 orders = {
                     "path": str(path),
                     "key": self.key,
-                    "context": context,
+                    "cache_size": tuning.cache_size(context),
                     **asdict(tuning),
                     # Beyond a few, half of the threads are usually twins or slow ones.
                     "threads": tuning.threads or max(min(room, 4), min(room // 2, 16)),

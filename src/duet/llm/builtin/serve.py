@@ -18,7 +18,7 @@ def run(orders: child.News) -> None:
     params.ui = False
     params.verbosity = 1  # Errors only.
     params.n_parallel = orders["slots"]
-    params.n_ctx = orders["context"] * orders["slots"]
+    params.n_ctx, params.kv_unified = orders["cache_size"], bool(orders["side_context"])
     params.cache_ram_mib, params.cache_idle_slots = 0, False
     params.slot_save_path = orders["caches"]
     params.warmup = False

@@ -10,7 +10,9 @@ from duet.core.text import normal
 from duet.games.registry import GAMES
 from duet.llm.types import KeyRefused
 from duet.session import setup, shelf
+from duet.session.checkup import Unsuited
 from duet.session.faults import in_a_terminal
+from duet.session.opening import Opening
 from duet.session.plan import Plan
 from duet.session.setup import Partner, Way
 from duet.story import library
@@ -67,6 +69,26 @@ def partner(terminal: Terminal) -> None:
             terminal.consent.agree([ways[usual].notice])
             output.say("Your choice is kept. `duet setup` changes it.", "dim")
             return
+
+
+def agreed_models(terminal: Terminal, opening: Opening) -> bool:
+    """Gets the story's models ready, and offers the next one where a built-in one will not do."""
+    while True:
+        try:
+            return terminal.agree_to(opening.models.values())
+        except Unsuited as offer:
+            terminal.output.gap()
+            terminal.output.say(str(offer), "yellow")
+            stay = f" n keeps {offer.model.title}." * offer.usable
+            if terminal.keyboard.confirm(f"Play with {offer.instead.title}?{stay}", "yes"):
+                opening.models = terminal.options.taking_the_offer(opening.models, offer)
+                offer.model.close()
+                for model in opening.models.values():
+                    opening.callback(model.close)
+            elif not offer.usable:
+                raise DuetError(
+                    "Nothing was played.", how="To choose a partner: duet setup"
+                ) from None
 
 
 def _working(terminal: Terminal, way: Way) -> Partner:

@@ -51,7 +51,8 @@ class Terminal:
         try:
             download(models, self.view, self.interrupts.cancel)
         except Cancelled:
-            self.output.say("The download was stopped.", "yellow")
+            stopped = "download" if any(m.download_notice() for m in models) else "check"
+            self.output.say(f"The {stopped} was stopped.", "yellow")
             raise
         finally:
             self.view.settle()

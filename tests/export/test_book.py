@@ -9,16 +9,16 @@ import pytest
 from export.reading import TEXT_FORMATS, own, run, text_of, until
 from PIL import Image
 
-from duet import export
+from duet import export, scenarios
 from duet.core.errors import UsageError
 from duet.home import settings
 from duet.story.records import Telling, Title
 
 
 def body(story):
-    """The paragraphs between the premise and the colophon."""
-    found = text_of(story, "story").partition("\n## Colophon")[0].strip().split("\n\n")
-    return found[3:]
+    """The paragraphs from the first chapter to the colophon."""
+    found = text_of(story, "story").partition("\n## Colophon")[0].strip()
+    return found[found.find("\n## ") + 1 :].split("\n\n")
 
 
 def test_seeds_and_models_wait_for_the_colophon(play):
@@ -102,6 +102,50 @@ def test_table_talk_stays_out_and_what_is_said_in_the_story_stays_in(play, asked
     assert asked in text_of(story, "full")
 
 
+def test_what_the_gm_called_a_question_about_the_game_stays_out(play):
+    story = play("one-page", steps=0, scenario=own("one-page"))
+    until(story, play, "deed")
+    for asked, intent, answer in ("Can I reroll?", "rules", "With gear."), ("Hi.", "talk", "Ho."):
+        story.play({**story.head.need.defaults(), "text": asked}, "human")
+        story.play({**story.head.need.defaults(), "intent": intent}, "human")
+        story.play({"text": answer}, "bot", "stand-in")
+    assert body(story)[2:-1] == ["**Wenna:** Hi.", "Ho."]
+    assert "Can I reroll?" in text_of(story, "full") and "With gear." in text_of(story, "full")
+
+
+@pytest.mark.parametrize(
+    ("premise", "is_a_blurb"),
+    [
+        ("A tuner finds a note in a piano.", True),
+        ("1926. I am a tuner, and I find a note.", False),
+        ("piano tuner, creepy hotel", False),
+    ],
+)
+def test_a_premise_that_is_no_blurb_waits_for_the_colophon(play, premise, is_a_blurb):
+    story = play(steps=5, premise=premise)
+    story.note(Title(text="Below Pitch"))
+    opening, _, colophon = text_of(story, "story", "html").partition("Colophon")
+    assert (premise in opening, premise in colophon) == (is_a_blurb, not is_a_blurb)
+
+
+def test_it_introduces_its_people_but_none_who_come_later(play):
+    story = play(
+        "one-page", scenario=scenarios.load("one-page", "dragon"), texts=["Granny Marl and a wolf."]
+    )
+    opening = text_of(story, "story").partition("\n## ")[0]
+    hero, met = story.game.cast(story.head.state)[0], story.scenario.scenes
+    assert f"- **{hero.name}.** {hero.about}." in opening
+    assert not any(who.about in opening for scene in met[-1:] for who in scene.people)
+
+
+def test_a_players_words_are_set_apart_as_they_were_typed(play):
+    story = play("one-page", steps=14, scenario=own("one-page"), texts=["i  jump teh gap"])
+    assert re.search(
+        r'"own-words">\s*<div class="teller"[^>]*>Wenna</div>\s*<p dir="auto">i +jump teh gap</p>',
+        text_of(story, "story", "html"),
+    )
+
+
 def test_a_question_that_was_rolled_for_is_a_deed(play):
     story = play("one-page", steps=14, scenario=own("one-page"), texts=["Can I jump it?"])
     assert "**Wenna:** Can I jump it?" in body(story)
@@ -135,7 +179,7 @@ def test_stories_are_bound_in_the_order_given(play, tmp_path, style):
         found = (tmp_path / f"b.{format}").read_bytes()
         if format == "epub":
             book = zipfile.ZipFile(io.BytesIO(found))
-            found = b"".join(map(book.read, book.namelist()))
+            found = b"".join(book.read(n) for n in book.namelist() if not n.endswith(".png"))
         order = "The Salt Road and Other Stories.*QUEST.*The Ferry Queue 1.*ONE.*Queue 2.*TWO"
         assert re.search(order, found.decode(), re.DOTALL)
 

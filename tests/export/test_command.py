@@ -55,3 +55,17 @@ def test_not_even_force_replaces_the_log(play):
 def test_a_wrong_choice_is_refused_with_the_right_ones(play, wrong):
     with pytest.raises(UsageError, match=r"Choose (full, story|md, html)"):
         run(play(steps=0).path, *wrong)
+
+
+def test_stories_of_one_name_do_not_replace_each_other_in_a_folder(play, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    logs = []
+    for seed, word in enumerate(("FIRST", "SECOND")):
+        logs.append(tmp_path / word / "pond.jsonl")
+        logs[-1].parent.mkdir()
+        logs[-1].write_bytes(play(steps=5, seed=seed, texts=[word]).path.read_bytes())
+    for log in (*logs, *reversed(logs)):
+        run(log, "-o", out)
+    assert sorted(path.name for path in out.iterdir()) == ["pond-2.full.md", "pond.full.md"]
+    assert "FIRST" in (out / "pond.full.md").read_text("utf-8")
+    assert "SECOND" in (out / "pond-2.full.md").read_text("utf-8")

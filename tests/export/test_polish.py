@@ -1,6 +1,7 @@
 """`duet export --polish`."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from export.reading import own, run
@@ -9,6 +10,7 @@ from fake_server import FakeServer
 from duet import export
 from duet.core.errors import DuetError, UsageError
 from duet.home import settings
+from duet.partner import retelling
 from duet.story.records import Veil
 
 KINDS = ('I haul on link {}. "Mind your toes, Hob!"', "Mule {} bolts across frozen puddles.")
@@ -67,6 +69,32 @@ def test_an_unfaithful_retelling_is_asked_for_again_and_then_left_out(story, spo
     assert "RETOLD" not in first and f"**Wenna:** {TEXTS[1]}" in first and "RETOLD" in second
     for told in (done.stderr, second.partition("Colophon")[2]):
         assert "In “The Toll Bridge”, 1 part could not be retold" in told
+
+
+def test_the_same_calls_give_the_blurb_the_people_and_the_titles(story):
+    above = (
+        "**Title:** Iron Toll\nBLURB: Who pays?\nPERSON: Hob | A mule.\nPERSON: Zed | Made up.\n\n"
+    )
+    with FakeServer(lambda body: above + faithful(body)) as server:
+        book = polish(story, server).stdout.partition("## Colophon")[0]
+    asked = [request["messages"][0]["content"] for request in server.requests]
+    assert [("BLURB" in each, "TITLE" in each) for each in asked] == [
+        (True, True),
+        (False, True),
+        (False, False),
+    ]
+    assert "\n\nWho pays?\n\n- **Hob.** A mule.\n\n## 1. Iron Toll\n\nRETOLD" in book
+    assert "## Epilogue" in book and not re.search("Zed|BLURB|Title", book)
+
+
+@pytest.mark.parametrize(
+    ("retold", "is_faithful"),
+    [('"Where is the ferryman tonight?" Ada asked.', True), ("Ada wondered about it all.", False)],
+)
+def test_a_players_spelling_may_be_mended_but_their_speech_is_kept(retold, is_faithful):
+    typed = retelling.Source("Ada", '"where is the feryman tonight"', typed=True)
+    typed = replace(typed, spoken=(typed.text.strip('"'),))
+    assert (not retelling.faults([typed], retold)) == is_faithful
 
 
 def test_a_long_chapter_is_retold_in_parts_that_fit_and_no_veiled_word_is_sent(play):

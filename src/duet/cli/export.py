@@ -51,6 +51,9 @@ def export(
     author: Annotated[
         str | None, typer.Option(metavar="NAME", help="Its byline. Left out: the setting author.")
     ] = None,
+    series: Annotated[
+        bool, typer.Option("--series", help="Bind the story with all that it follows, as parts.")
+    ] = False,
     polish: Annotated[
         bool, typer.Option("--polish", help="Have a model retell the story in one voice.")
     ] = False,
@@ -64,21 +67,26 @@ def export(
     """Write a story as Markdown, a web page, an e-book, a PDF or JSON."""
     from duet import export as exports
     from duet.export import copies
+    from duet.export.book import as_a_series
     from duet.session import binding
+    from duet.story.series import whole
     from duet.story.story import Story
 
-    style = (style or ("story" if polish else "full")).lower()
+    style = (style or ("story" if polish or series else "full")).lower()
     format = (format or exports.format_of(output)).lower()
     exports.check(style, format)
     if polish and (style != "story" or format == "json"):
         raise UsageError("--polish retells the story style, in any format but json.")
     logs = binding.logs_named(stories or ())
+    if series:
+        logs = list(dict.fromkeys(e.path for log in logs for e in whole(Story.read(log))))
     exports.check(style, format, len(logs))
     path = None
     if str(output) != "-" and (output or format in exports.BINARY):
-        stem = logs[0].stem + "-and-others" * (len(logs) > 1)
+        stem = logs[0].stem + ("-series" if series else "-and-others") * (len(logs) > 1)
         name = exports.file_name(stem, "retold" if polish else style, format)
-        path = exports.destination(output.expanduser() if output else logs[0].parent, name, *logs)
+        place = output.expanduser() if output else logs[0].parent
+        path = exports.destination(place, name, *logs, force=force)
 
     book = None
     if polish:
@@ -89,6 +97,8 @@ def export(
         book = _retold(logs, title, author, ModelOptions(model, base_url, context, budget, debug))
     elif format != "json":
         book = binding.bound(logs, style, title, author)
+    if book and series:
+        book = as_a_series(book, title)
     content = (
         exports.set_in(format, book) if book else exports.render(Story.read(logs[0]), style, format)
     )

@@ -9,6 +9,8 @@ TEXT = "text"
 """The scenario's own words, shown as written."""
 SCENARIO = "scenario"
 """The author of those."""
+TABLE_TALK = "table-talk"
+"""The kind of a passage that answers a question about the game. Neither belongs to the story."""
 Json = str | int | bool | None | Sequence["Json"] | Mapping[str, "Json"]
 Ending = Literal["rules", "agreed"]
 

@@ -41,7 +41,7 @@ def check(style: str, format: str, stories: int = 1, bound: bool = False) -> Non
                 f"There is no {what} {shorten(value, 40)!r}. Choose {listed(known, 'or')}."
             )
     if (bound or stories > 1) and format == "json":
-        raise UsageError("JSON holds one story. Name only one, or choose another format.")
+        raise UsageError("JSON holds one story, as it was played. Choose another format.")
     if not 0 < stories <= MOST_BOUND:
         raise UsageError(f"A book holds from 1 to {MOST_BOUND} stories, not {stories:,}.")
     if format in BINARY and (cure := unavailable().get(format)):
@@ -88,17 +88,19 @@ def save(
     from duet.export import copies
 
     name = file_name(story.name, style, format)
-    copy = destination(path or story.path.parent, name, story.path)
+    copy = destination(path or story.path.parent, name, story.path, force=force)
     write(copy, render(story, style, format), force)
     if path:
         copies.remember([story.path], copy)
     return copy
 
 
-def destination(path: Path, name: str, *logs: Path) -> Path:
+def destination(path: Path, name: str, *logs: Path, force: bool = False) -> Path:
     """`path`, or `name` in it if it is a folder. Never one of `logs`."""
+    from duet.export import copies
+
     if path.is_dir():
-        path /= name
+        path = path / name if force else copies.place_in(path, name, logs)
     if path.exists() and any(map(path.samefile, logs)):
         raise UsageError(f"{path} is the story's log. Choose another name for the export.")
     return path

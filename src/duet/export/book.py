@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from duet.core.text import listed, one_line
-from duet.export import colophon, language
+from duet.core.text import gist, listed, one_line
+from duet.export import colophon, introduction, language
 from duet.export.front_matter import Front, front
+from duet.export.introduction import Person
 from duet.export.parts import Narration, Part, Prose
 from duet.export.styles import parts_of
 from duet.home import settings
@@ -29,8 +30,17 @@ class Tale:
     language: str
     changed: datetime
     has_player: bool
+    people: tuple[Person, ...] = ()
+    """Those whom a book introduces."""
+    everyone: tuple[Person, ...] = ()
+    part: str = ""
+    """Its number in a series."""
     retold_by: str = ""
     """The model, if its words are a retelling."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.part}: {self.title}" if self.part else self.title
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +49,8 @@ class Book:
     author: str
     style: str
     tales: tuple[Tale, ...]
+    characters: tuple[Person, ...] = ()
+    """A series lists them at the back, where they give nothing away."""
 
     @property
     def bound(self) -> bool:
@@ -53,6 +65,8 @@ class Book:
         """The line under the title."""
         if any(tale.retold_by for tale in self.tales):
             return "A retelling by a language model"
+        if self.tales[0].part:
+            return f"A story in {len(self.tales)} parts"
         one, many = {
             "story": ("A story", "Stories"),
             "teaching": ("An example of play", "Examples of play"),
@@ -64,14 +78,29 @@ class Book:
 def tale_of(story: Story, style: str) -> Tale:
     parts, matter = parts_of(story, style), front(story, style)
     sample = " ".join(p.text[:200] for p in parts[:100] if isinstance(p, Narration | Prose))
-    return Tale(
-        _title(story, matter.title) if style == "story" else matter.title,
+    tale = Tale(
+        matter.title,
         matter,
         tuple(parts),
-        colophon.sentences(story) if style == "story" else (),
+        (),
         language.tag_of(story.header.language, sample[:_SAMPLE] or matter.premise),
         datetime.fromtimestamp(int(story.path.stat().st_mtime), UTC),
         "human" in story.header.seats.values(),
+    )
+    return _as_a_book(story, tale) if style == "story" else tale
+
+
+def _as_a_book(story: Story, tale: Tale) -> Tale:
+    """A premise that is no blurb moves to the colophon."""
+    matter, blurb = tale.matter, introduction.blurb(story)
+    moved = () if blurb == matter.premise.strip() else (("Premise", gist(matter.premise, 700)),)
+    return replace(
+        tale,
+        title=_title(story, tale.title),
+        matter=replace(matter, premise=blurb, facts=(*moved, *matter.facts)),
+        colophon=colophon.sentences(story),
+        people=introduction.at_the_start(story),
+        everyone=introduction.in_all(story),
     )
 
 
@@ -89,6 +118,20 @@ def bind(tales: Sequence[Tale], style: str, title: str = "", author: str | None 
         distinct.append(_called(tale, f"{tale.title} {met[tale.title]}" * (counts[tale.title] > 1)))
     usual = first if len(counts) == 1 else f"{first} and Other Stories"
     return Book(title or usual, one_line(author or ""), style, tuple(distinct))
+
+
+def as_a_series(book: Book, title: str = "") -> Book:
+    """Its stories become parts, and the first gives it its name and introduces its people."""
+    if not book.bound:
+        return book
+    first, *later = book.tales
+    tales = (first, *(replace(tale, people=()) for tale in later))
+    return replace(
+        book,
+        title=one_line(title) or first.title,
+        tales=tuple(replace(tale, part=f"Part {at}") for at, tale in enumerate(tales, 1)),
+        characters=introduction.once_each([who for tale in tales for who in tale.everyone]),
+    )
 
 
 def _called(tale: Tale, title: str) -> Tale:

@@ -3,20 +3,51 @@
 import contextlib
 import html
 import json
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 
 from duet.core.errors import DuetError
 from duet.export.live import transcripts
 from duet.home import paths
+from duet.home.files import Receipt, write_whole
 from duet.story import library, log
 from duet.story.records import Header
 from duet.story.story import Story
 from duet.story.veils import holds
 
 
-def remember(logs: Iterable[Path], copy: Path) -> None:
+def place_in(folder: Path, name: str, logs: Sequence[Path]) -> Path:
+    """Stories may share a name. One whose export would replace another's gets a number."""
+    stem, copy, number = logs[0].stem, folder / name, 1
+    while not folder.samefile(logs[0].parent) and _is_anothers(copy, logs):
+        number += 1
+        copy = folder / f"{stem}-{number}{name.removeprefix(stem)}"
+    return copy
+
+
+def _is_anothers(copy: Path, logs: Sequence[Path]) -> bool:
+    """One that Duet wrote, and is not known to be of these stories."""
+    with contextlib.suppress(OSError):
+        if _owner(copy).read_text() == _key(logs):
+            return False
+    return copy.is_file() and Receipt(copy.resolve()).is_ours()
+
+
+def _owner(copy: Path) -> Path:
+    return paths.home() / "written" / f"owner-{sha256(os.fsencode(copy.resolve())).hexdigest()}"
+
+
+def _key(logs: Sequence[Path]) -> str:
+    """A book that grows is still its first story's."""
+    return library.key_of(log.header_of(logs[0]))
+
+
+def remember(logs: Sequence[Path], copy: Path) -> None:
     """Note an export that cannot be found, or made again, from the story's name alone."""
+    with contextlib.suppress(OSError, DuetError):
+        write_whole(_owner(copy), _key(logs).encode())
     for story in logs:
         with contextlib.suppress(OSError, DuetError):
             register = _register(log.header_of(story))

@@ -37,6 +37,8 @@ def render(book: Book) -> bytes:
         for at, (title, parts) in enumerate(_chapters(tale)):
             entries = contents[-1].under if at and book.bound else contents
             add(entries, "chapter", f"chapter-{len(pages)}", title, tale=tale, parts=parts, at=at)
+    if book.characters:
+        add(contents, "characters", "characters", "Characters")
     if book.style == "story":
         add(contents, "colophon", "colophon", "Colophon")
     package = html.fill(
@@ -71,7 +73,7 @@ def _picture(svg: bytes) -> bytes:
 
 
 def _chapters(tale: Tale) -> Iterator[tuple[str, list[Part]]]:
-    title, held = tale.title, list[Part]()
+    title, held = tale.heading, list[Part]()
     for part in tale.parts:
         if isinstance(part, Chapter):
             yield title, held

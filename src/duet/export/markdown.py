@@ -11,6 +11,7 @@ from duet.core.text import one_line
 from duet.export import emphasis
 from duet.export.book import Book
 from duet.export.front_matter import Front, front
+from duet.export.introduction import Person
 from duet.export.parts import (
     Aside,
     BoardView,
@@ -44,16 +45,22 @@ def render(book: Book) -> bytes:
         blocks.append(f"*{book.kind}*")
     under = "#" * book.bound
     for tale in book.tales:
-        blocks += [f"## {plain(tale.title)}"] * book.bound
+        blocks += [f"## {plain(tale.heading)}"] * book.bound
         blocks += map(_paragraph, emphasis.paragraphs(tale.matter.premise))
+        blocks.append(_people(tale.people))
         blocks += _facts(tale.matter) if book.style != "story" else ()
         blocks += (under * isinstance(p, Chapter | Section) + _block(p) for p in tale.parts)
+    blocks += ("## Characters", _people(book.characters)) if book.characters else ()
     if book.style == "story":
         blocks.append("## Colophon")
         for tale in book.tales:
             blocks += [f"### {plain(tale.title)}"] * book.bound
             blocks += plain(" ".join(tale.colophon)), *_facts(tale.matter)
     return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+
+
+def _people(people: Iterable[Person]) -> str:
+    return "\n".join(f"- **{plain(who.name)}.** {plain(who.line)}".strip() for who in people)
 
 
 def head(story: Story, style: str) -> bytes:

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from duet.core import quotations
-from duet.core.beat import Beat
+from duet.core.beat import TABLE_TALK, Beat
 from duet.core.text import has_words
 from duet.export.parts import Chapter, Narration, Part, Pause, Remark
 from duet.story import reading, table_talk
@@ -12,7 +13,7 @@ from duet.story.story import Story
 
 _NUMBERED = re.compile(r"\w+ \d+(?:: (.*))?", re.DOTALL)
 """How games head their chapters: `Day 2`, or `Scene 2: The Gorge`."""
-_FIRST_PERSON = re.compile(r"\b(?:I|[Mm][ey]|[Mm]yself|[Ww]e|[Oo]ur|us)\b|^[\W_]*i\b|\bi ")
+FIRST_PERSON = re.compile(r"\b(?:I|[Mm][ey]|[Mm]yself|[Ww]e|[Oo]ur|us)\b|^[\W_]*i\b|\bi ")
 
 
 @dataclass(slots=True)
@@ -40,7 +41,7 @@ def parts_of(story: Story) -> list[Part]:
 
 def _drafts(story: Story) -> list[_Draft]:
     drafts, passage_before = [_Draft()], False
-    for beat in reading.beats(story):
+    for beat in _without_table_talk(list(reading.beats(story))):
         draft = drafts[-1]
         if beat.heading == "chapter":
             drafts.append(_Draft(beat.text))
@@ -56,10 +57,18 @@ def _drafts(story: Story) -> list[_Draft]:
     return drafts
 
 
+def _without_table_talk(beats: list[Beat]) -> list[Beat]:
+    """A question that the GM took to be about the game goes, with its answer."""
+    steps = [(b.byline.step, b.byline.kind) for b in beats if b.byline and b.byline.seat]
+    out = {step for pair in pairwise(steps) if pair[1][1] == TABLE_TALK for step, _ in pair}
+    return [beat for beat in beats if not (beat.byline and beat.byline.step in out)]
+
+
 def _narration(story: Story, beat: Beat) -> Narration:
     assert beat.byline is not None
     voice = "" if beat.byline.seat == story.game.gm_seat else beat.byline.voice
-    return Narration(beat.text, voice, bool(voice) and _needs_a_name(beat.text, voice))
+    named = bool(voice) and _needs_a_name(beat.text, voice)
+    return Narration(beat.text, voice, named, beat.byline.author == "human")
 
 
 def _needs_a_name(text: str, voice: str) -> bool:
@@ -67,13 +76,13 @@ def _needs_a_name(text: str, voice: str) -> bool:
     narrated = quotations.narration(text)
     names = (voice, *(word for word in voice.split() if word.istitle() and word != "The"))
     named = any(has_words(narrated, name, keep_case=True) for name in names)
-    return bool(_FIRST_PERSON.search(narrated)) or not named
+    return bool(FIRST_PERSON.search(narrated)) or not named
 
 
 def _add(parts: list[Narration | Pause], told: Narration) -> None:
     last = parts[-1] if parts else None
     goes_on = isinstance(last, Narration) and last.voice == told.voice
-    named_already = goes_on and not _FIRST_PERSON.search(quotations.narration(told.text))
+    named_already = goes_on and not FIRST_PERSON.search(quotations.narration(told.text))
     parts.append(replace(told, named=False) if named_already else told)
 
 

@@ -46,6 +46,8 @@ class Narration:
     """The character whose passage it is. The narrator has no name."""
     named: bool = False
     """The name is shown, as the words alone do not tell it."""
+    typed: bool = False
+    """A person wrote it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from duet.core.text import one_line
 from duet.export import emphasis, language
 from duet.export.book import Book, Tale
 from duet.export.cover import cover_of
+from duet.export.introduction import Person
 from duet.export.parts import Aside, Narration, Part, Prose, suit_colours
 from duet.export.volumes import set_in_volumes
 
@@ -59,6 +60,7 @@ def _book(book: Book) -> dict[str, Any]:
         "bound": book.bound,
         "cover": asdict(cover_of(book)),
         "colours": suit_colours(part for tale in book.tales for part in tale.parts),
+        "characters": _people(book.characters),
         "tales": list(map(_tale, book.tales)),
         **_language(book.language),
     }
@@ -68,6 +70,8 @@ def _tale(tale: Tale) -> dict[str, Any]:
     return {
         "title": _breakable(tale.title),
         "premise": _paragraphs(tale.matter.premise),
+        "part": tale.part,
+        "people": _people(tale.people),
         "facts": _plain(tale.matter.facts),
         "credit": tale.matter.credit,
         "colophon": tale.colophon,
@@ -76,6 +80,10 @@ def _tale(tale: Tale) -> dict[str, Any]:
         "parts": list(map(_part, tale.parts)),
         **_language(tale.language),
     }
+
+
+def _people(people: tuple[Person, ...]) -> Any:
+    return _plain(tuple(map(asdict, people)))
 
 
 def _language(tag: str) -> dict[str, Any]:

@@ -8,30 +8,39 @@ from itertools import groupby
 from pathlib import Path
 from threading import Event
 
+from duet import export
 from duet.core import quotations
 from duet.core.errors import UsageError
-from duet.core.text import counted, listed
+from duet.core.text import counted, gist, has_words, listed
+from duet.export import book, copies, introduction
 from duet.export.book import Tale
 from duet.export.front_matter import in_words, model_name
+from duet.export.introduction import Person
 from duet.export.parts import Chapter, Narration, Part, Pause
 from duet.home import settings
 from duet.home.files import write_whole
 from duet.llm import tokens
+from duet.llm.budget import describe, money
+from duet.llm.server import ServerModel
 from duet.llm.types import Model, Refusal, Usage, Watcher
 from duet.partner import retelling, safety
+from duet.partner.gate import StatusOnly
 from duet.partner.judge import Judge
-from duet.partner.retelling import Brief, Source
+from duet.partner.retelling import Brief, Piece, Retold, Source
 from duet.session.models import ModelOptions
+from duet.session.session import Session
 from duet.story import library
 from duet.story.records import EVERY_SEAT
 from duet.story.story import Story
 
+RETOLD = "retold"
+"""What a screen calls the style."""
 LEAST_BILLIONS = 4
 LEAST_CONTEXT = 4096
-_MOST_TOKENS = 1200
+_MOST_TOKENS = 2500
 """In the passages of one call. A model that is given more begins to summarise."""
 _TRIES = 2
-_LEAD_IN = 400
+_LEAD_IN = 600
 _SIZE = re.compile(r"(?<![a-z0-9.])(\d+(?:\.\d+)?)([bm])(?![a-z0-9])", re.IGNORECASE)
 
 
@@ -47,6 +56,63 @@ def choose_model(options: ModelOptions, story: Story) -> Model:
     raise UsageError(
         f"{why}. Give --model one of {LEAST_BILLIONS}B parameters or more, or leave out --polish."
     )
+
+
+def can_retell(session: Session) -> bool:
+    model = session.models.get(EVERY_SEAT)
+    return model is not None and not _is_small(model)
+
+
+def offer(session: Session) -> str:
+    """Who would retell the story, and at what cost. Empty if its model cannot. Makes no call."""
+    story, model = session.story, session.models.get(EVERY_SEAT)
+    if not (isinstance(model, ServerModel) and can_retell(session)):
+        return ""
+    tale = book.tale_of(story, "story")
+    brief, pieces = _brief(story, tale), [p for _, p in _steps(tale, _MOST_TOKENS) if p]
+    read = sum(tokens.estimate(retelling.request(brief, p).messages[0].content) for p in pieces)
+    written = sum(tokens.estimate(passage.text) for p in pieces for passage in p.passages) * 6 // 5
+    judged = safety.rule_of(story) is not None  # Then each part is read once more.
+    read += written * judged
+    cost = f"{read + written:,} tokens, at a price that Duet does not know"
+    if price := model.price():
+        dollars = price.of(read, written)
+        cost = money(dollars) if dollars else "no charge"
+    calls = counted(len(pieces) * (1 + judged), "call")
+    return f"It takes about {calls} ({model.description}): {cost}." if pieces else ""
+
+
+def retell_in_play(session: Session) -> Tale:
+    """With the story's own model, whose cost is added to the story's."""
+    if not can_retell(session):
+        raise UsageError(
+            f"A retelling needs a model of {LEAST_BILLIONS}B parameters or more. Choose one first."
+        )
+    story, model = session.story, session.models[EVERY_SEAT]
+    polisher = Polisher(model, StatusOnly(session.view, ""), session.cancel)
+    with session.working():
+        session.partner.permit()
+        try:
+            tale = polisher.retell(story, book.tale_of(story, "story"))
+        finally:
+            session.view.status("")
+            session.partner.caller.spend(polisher.spent)
+            session.partner.caller.save_spending()
+    for notice in (*polisher.notices, f"The retelling took {describe(polisher.spent)}."):
+        session.view.notice(notice)
+    return tale
+
+
+def save(session: Session, format: str, path: Path | None) -> Path:
+    """As `export.save`. The place is checked before anything is paid for."""
+    story = session.story
+    export.check("story", format, bound=True)
+    name = export.file_name(story.name, RETOLD, format)
+    copy = export.destination(path or story.path.parent, name, story.path)
+    export.check_writable(copy)
+    export.write(copy, export.set_in(format, book.bind([retell_in_play(session)], "story")))
+    copies.remember([story.path], copy)
+    return copy
 
 
 def _is_small(model: Model) -> bool:
@@ -73,33 +139,30 @@ class Polisher:
                 f"A retelling needs a context of {LEAST_CONTEXT:,} tokens, and this model has "
                 f"{context:,}. Give a larger --context, if its server allows one."
             )
-        keep_out = (*settings.load().keep_out, *story.notes.limits)
-        cast = story.game.cast(story.head.state)
-        limits = safety.limits(story)
         judge = Judge(self.model, self.watcher, self.cancel, self._spend)
         has_child = safety.has_child(story, judge, story.head.state)
 
         def passes(text: str) -> bool:
             return not has_child or safety.is_fit(judge, text)
 
-        brief = Brief(tale.title, cast, story.header.language, limits, keep_out)
-        pieces = list(_pieces(tale.parts, min(_MOST_TOKENS, context // 5)))
-        count = sum(isinstance(piece, list) for piece in pieces)
+        brief, shelf = _brief(story, tale), library.retellings() / library.key_of(story.header)
+        steps = list(_steps(tale, min(_MOST_TOKENS, context // 5)))
+        count = sum(piece is not None for _, piece in steps)
         parts: list[Part] = []
-        shelf = library.retellings() / library.key_of(story.header)
         chapter, before, done, as_played = tale.title, "", 0, list[str]()
-        for piece in pieces:
-            if not isinstance(piece, list):
-                chapter = piece.text if isinstance(piece, Chapter) else chapter
-                parts.append(piece)
+        for played, piece in steps:
+            if piece is None:
+                chapter = played[0].text if isinstance(played[0], Chapter) else chapter
+                parts += played
                 continue
             self.watcher.status(f"Retelling “{chapter}”, part {done + 1} of {count}", done / count)
-            told = self._faithful(
-                brief, [p for p in piece if isinstance(p, Narration)], before, shelf, passes
-            )
-            parts += [Narration(told)] if told else piece
-            as_played += [] if told else [f"“{chapter}”"]
-            before, done = told[-_LEAD_IN:], done + 1
+            told = retelling.read(self._faithful(brief, piece, before, shelf, passes))
+            if piece.opens_chapter and told.title and isinstance(parts[-1], Chapter):
+                parts[-1] = replace(parts[-1], text=told.title)
+            tale = _introduced(tale, told) if piece.opens_book else tale
+            parts += [Narration(told.text)] if told.text else played
+            as_played += [] if told.text else [f"“{chapter}”"]
+            before, done = told.text[-_LEAD_IN:], done + 1
         self.watcher.status("")
         if as_played:
             self.notices.append(
@@ -108,7 +171,7 @@ class Polisher:
             )
         if len(as_played) == count:
             return tale
-        name = in_words(model_name(self.model.name))
+        name = in_words(model_name(self.model.exact_name))
         said = (
             f"This is a retelling by the language model {name}, from the story as it was played.",
             *self.notices[-1:] * bool(as_played),
@@ -120,17 +183,15 @@ class Polisher:
     def _faithful(
         self,
         brief: Brief,
-        told: Sequence[Narration],
+        piece: Piece,
         before: str,
         shelf: Path,
         passes: Callable[[str], bool],
     ) -> str:
         """Empty if the model gave no retelling that keeps to the passages."""
-        passages = [Source(p.voice, p.text, tuple(quotations.spoken(p.text))) for p in told]
-        request = retelling.request(brief, passages, before)
+        request = retelling.request(brief, piece, before)
         # What has been paid for is kept: for another format, or to go on after a stop.
-        key = repr((self.model.abilities, self.model.name, self.model.base_url, brief, passages))
-        key += retelling.request(brief, passages).messages[0].content
+        key = repr((self.model.exact_name, self.model.base_url, retelling.request(brief, piece)))
         kept = shelf / sha256(key.encode()).hexdigest()
         if kept.is_file():
             return kept.read_text("utf-8", "replace")
@@ -141,14 +202,53 @@ class Polisher:
                 text = self.model.complete(request, self.watcher, self.cancel, self._spend)
             except Refusal:
                 break
-            if not (faults := retelling.faults(passages, text)) and passes(text):
+            faults = retelling.faults(piece.passages, retelling.read(text).text)
+            if not faults and passes(text):
                 write_whole(kept, text.encode())
                 return text
-            request = retelling.request(brief, passages, before, faults[:8])
+            request = retelling.request(brief, piece, before, faults[:8])
         return ""
 
     def _spend(self, usage: Usage) -> None:
         self.spent += usage
+
+
+def _brief(story: Story, tale: Tale) -> Brief:
+    return Brief(
+        tale.title,
+        story.game.cast(story.head.state),
+        story.header.language,
+        safety.limits(story),
+        (*settings.load().keep_out, *story.notes.limits),
+        gist(story.scenario.premise, 700),
+        tale.people,
+    )
+
+
+def _introduced(tale: Tale, told: Retold) -> Tale:
+    """Nobody is introduced whom the opening does not name."""
+    named = [Person(name, line) for name, line in told.people if has_words(told.text, name)]
+    return replace(
+        tale,
+        matter=replace(tale.matter, premise=told.blurb or tale.matter.premise),
+        people=introduction.once_each(named) or tale.people,
+    )
+
+
+def _steps(tale: Tale, most: int) -> Iterator[tuple[list[Part], Piece | None]]:
+    """The tale's parts in order, with the call for each run of them that is to be retold."""
+    opens_book, opens_chapter = True, False
+    for piece in _pieces(tale.parts, most):
+        if not isinstance(piece, list):
+            opens_chapter = isinstance(piece, Chapter) and bool(piece.number)
+            yield [piece], None
+            continue
+        told = (part for part in piece if isinstance(part, Narration))
+        passages = (
+            Source(p.voice, p.text, tuple(quotations.spoken(p.text)), p.typed) for p in told
+        )
+        yield piece, Piece(tuple(passages), opens_book, opens_chapter)
+        opens_book = opens_chapter = False
 
 
 def _pieces(parts: Sequence[Part], most: int) -> Iterator[Part | list[Part]]:

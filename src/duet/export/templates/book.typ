@@ -52,19 +52,29 @@
   place(center + bottom, dy: -13mm, text(11.5pt, gold, lang: "en", dir: ltr, style: "italic", book.kind))
 })
 
-#let foreword(tale) = align(center, block(width: 88%, {
-  set align(start)
-  set par(justify: true, first-line-indent: 0em, spacing: 1.1em)
-  set text(hyphenate: auto)
-  premise(tale)
-}))
+#let people(some) = for who in some {
+  align(center, block(width: 80%, above: 1.5em, breakable: false, {
+    set par(leading: .5em)
+    spaced(who.name)
+    linebreak()
+    text(9.6pt, curled(who.line))
+  }))
+}
+
+#let foreword(tale) = {
+  align(center, block(width: 88%, below: 9mm, {
+    set par(spacing: 1.1em)
+    premise(tale)
+  }))
+  people(tale.people)
+}
 
 #bare({
-  v(22mm)
+  v(if bound { 22mm } else { 14mm - 2.5mm * calc.min(book.tales.first().people.len(), 5) })
   align(center, {
     title-lines(.19pt)
     if book.author != "" { block(above: 9mm, text(13pt, spaced(book.author))) }
-    block(above: 11mm, below: 11mm, emblem(6mm, accent))
+    block(above: 8mm, below: 8mm, emblem(6mm, accent))
   })
   if not bound { foreword(book.tales.first()) }
 })
@@ -90,8 +100,16 @@
       if part.number > 0 { text(13pt, accent, number-type: "lining", str(part.number)) } else { emblem(3.5mm, accent) }
     }))
     heading(level: if bound { 2 } else { 1 }, part.text)
+  } else if part.kind == "Narration" and part.named {
+    let side = if part.text.any(it => it.rtl) { "right" } else { "left" }
+    block(above: 1.35em, below: 1.35em, inset: (x: 1.2em), block(width: 100%, inset: ((side): .9em), outset: (y: .25em), stroke: ((side): .7pt + accent), {
+      set par(justify: false, first-line-indent: 0em)
+      set text(size: .93em, hyphenate: false)
+      block(below: .55em, sticky: true, text(.85em, accent, spaced(part.voice)))
+      paragraphs(part.text)
+    }))
   } else if part.kind == "Narration" {
-    paragraphs(part.text, lead: if part.named { spaced(part.voice) + ": " })
+    paragraphs(part.text)
   } else if part.kind == "Pause" {
     centred(text(8pt, accent, range(3).map(_ => sym.bullet).join(h(1em))))
   } else {
@@ -103,13 +121,22 @@
   in-language(tale, {
     if bound {
       bare({
-        v(36mm)
+        v(if tale.people == () { 36mm } else { 12mm })
+        align(center, block(below: 5mm, text(accent, lang: "en", number-type: "lining", spaced(tale.part))))
         heading(tale.title)
         foreword(tale)
       })
     }
     [#metadata(none) <opening>]
     set-out(tale.parts)
+  })
+}
+
+#if book.characters != () {
+  bare({
+    v(12mm)
+    heading(text(lang: "en")[Characters])
+    people(book.characters)
   })
 }
 

@@ -59,6 +59,7 @@
 
 #let facts(tale) = grid(
   columns: (auto, 1fr),
+  align: top,
   gutter: .6em,
   column-gutter: 1.2em,
   ..for (label, value) in tale.facts { (text(faint, label), value) },

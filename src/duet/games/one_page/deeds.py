@@ -4,7 +4,7 @@ from typing import Any
 
 from duet.core.answer import Answer
 from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
-from duet.core.beat import Beat, Json
+from duet.core.beat import TABLE_TALK, Beat, Json
 from duet.core.frozen import replace
 from duet.core.journal import JournalEntry
 from duet.core.text import counted
@@ -177,7 +177,7 @@ def ask_talk(state: State) -> Ask:
         GM,
         "talk",
         f"No roll. Answer {state.hero.name}.",
-        passage=scenes.narration(state, "talk"),
+        passage=scenes.narration(state, TABLE_TALK if state.doing.intent == "rules" else "talk"),
         situation=QuestSituation(state, state.doing),
     )
 

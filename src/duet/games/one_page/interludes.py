@@ -36,7 +36,7 @@ def pause(state: State, answer: Answer) -> Step:
 
 def ask_onward(state: State) -> Ask:
     onward = Choice(ONWARD, "They go on", aliases=("o",))
-    intents = (stakes.TALK, stakes.QUESTION, onward, *stakes.listeners(state))
+    intents = (stakes.TALK, stakes.QUESTION, onward, *stakes.listeners(state), stakes.RULES)
     fields = (
         Pick("intent", "It is", intents, "talk"),
         *stakes.clues(state),

@@ -19,6 +19,7 @@ MOST_WITHOUT_A_ROLL = 20
 """After so many moves in a row the story is pressed on, so that no GM can stall it for ever."""
 TALK = Choice("talk", "Talk", aliases=("t",))
 QUESTION = Choice("question", "A question", aliases=("q",))
+RULES = Choice("rules", "A question about the game")
 TURN = Choice("turn", "A turn of events", aliases=("new",))
 WITHOUT_A_ROLL = (
     Choice("easy", "Done, with no roll"),
@@ -136,7 +137,9 @@ def with_terms(state: State, answer: Answer) -> Action:
 def form(state: State) -> Iterator[Field]:
     rules = state.rules
     more = (*((TURN,) if rules.turn else ()), *(WITHOUT_A_ROLL if rules.stakes else ()))
-    yield Pick("intent", "It is", (_ACTION, TALK, QUESTION, *more, *listeners(state)), "action")
+    yield Pick(
+        "intent", "It is", (_ACTION, TALK, QUESTION, *more, *listeners(state), RULES), "action"
+    )
     yield from terms(state)
     yield from clues(state)
     if turns := [Choice(t.goal, t.goal, "; ".join(t.when[:2])) for t in state.open_turns]:

@@ -80,7 +80,12 @@ GROUPS = {
         Command("/gm", "[WHAT]", "As the GM, change the scene", table_commands.gm),
     ),
     "Keep": (
-        Command("/export", "[FORMAT]", "Save as md, html, epub, pdf or json", file_commands.export),
+        Command(
+            "/export",
+            "[FORMAT]",
+            "Save as md, html, epub, pdf, json or retold",
+            file_commands.export,
+        ),
         Command("/scenario", "[FILE]", "Save the scenario, to share", file_commands.scenario),
         Command("/rename", "TITLE", "Give the story a title", file_commands.rename),
         Command("/cost", "", "Calls, tokens and money", show_commands.cost),

@@ -6,7 +6,8 @@ from duet import export as exports
 from duet.core.errors import DuetError, IllegalAnswer
 from duet.core.text import listed, one_line
 from duet.scenarios import writing
-from duet.session import controls, setup
+from duet.session import controls, polish, setup
+from duet.session.polish import RETOLD
 from duet.ui.terminal import show_commands
 from duet.ui.terminal.interrupts import Leave
 from duet.ui.terminal.terminal import Terminal
@@ -42,8 +43,8 @@ def model(terminal: Terminal, words: str) -> None:
 
 def export(terminal: Terminal, words: str) -> None:
     style, format = "story", ""
-    while (word := words.partition(" ")[0].lower()) in (*exports.STYLES, *exports.FORMATS):
-        style, format = (word, format) if word in exports.STYLES else (style, word)
+    while (word := words.partition(" ")[0].lower()) in (*exports.STYLES, *exports.FORMATS, RETOLD):
+        style, format = (style, word) if word in exports.FORMATS else (word, format)
         words = words[len(word) :].strip()
     try:
         path = Path(words.strip("\"'")).expanduser() if words else None
@@ -52,9 +53,12 @@ def export(terminal: Terminal, words: str) -> None:
                 f"/export takes a style ({listed(exports.STYLES, 'or')}), a format "
                 f"({listed(exports.FORMATS, 'or')}) and a file such as story.html, in that order."
             )
-        format = format or exports.format_of(path)
-        with terminal.session.working():
-            saved = exports.save(terminal.session.story, style, format, path)
+        format = format or ("epub" if style == RETOLD and not path else exports.format_of(path))
+        if style == RETOLD:
+            saved = polish.save(terminal.session, format, path)
+        else:
+            with terminal.session.working():
+                saved = exports.save(terminal.session.story, style, format, path)
     except exports.NotOurs:
         raise IllegalAnswer(
             "That file holds work that is not Duet's, so it was left alone. Name another file."

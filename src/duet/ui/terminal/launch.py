@@ -10,7 +10,7 @@ from duet.export.live import current_path
 from duet.home import paths
 from duet.home.files import DiskError
 from duet.llm import budget, choose
-from duet.session import setup
+from duet.session import polish, setup
 from duet.session.faults import CannotShow
 from duet.session.models import ModelOptions, spent_on
 from duet.session.opening import Opening
@@ -89,7 +89,7 @@ def _play_on(terminal: Terminal, opening: Opening) -> None:
 def _play(terminal: Terminal, opening: Opening) -> Plan | None:
     for doubt in opening.doubts:
         terminal.output.say(doubt, "yellow")
-    if not (opening.finished or terminal.agree_to(opening.models.values())):
+    if not (opening.finished or choosing.agreed_models(terminal, opening)):
         terminal.output.say(_OTHER_WAYS)
         return None
     session = terminal.view.session = opening.start(
@@ -142,6 +142,8 @@ def _last_screen(terminal: Terminal, error: BaseException | None, untitled: bool
     lines = {"Transcript": str(transcript)}
     if story.finished:
         lines["As a book"] = f"duet export {name} --style story --format epub"
+        if polish.can_retell(terminal.session):
+            lines["Retold"] = f"duet export {name} --polish --format epub"
         lines["A sequel"] = f"duet sequel {name}"
     else:
         lines["To go on"] = f"duet resume {name}"

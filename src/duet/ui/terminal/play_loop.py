@@ -5,7 +5,7 @@ from duet.core.errors import Cancelled, DuetError, IllegalAnswer, UsageError
 from duet.core.game import Over
 from duet.export import NotOurs
 from duet.llm.types import ModelError, OverBudget
-from duet.session import onward, speaking
+from duet.session import onward, polish, speaking
 from duet.session.faults import in_a_terminal
 from duet.session.plan import Plan
 from duet.ui.terminal import boards, commands, steer_commands
@@ -88,6 +88,8 @@ class PlayLoop:
         boards.heading(self._output, "The end", line="═")
         if not self._output.at_terminal:
             return None
+        if cost := polish.offer(self._session):
+            self._output.say(f"/export retold makes it a book in one voice. {cost}")
         offers = onward.offers(self._session.story, self._session.models.values())
         choices = (*(Choice(each.id, each.title, each.line) for each in offers), _LEAVE)
         chosen = self._questions.choose(Pick("next", _WHAT_NEXT, choices, _LEAVE.id, numbered=True))

@@ -51,6 +51,10 @@ def perform(sitting: Sitting, action: Action, options: ModelOptions) -> None:
             sitting.take_over()
         case "agree":
             sitting.agree()
+        case "retell-book":
+            sitting.retell_as_a_book()
+        case "next-model":
+            sitting.take_the_offer(options)
         case "model":
             sitting.use_models(session.models_with(text, options))
             session.view.notice(FOR_ONE_STORY)

@@ -8,20 +8,30 @@ from duet.core.errors import UsageError
 from duet.core.game import Game
 from duet.core.journal import SECTIONS
 from duet.home import settings
-from duet.session import calls, controls, journal
+from duet.session import calls, controls, journal, polish
 from duet.session.rulebook import HEADINGS
 from duet.session.session import Session
 from duet.story import branches, past, reading
 from duet.story.journal import journal_of
 from duet.ui.web import views
+from duet.ui.web.sitting import Sitting
 
 
 def unchanging(game: Game[Any], name: str) -> str:
     """Those that can be drawn while the story's own thread is at work. Empty for any other."""
     show = partial(views.part, "panels", name)
     if name == "download":
-        return show(export.STYLES, export.FORMATS, settings.load().author or "")
+        return download()
     return show(game, HEADINGS) if name == "rules" else ""
+
+
+def download(sitting: Sitting | None = None) -> str:
+    """Without the story's own thread, it offers no retelling."""
+    is_retold = bool(sitting and sitting.retold())
+    styles = (*[polish.RETOLD] * is_retold, *export.STYLES)
+    offer = polish.offer(sitting.session) if sitting and not is_retold else ""
+    author = settings.load().author or ""
+    return views.part("panels", "download", styles, export.FORMATS, author, offer)
 
 
 def draw(session: Session, name: str, step: int | None = None) -> str:

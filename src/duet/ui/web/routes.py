@@ -1,6 +1,7 @@
 """The whole application, and the requests that a story's page makes."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 
 from sse_starlette.sse import AppStatus, EventSourceResponse
@@ -10,14 +11,18 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount
 
 from duet import export
+from duet.core.errors import UsageError
+from duet.export.book import bind
 from duet.scenarios.writing import as_toml
+from duet.session.polish import RETOLD
 from duet.story.story import Story
 from duet.ui.web import actions, feed, panels, views
 from duet.ui.web.endpoints import Routes, Words, attachment, named
 from duet.ui.web.library_routes import library_routes
 from duet.ui.web.open_story import PUT_AWAY, OpenStory, log_of
 from duet.ui.web.setup_routes import setup_routes
-from duet.ui.web.story_worker import Closed
+from duet.ui.web.sitting import Sitting
+from duet.ui.web.story_worker import Busy, Closed
 
 # Duet ends each stream itself, once it has told the page why.
 AppStatus.enable_automatic_graceful_drain = False
@@ -73,6 +78,9 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
     @route("GET", "/story/{name}/panel/{panel}/{step:int}")
     async def panel(name: str, identity: str, panel: str, step: int | None = None) -> Response:
         worker = open_story.worker(name, identity)
+        if panel == "download":
+            with suppress(Busy):
+                return HTMLResponse(await asyncio.wrap_future(worker.look(panels.download)))
         if html := panels.unchanging(worker.game, panel):
             return HTMLResponse(html)
         drawn = worker.look(lambda sitting: panels.draw(sitting.session, panel, step))
@@ -82,7 +90,13 @@ def make_app(open_story: OpenStory, root: str) -> Starlette:
     def download(name: str, identity: str, query: QueryParams) -> Response:
         style, format = query.get("style", "story"), query.get("format", "html")
         story = Story.read(log_of(name, identity))
-        content = export.render(story, style, format, "", query.get("author"))
+        if style == RETOLD:
+            export.check("story", format, bound=True)
+            if not (tale := open_story.worker(name, identity).look(Sitting.retold).result()):
+                raise UsageError("The story has changed since it was retold. Retell it again.")
+            content = export.set_in(format, bind([tale], "story", "", query.get("author")))
+        else:
+            content = export.render(story, style, format, "", query.get("author"))
         return attachment(content, export.file_name(story.name, style, format))
 
     @route("GET", "/story/{name}/scenario")

@@ -4,15 +4,18 @@ Only the story's own thread touches it.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from duet.core.ask import Ask
 from duet.core.errors import Cancelled
 from duet.core.game import Over
+from duet.export.book import Tale, tale_of
 from duet.llm.types import Model, ModelError
+from duet.session import polish
+from duet.session.checkup import Unsuited
 from duet.session.consent import Consent, Unagreed
 from duet.session.faults import in_words
-from duet.session.models import download
+from duet.session.models import ModelOptions, download
 from duet.session.opening import Opening
 from duet.ui.web.page_view import PageView
 
@@ -29,6 +32,7 @@ class Halt:
     again: Job | None = None
     revision: int = 0
     """`again` is offered only while the story is as it was then."""
+    offer: Unsuited | None = None
 
 
 class Sitting:
@@ -38,6 +42,8 @@ class Sitting:
         self._wants_a_model = False
         """A finished story asks for no consent until then."""
         self._halt: Halt | None = None
+        self._retold: tuple[Tale, Tale] | None = None
+        """The story as it was when it was retold, and the retelling."""
         self._asked: tuple[int, Ask] | None = None
         self.view.show_notices(self.session.notices)
 
@@ -71,6 +77,23 @@ class Sitting:
         self.session.use_models(models)
         self._halt = self._asked = None
 
+    def take_the_offer(self, options: ModelOptions) -> None:
+        if self._halt and self._halt.offer:
+            self.use_models(options.taking_the_offer(self.session.models, self._halt.offer))
+
+    def retell_as_a_book(self) -> None:
+        played = tale_of(self.session.story, "story")
+        self._retold = played, polish.retell_in_play(self.session)
+        if self.retold():
+            self.view.notice("The retelling is ready, under Download.")
+
+    def retold(self) -> Tale | None:
+        """None once the story's words have changed, as it may hold some that were withdrawn."""
+        if self._retold and self._retold[1].retold_by:
+            now, (then, retold) = tale_of(self.session.story, "story"), self._retold
+            return retold if replace(now, changed=then.changed) == then else None
+        return None
+
     def read_ahead(self, draft: str) -> None:
         if self._question():
             self.session.idle(draft)
@@ -99,7 +122,7 @@ class Sitting:
             back = "Leave it as it is" if session.story.finished else back
             self.view.offer("halted", ticket, self._halt.failure, back)
         elif session.story.finished and not (self._wants_a_model and self.unagreed()):
-            self.view.offer("finished", ticket)
+            self.view.offer("finished", ticket, session)
         elif notices := self.unagreed():
             self.view.offer("consent", ticket, notices)
         elif ask:
@@ -112,6 +135,7 @@ class Sitting:
     def _halt_at(self, error: Exception, again: Job | None = None) -> None:
         head, story = self.session.head, self.session.story
         if not isinstance(error, Cancelled):
-            self._halt = Halt(head, in_words(error), again, story.revision)
+            offer = error if isinstance(error, Unsuited) else None
+            self._halt = Halt(head, in_words(error), again, story.revision, offer)
         elif not (self._question() or story.finished):
             self._halt = Halt(head, "", again, story.revision)

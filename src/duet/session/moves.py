@@ -1,4 +1,6 @@
-"""A step as a screen shows it: the mechanics of a move take one line."""
+"""A step as a screen shows it: the mechanics of a move take one line, and `/why` has the rest."""
+
+from dataclasses import replace
 
 from duet.core.ask import Ask
 from duet.core.beat import Beat
@@ -16,7 +18,9 @@ def shown(session: Session, node: Node) -> list[Beat]:
     beats = reading.beats_of(story, node)
     if not session.brisk:
         return beats
-    rest, at = [beat for beat in beats if beat.brief is None], story.depth(node.step.id) or 0
+    # What puts a new piece on the table is explained. Other lines speak for themselves.
+    rest = [b if b.cards else replace(b, rules=()) for b in beats if b.brief is None]
+    at = story.depth(node.step.id) or 0
     if not (at and _pauses(session, node)):
         return rest
     first = at
@@ -58,7 +62,7 @@ def _in_one_line(beats: list[Beat]) -> Beat:
     return Beat(
         MOVE,
         text=text,
-        rules=tuple(rule for beat in beats for rule in beat.rules),
+        rules=next((beat.rules[:1] for beat in beats if beat.faces or beat.cards), ()),
         faces=tuple(face for beat in beats for face in beat.faces),
         sides=max(beat.sides for beat in beats),
         succeeded=next((b.succeeded for b in beats if b.succeeded is not None), None),

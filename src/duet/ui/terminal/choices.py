@@ -74,8 +74,7 @@ def _list(output: Output, picks: Sequence[Pick], pick: Pick, story: Story | None
         )
         return
     for cell, note in zip(cells, notes, strict=True):
-        output.flow("  ", [cell])
-        output.say(note, "dim", "    ")
+        output.flow("  ", [cell, output.paint(note, "dim")] if note else [cell])
 
 
 def _in_brief(picks: Sequence[Pick], pick: Pick) -> str:

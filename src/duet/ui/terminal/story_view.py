@@ -187,7 +187,7 @@ class StoryView:
         if not self._call_explained:
             self._call_explained = True
             call = " /call changes the GM's call." if self.session.story.game.gm_seat else ""
-            self.teach([Lesson("", f"/why gives the sums.{call}")])
+            self.teach([Lesson("", f"/why explains any result.{call}")])
 
     def _dice(self, beat: Beat) -> str:
         drawn = beat.sides == len(_PIPS) and self.output.smart

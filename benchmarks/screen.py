@@ -87,7 +87,8 @@ def main():
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(DUET_HOME=home, COLUMNS="80", TERM="xterm", NO_COLOR="1")
         if options.show:
-            return print(play("dragon", 1, 0.5)[1])
+            print(play("dragon", 1, 0.5)[1])
+            return
         for player, talks in (("Talks half the time", 0.5), ("Only acts", 0)):
             games = range(1, options.games + 1)
             shares = [play(q, n, talks)[0] for q in scenarios.bundled("one-page") for n in games]

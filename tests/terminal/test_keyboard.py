@@ -27,11 +27,13 @@ def exit_code(child):
 
 def test_a_whole_game_with_editing_pasting_and_the_last_word(terminal, server, saved):
     child = terminal("play", "--seed", 3, "--turns", 1, *server.flags)
-    answer(child, "Deal 1, 2 and 3", "2 3 1")
-    answer(child, "which Dream?", "j4")
+    child.expect_exact("It is too hot for birds.")
+    answer(child, "pick a Dream", "j4")
     answer(child, "do or say?", "\x1b[200~One.\r\rTwo.\x1b[201~\x1b\rThree.")
     answer(child, "Say more", "/undo")
     answer(child, "back in the prompt")
+    answer(child, "Say more", "/numbers")
+    answer(child, "Deal 1, 2 and 3", "2 3 1")
     child.expect_exact("Say more")
     child.expect_exact(READY)
     child.send("/boa")
@@ -40,6 +42,7 @@ def test_a_whole_game_with_editing_pasting_and_the_last_word(terminal, server, s
     answer(child, "Jason holds", "/edit")
     answer(child, "Change the words", " She grins.")
     answer(child, "Edited.")
+    answer(child, "One more?")
     answer(child, "What becomes of", "He stays.")
     answer(child, "You can still", "/veil")
     child.expect(r"\x1b\[\d+A\x1b\[J.*withdrawn")
@@ -48,7 +51,7 @@ def test_a_whole_game_with_editing_pasting_and_the_last_word(terminal, server, s
     texts = saved("prose", "text")
     assert texts[0] == "One.\n\nTwo.\nThree."
     assert re.fullmatch(r"Passage 2 begins.* She grins\.", texts[1])
-    assert (saved("numbers", "will")[0], saved("end", "reason")) == (2, ["agreed"])
+    assert (saved("numbers", "will")[-1], saved("end", "reason")) == (2, ["agreed"])
     assert "\x1b[1;35m" in child.logfile_read.getvalue()
 
 
@@ -71,8 +74,7 @@ def test_words_from_an_editor_stay_on_the_screen_if_they_are_refused(terminal, s
     script = "import sys; open(sys.argv[1], 'w').write('Too long. ' * 10_001 + 'Last words.')"
     editor = shlex.join([sys.executable, "-c", script])
     child = terminal("play", "--seed", 3, *server.flags, EDITOR=editor)
-    answer(child, "Deal 1, 2 and 3")
-    answer(child, "which Dream?")
+    answer(child, "pick a Dream")
     answer(child, "do or say?", "He waits.")
     answer(child, "Say more", "/edit")
     child.expect_exact("These words were not saved")
@@ -84,8 +86,7 @@ def test_words_from_an_editor_stay_on_the_screen_if_they_are_refused(terminal, s
 def test_failures_and_ctrl_c(terminal, server, saved):
     server.faults = ["401", "stall", "401", None, "stall"]
     child = terminal("play", "--seed", 3, *server.flags)
-    answer(child, "Deal 1, 2 and 3")
-    answer(child, "which Dream?")
+    answer(child, "pick a Dream")
     child.expect_exact("do or say?")
     child.expect_exact(READY)
     child.send("A long draft\x03")
@@ -114,8 +115,7 @@ def test_words_outlast_a_disk_that_fails_and_a_request_to_stop(terminal, saved, 
     full = tmp_path / "full"
     (tmp_path / "sitecustomize.py").write_text(_DISK.format(flag=str(full)), "utf-8")
     child = terminal("play", "--model", "none", PYTHONPATH=str(tmp_path))
-    for question in ("Deal", "Deal", "which Dream?"):
-        answer(child, question)
+    answer(child, "pick a Dream")
     child.expect_exact("do or say?")
     full.touch()
     answer(child, "", "My precious words.")

@@ -28,7 +28,6 @@ def tab(link):
     """A new story, played as far as the first passage that the player is to write."""
     with Tab(link, begin(link)) as opened:
         opened.question()
-        opened.answer()
         assert 'data-kind="scene"' in opened.answer()
         yield opened
 

@@ -11,13 +11,29 @@ from duet.home import settings
 from duet.story import library, verify
 
 
+def test_the_scene_comes_first_and_words_alone_begin_a_turn(page, link, fake):
+    name = visit(page, link)
+    assert asked(page) == "turn"
+    expect(page.locator("#steps")).to_contain_text("It is too hot for birds.")
+    assert write(page, "go away") == "more" and passages(name)[0] == "go away"
+    expect(page.locator("#unsent")).to_be_empty()
+    assert press(page, "Undo") == "turn"
+    expect(page.locator("#ask textarea")).to_have_value("go away")
+    page.locator("#pieces [data-item=soul]").click()
+    press(page, "Add to the story")
+    expect(page.locator("#asked")).to_contain_text("Hide your soul")
+    assert press(page, "Change the Dream") == "dream"
+    then(page, page.locator("#pieces [data-item=heart]").click)
+    expect(page.locator("#asked")).to_contain_text("Reveal your heart")
+
+
 def test_a_still_moment_with_a_reload_a_stale_tab_and_an_undo(context, page, link, fake):
     page.goto(link)
     page.get_by_text("More choices").click()
     page.get_by_label("End after").fill("2")
     page.get_by_label("Seed").fill("4")
     page.get_by_role("button", name="Begin").dblclick()
-    assert press(page, "Will 1, Hope 3, Fear 2") == "turn"
+    assert asked(page) == "turn"
     page.get_by_role("button", name="Hide your soul").click()
     expect(page.get_by_label("Which Dream", exact=False).last).to_have_value("soul")
     assert then(page, page.get_by_role("button", name="Go on").dblclick) == "scene"

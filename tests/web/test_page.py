@@ -140,7 +140,7 @@ def test_words_outlast_escape_failures_and_an_old_tab(page, link, fake):
         speechSynthesis.cancel = () => speaking.splice(0);"""
     )
     name = visit(page, link, premise="Two strangers share a bench.")
-    assert (asked(page), enter(page), enter(page)) == ("numbers", "turn", "scene")
+    assert (asked(page), enter(page)) == ("turn", "scene")
     expect(page.locator("#whose")).to_have_text("Your turn, and your odds")
     menu(page, "Read aloud")
     write(page, "A wasp lands.")

@@ -275,7 +275,7 @@ def test_a_download_is_agreed_to_and_shows_its_progress(link, fake):
         tab.act("agree")
         assert tab.wait_for("status") == {"message": "Downloading", "share": 0.25}
         seen.set()
-        assert 'data-kind="numbers"' in tab.question()
+        assert 'data-kind="turn"' in tab.question()
 
 
 def test_the_draft_is_read_ahead(tab, monkeypatch):

@@ -11,7 +11,7 @@ from duet.core.errors import IllegalAnswer
 from duet.core.people import OWN, Pronoun
 from duet.core.scenario import Character
 from duet.core.text import gist, listed
-from duet.games.one_page import gear, scenes
+from duet.games.one_page import gear, material, scenes
 from duet.games.one_page.pieces import ATTRIBUTES, Hero, dice_for
 from duet.games.one_page.state import State, Step
 
@@ -46,7 +46,12 @@ def roll_attributes(state: State, answer: Answer) -> Step:
     dice = ", ".join(f"{a.title()} {dice_for(f)}" for a, f in zip(ATTRIBUTES, faces, strict=True))
     text = f"Player {seat[1:]} rolls {listed(map(str, faces))}, which give the dice: {dice}."
     beat = Beat(
-        "attributes", {"seat": seat, "dice": list(faces)}, text, ("attributes",), faces=faces
+        "attributes",
+        {"seat": seat, "dice": list(faces)},
+        text,
+        ("attributes",),
+        faces=faces,
+        brief="",
     )
     if state.chosen:
         state, joined = _take(replace(state, rolled=faces, chosen=""), state.chosen)
@@ -63,7 +68,14 @@ def ask_hero(state: State) -> Ask:
     own = Choice(OWN, "Make your own", aliases=("new",))
     pick = Pick("hero", "The hero", (*choices, own), ready[0].id, numbered=True, courteous=True)
     seat, key = _seat(state), f"hero/{len(state.heroes)}"
-    return Ask(seat, "hero", key, "Who are you?", (pick,), stops="never" if given else "always")
+    ask = Ask(seat, "hero", key, "Who are you?", (pick,), stops="never" if given else "always")
+    return ask if state.heroes else replace(ask, preface=_opening(state))
+
+
+def _opening(state: State) -> str:
+    """It suits any hero, so it can be read before one is chosen."""
+    told = material.for_moment(replace(state, phase="scene"), None).paragraphs
+    return told[0][0][0].text if told else ""
 
 
 def _is_given(state: State, ready: list[Character]) -> bool:

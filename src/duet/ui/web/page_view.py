@@ -94,7 +94,8 @@ class PageView:
         if head not in self._ask_lessons:
             self._ask_lessons[head] = self.session.untaught([ask.rule])
         question = lay_out(ask, story.game.board(story.head.state))
-        html = views.part("question", "question", self.session, question, self._ask_lessons[head])
+        lessons, preface = self._ask_lessons[head], moves.preface(self.session, ask)
+        html = views.part("question", "question", self.session, question, lessons, preface)
         self._offer(html, ticket, question)
 
     def offer(self, macro: str, ticket: str, *arguments: Any) -> None:

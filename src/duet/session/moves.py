@@ -62,12 +62,8 @@ def _in_one_line(beats: list[Beat]) -> Beat:
     return Beat(
         MOVE,
         text=text,
-        rules=tuple(rule for beat in beats if _is_rolled(beat) for rule in beat.rules)[:1],
+        rules=tuple(rule for beat in beats for rule in beat.rules)[:1],
         faces=tuple(face for beat in beats for face in beat.faces),
         sides=max(beat.sides for beat in beats),
         succeeded=next((b.succeeded for b in beats if b.succeeded is not None), None),
     )
-
-
-def _is_rolled(beat: Beat) -> bool:
-    return bool(beat.faces) or beat.succeeded is not None

@@ -36,7 +36,7 @@ class Questions:
         self._output, self._keyboard = terminal.output, terminal.keyboard
         self._commands, self._run_command = commands, run_command
         self._board: Board | None = None
-        self._last_put = ""
+        self._last_put, self._put_at = "", -1
         self._offered: dict[str, set[str]] = {}
 
     def forget_board(self) -> None:
@@ -45,15 +45,16 @@ class Questions:
     def put(self, ask: Ask) -> Filled:
         self._view.settle()
         self._view.preface(ask)
-        again = self._last_put == self._question(ask) and self._session.brisk
-        self._last_put = self._question(ask)
+        # A question is not printed twice running, unless its answer was not taken.
+        again = self._last_put == self._question(ask) and self._put_at != self._session.head
+        self._last_put, self._put_at = self._question(ask), self._session.head
         on_board = self._draw_board(ask) if ask.shows_board else set()
         self._output.gap()
         self._view.asking(ask)
         picks = [field for field in ask.shown_fields if isinstance(field, Pick)]
         try:
             if ask.passage:
-                return self._passage(ask, again and self._output.smart)
+                return self._passage(ask, again and self._session.brisk and self._output.smart)
             if ask.kind == WAY_ON:
                 return self._pick_or_own(ask)
             if len(picks) == len(ask.shown_fields):

@@ -16,7 +16,8 @@ from duet.core.errors import IllegalAnswer
 from duet.games.registry import GAMES
 from duet.story import branches, reading
 from duet.story.records import Aside, Fact, Summary, Telling, Veil
-from duet.story.story import Change, Story
+from duet.story.story import Story
+from duet.story.undoing import Change
 from duet.story.verify import verify
 
 ANY = st.integers(0, 10**6)
@@ -30,7 +31,7 @@ def everything(story):
         list(reading.beats(story)),
         story.facts(),
         story.summary(),
-        story.undone,
+        story.undoing.undone,
         branches.others(story),
     )
 
@@ -91,10 +92,10 @@ class Playing(RuleBasedStateMachine):
             branches.redo(self.story)
             assert [node.step for node in self.story.branch] == [node.step for node in before]
 
-    @precondition(lambda self: self.story.undone)
+    @precondition(lambda self: self.story.undoing.undone)
     @rule()
     def redo(self):
-        if isinstance(change := self.story.undone[-1], Change):
+        if isinstance(change := self.story.undoing.undone[-1], Change):
             self.told[change.after.step] = change.after.text
         branches.redo(self.story)
 

@@ -133,10 +133,10 @@ class Table(RuleBasedStateMachine):
 
     @rule()
     def undo(self):
-        last = self.story.changes[-1:]
+        last = self.story.undoing.changes[-1:]
         answers = (n for n in reversed(self.story.branch) if n.step.by == "human")
         told = next((self.story.notes.telling(node.step) for node in answers), None)
-        if self.do("undo") and last == self.story.changes[-1:]:
+        if self.do("undo") and last == self.story.undoing.changes[-1:]:
             assert self.turn["draft"] == ("" if told.model else told.text)
 
     @precondition(lambda self: branches.others(self.story))

@@ -14,7 +14,7 @@ from duet.llm.types import Model, Request
 from duet.partner import judge, memory, noting, requests, safety, sharing
 from duet.partner.conversation import Conversation
 from duet.partner.forms import Form
-from duet.partner.perform import Partner, request_that_fits
+from duet.partner.perform import Partner
 from duet.partner.plan import UNKNOWN, Choose, Fill, Plan, Read, Wait, Write, plan
 from duet.partner.requests import JUDGING_SLOT, STORY_SLOT, Place
 from duet.partner.sharing import Shares
@@ -146,7 +146,7 @@ def _foresee(partner: Partner, ask: Ask, planned: Plan, imagined: list[Node]) ->
         forms.append(form)
         return request
 
-    request = request_that_fits(conversation, len(partner.story.branch) - 1, request_at)
+    request = memory.request_that_fits(conversation, len(partner.story.branch) - 1, request_at)
     if request is None:
         return None
     known = _known_part(request)

@@ -1,5 +1,6 @@
 """When older play is folded into a summary, and how much of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from duet.llm.types import ModelError, Request
@@ -42,6 +43,19 @@ def place_at(conversation: Conversation, depth: int) -> Place | None:
     return Place(histories[-1], depth)
 
 
+def request_that_fits(
+    conversation: Conversation, depth: int, build: Callable[[Place], Request]
+) -> Request | None:
+    """None if older play must be folded first."""
+    if conversation.small:
+        apart = build(Place(conversation.recent_history(depth), depth))
+        if apart.slot != requests.STORY_SLOT and fits(conversation, apart):
+            return apart
+        conversation.history_is_sent = True
+    request = build(at) if (at := place_at(conversation, depth)) else None
+    return request if request and fits(conversation, request) else None
+
+
 def is_nearly_full(conversation: Conversation, depth: int) -> bool:
     histories = conversation.histories(depth)
     # A large scenario leaves less to fold, and folding too often would defeat the cache.
@@ -67,7 +81,3 @@ def next_fold(conversation: Conversation, depth: int) -> Fold | None:
         if fits(conversation, request):
             return Fold(request, story.branch[through].step.id)
     return None
-
-
-def recent_place(conversation: Conversation, depth: int) -> Place:
-    return Place(conversation.recent_history(depth), depth)

@@ -68,19 +68,6 @@ class Nobody(Unwatched):
         pass
 
 
-def request_that_fits(
-    conversation: Conversation, depth: int, build: Callable[[Place], Request]
-) -> Request | None:
-    """None if older play must be folded first."""
-    if conversation.small:
-        apart = build(memory.recent_place(conversation, depth))
-        if apart.slot != requests.STORY_SLOT and memory.fits(conversation, apart):
-            return apart
-        conversation.history_is_sent = True
-    request = build(at) if (at := memory.place_at(conversation, depth)) else None
-    return request if request and memory.fits(conversation, request) else None
-
-
 class Partner:
     def __init__(
         self,
@@ -324,7 +311,7 @@ class Partner:
         overflows = 0
         while True:
             try:
-                if request := request_that_fits(conversation, depth, build):
+                if request := memory.request_that_fits(conversation, depth, build):
                     return self._complete(conversation.model, request, doing)
                 self._fold(conversation, depth)
             except ContextOverflow:

@@ -23,7 +23,8 @@ from duet.session.session import Session
 from duet.session.withdrawing import withdrawing
 from duet.story import branches, free_rolls, library, reading, summaries
 from duet.story.records import Aside, Fact, FreeRoll, Length, Limit, Telling, Title, Veil
-from duet.story.story import Change, Node
+from duet.story.story import Node
+from duet.story.undoing import Change
 
 LINE_LIMIT = 300
 ASIDE_LIMIT = 2000

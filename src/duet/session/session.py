@@ -102,7 +102,7 @@ class Session:
             if not self.story.finished:
                 self._note_models()
             # An undo stops at the person's question, even one that they took over from the partner.
-            if self.story.redo_to and self.people and isinstance(self.story.head.need, Ask):
+            if self.story.undoing.redo_to and self.people and isinstance(self.story.head.need, Ask):
                 return self.story.head.need
             try:
                 need = loop.advance(

@@ -7,7 +7,8 @@ from duet.core.ask import Ask
 from duet.core.errors import IllegalAnswer
 from duet.core.text import gist
 from duet.story.records import Head, Step
-from duet.story.story import Change, Story
+from duet.story.story import Story
+from duet.story.undoing import Change
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ def undo(story: Story) -> Step | Change:
     """Take back what a person did last: an answer, or an edit or a retelling made since."""
     answers = (node.step for node in reversed(story.branch) if node.step.by in ("human", "typed"))
     last = next(answers, None)
-    for change in reversed(story.changes):
+    for change in reversed(story.undoing.changes):
         on_this_branch = story.depth(change.head) is not None
         if on_this_branch and (last is None or change.head >= last.id):
             story.note(change.before.model_copy(update={"why": "undo"}))
@@ -46,9 +47,9 @@ def asked_at(story: Story, step: Step) -> int:
 
 
 def redo(story: Story) -> None:
-    if not story.undone:
+    if not story.undoing.undone:
         raise IllegalAnswer("There is nothing to redo. Branches holds any roads not taken.")
-    if isinstance(undone := story.undone[-1], Change):
+    if isinstance(undone := story.undoing.undone[-1], Change):
         story.note(undone.after.model_copy(update={"why": "redo"}))
     else:
         story.move_head(Head(to=undone, why="redo"))

@@ -45,7 +45,7 @@ def find(name: str | None) -> Path:
         for path in _logs(paths.stories()):
             return path
         raise DuetError("There are no stories yet.", how="Start one with: duet play")
-    for typed in (paths.stories() / f"{name}{SUFFIX}", Path(os.path.expanduser(name))):  # noqa: PTH111
+    for typed in (paths.stories() / f"{name}{SUFFIX}", paths.typed(name)):
         # A transcript's path stands for the log beside it.
         with contextlib.suppress(OSError, ValueError):
             log = typed.with_name(re.sub(r"(\.\d+)?\.md$", SUFFIX, typed.name))

@@ -35,6 +35,7 @@ from duet.story.records import (
     Veil,
     misfit,
 )
+from duet.story.undoing import Undoing
 
 BEFORE_PLAY = Step(id=ROOT, parent=ROOT, by="bot", answer=None)
 
@@ -55,16 +56,6 @@ class Node:
     @property
     def has_passage(self) -> bool:
         return bool(self.beats) and self.beats[0].type == PROSE
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """An edit or a retelling, as undo needs it."""
-
-    before: Telling
-    after: Telling
-    head: int
-    """Where the story stood when it was made."""
 
 
 @contextmanager
@@ -96,9 +87,7 @@ class Story:
         self.branch: list[Node] = [self._first_node()]
         self.passages: list[Node] = []
         """The branch's passages, by the numbers that games keep."""
-        self.changes: list[Change] = []
-        self.undone: list[int | Change] = []
-        """The heads and the changes that redo goes back to, the next one last."""
+        self.undoing = Undoing()
         self.revision = 0
         """Goes up whenever what was already told changes, rather than grows."""
         self._writer, self._head = writer, ROOT
@@ -155,10 +144,6 @@ class Story:
     @property
     def name(self) -> str:
         return self.path.stem
-
-    @property
-    def redo_to(self) -> list[int]:
-        return [head for head in self.undone if isinstance(head, int)]
 
     @property
     def scenario(self) -> Scenario:
@@ -263,10 +248,9 @@ class Story:
         if isinstance(record, Step):
             self.steps[record.id] = record
             self._head = record.id
-            self.undone.clear()
+            self.undoing.undone.clear()
         elif isinstance(record, Head):
-            undone = [*self.undone, self._head]
-            self.undone = {"undo": undone, "redo": self.undone[:-1], "branch": []}[record.why]
+            self.undoing.moved(record, self._head)
             if record.carries:
                 self.notes.carry(*self._parting(self._head, record.to), self.steps)
             self._head = record.to
@@ -279,7 +263,8 @@ class Story:
             self.notes.veil_read_out(record, words, self.steps)
         else:
             if isinstance(record, Telling | Veil):
-                self._track(record)
+                before = self.notes.telling(self.steps[record.step])
+                self.undoing.changed(record, before, self._head)
             self.notes.add(record, self.steps)
 
     def _parting(self, old: int, new: int) -> tuple[set[int], int]:
@@ -292,23 +277,6 @@ class Story:
             else:
                 new = self.steps[new].parent
         return left, old
-
-    def _track(self, record: Telling | Veil) -> None:
-        """Keep `changes` and `undone`. Neither ever leads back to veiled words."""
-        own = [change for change in self.changes if change.after.step == record.step]
-        if isinstance(record, Telling) and record.why == "undo" and own:
-            self.changes = [change for change in self.changes if change is not own[-1]]
-            self.undone.append(own[-1])
-        elif isinstance(record, Telling) and record.why == "redo" and self.undone:
-            if isinstance(change := self.undone.pop(), Change):
-                self.changes.append(change)
-        else:
-            self.undone = [*self.redo_to]
-            before = self.notes.telling(self.steps[record.step])
-            if isinstance(record, Veil):
-                self.changes = [change for change in self.changes if change not in own]
-            elif before.whole or record.edited:  # The retelling after a veil is the veil's.
-                self.changes.append(Change(before, record, self._head))
 
     def _first_node(self) -> Node:
         try:

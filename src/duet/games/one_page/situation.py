@@ -1,7 +1,8 @@
-"""What the prompts are told of a quest. docs/prompts.md describes each variable."""
+"""What the prompts are told of a quest."""
 
 from dataclasses import dataclass
 
+from duet.core import quotations
 from duet.core.ask import Situation
 from duet.core.material import Material
 from duet.core.text import mentions
@@ -58,7 +59,7 @@ class QuestSituation(Situation):
             return ""
         if self.action and (named := [name for name in talkers if mentions(heard, name)]):
             return named[0]
-        spoken = '"' in heard or "“" in heard or " you" in f" {heard.lower()}"
+        spoken = quotations.speeches(heard) or " you" in f" {heard.lower()}"
         return talkers[0] if talkers and (spoken or intent != "question") else ""
 
     def material(self) -> Material:

@@ -51,15 +51,10 @@ def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
 
     async def endpoint(request: Request) -> Response:
         query = request.query_params
-        known = {
-            "request": request,
-            "query": query,
-            "identity": query.get("id", ""),
-            **request.path_params,
-        }
+        known = {"query": query, "identity": query.get("id", ""), **request.path_params}
         try:
             if "sent" in takes:
-                known["sent"] = await body(request, takes["sent"].annotation)
+                known["sent"] = await _body(request, takes["sent"].annotation)
             return await run(**{k: known[k] for k in known if k in takes}) or JSONResponse({})
         except Unconfirmed as error:
             return JSONResponse({"confirm": error.notices, "text": printable(str(error))})
@@ -70,7 +65,7 @@ def _endpoint(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
     return endpoint
 
 
-async def body(request: Request, shape: type[T]) -> T:
+async def _body(request: Request, shape: type[T]) -> T:
     try:
         return TypeAdapter(shape).validate_json(await request.body())
     except ClientDisconnect:
@@ -79,11 +74,6 @@ async def body(request: Request, shape: type[T]) -> T:
         fault = error.errors()[0]
         where = " ".join(map(str, fault["loc"])) or "the request"
         raise UsageError(f"Duet could not use {where}. {fault['msg']}.") from None
-
-
-def identity(request: Request) -> str:
-    """A page names its story by this too, since a name can pass to another story."""
-    return request.query_params.get("id", "")
 
 
 def named(worker: StoryWorker) -> Response:

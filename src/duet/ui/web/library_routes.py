@@ -1,9 +1,8 @@
 """The library's page, and what it asks for."""
 
-import asyncio
 from dataclasses import replace
 
-from starlette.requests import Request
+from starlette.datastructures import QueryParams
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from duet import export
@@ -16,7 +15,7 @@ from duet.scenarios.syntax import MAX_BYTES
 from duet.session import binding, keeping, shelf
 from duet.story import library, series
 from duet.ui.web import search, views
-from duet.ui.web.endpoints import Routes, Words, attachment, body, identity, named
+from duet.ui.web.endpoints import Routes, Words, attachment, named
 from duet.ui.web.new_story import NewStory
 from duet.ui.web.open_story import OpenStory, log_of, log_of_key
 
@@ -25,85 +24,64 @@ def library_routes(open_story: OpenStory, root: str) -> Routes:
     route = Routes()
 
     @route("GET", "/")
-    async def library_page(request: Request) -> Response:
-        return HTMLResponse(await asyncio.to_thread(_library, open_story, root))
+    def library_page() -> Response:
+        return HTMLResponse(_library(open_story, root))
 
     @route("POST", "/new")
-    async def new(request: Request) -> Response:
-        form = await body(request, NewStory)
-        plan = await asyncio.to_thread(form.plan)
-        if not (form.model.strip() or plan.follows) and await asyncio.to_thread(
-            open_story.needs_a_partner
-        ):
+    def new(sent: NewStory) -> Response:
+        plan = sent.plan()
+        if not (sent.model.strip() or plan.follows) and open_story.needs_a_partner():
             return JSONResponse({"choose": True})
-        given = plan, form.model, form.agreed, await asyncio.to_thread(form.doubts)
-        return named(await asyncio.to_thread(open_story.begin, *given))
+        return named(open_story.begin(plan, sent.model, sent.agreed, sent.doubts()))
 
     @route("POST", "/partner")
-    async def partner(request: Request) -> Response:
-        spec = (await body(request, Words)).text
-        return JSONResponse({"text": await asyncio.to_thread(open_story.partner, spec)})
+    def partner(sent: Words) -> Response:
+        return JSONResponse({"text": open_story.partner(sent.text)})
 
     @route("POST", "/search")
-    async def find(request: Request) -> Response:
-        typed = (await body(request, Words)).text
-
-        def found() -> list[str]:
-            entries = (*library.entries(), *library.removed())
-            return [views.key_of(entry) for entry in entries if search.fits(entry, typed)]
-
-        return JSONResponse(await asyncio.to_thread(found))
+    def find(sent: Words) -> Response:
+        entries = (*library.entries(), *library.removed())
+        return JSONResponse([views.key_of(e) for e in entries if search.fits(e, sent.text)])
 
     @route("POST", "/characters/keep")
-    async def keep_character(request: Request) -> None:
-        await asyncio.to_thread(own.keep, await body(request, own.Sheet))
+    def keep_character(sent: own.Sheet) -> None:
+        own.keep(sent)
 
     @route("POST", "/characters/remove")
-    async def remove_character(request: Request) -> None:
-        await asyncio.to_thread(own.remove, (await body(request, own.Sheet)).name)
+    def remove_character(sent: own.Sheet) -> None:
+        own.remove(sent.name)
 
     @route("POST", "/characters/restore")
-    async def restore_character(request: Request) -> None:
-        await asyncio.to_thread(own.restore, (await body(request, Words)).text)
+    def restore_character(sent: Words) -> None:
+        own.restore(sent.text)
 
-    @route("POST", "/leave")
-    async def leave(request: Request) -> None:
-        await asyncio.to_thread(open_story.leave)
+    route("POST", "/leave")(open_story.leave)
 
     @route("POST", "/restore")
-    async def restore(request: Request) -> None:
-        await asyncio.to_thread(library.restore, (await body(request, Words)).text)
+    def restore(sent: Words) -> None:
+        library.restore(sent.text)
 
     @route("GET", "/book")
-    async def book(request: Request) -> Response:
-        query = request.query_params
+    def book(query: QueryParams) -> Response:
         keys, title = query.getlist("story"), query.get("title", "")
         style, format = query.get("style", "story"), query.get("format", "html")
-
-        def bind() -> Response:
-            export.check(style, format, len(keys), bound=True)
-            bound = binding.bound(list(map(log_of_key, keys)), style, title, query.get("author"))
-            name = f"{library.name_for(bound.title)}.{format}"
-            return attachment(export.set_in(format, bound), name)
-
-        return await asyncio.to_thread(bind)
+        export.check(style, format, len(keys), bound=True)
+        bound = binding.bound(list(map(log_of_key, keys)), style, title, query.get("author"))
+        return attachment(export.set_in(format, bound), f"{library.name_for(bound.title)}.{format}")
 
     @route("POST", "/story/{name}/rename")
-    async def rename(request: Request, name: str) -> None:
-        title = (await body(request, Words)).text
-        path = await asyncio.to_thread(open_story.release, name, identity(request))
-        await asyncio.to_thread(keeping.rename, path, title)
+    def rename(name: str, identity: str, sent: Words) -> None:
+        keeping.rename(open_story.release(name, identity), sent.text)
 
     @route("POST", "/story/{name}/recover")
-    async def recover(request: Request, name: str) -> Response:
-        copy = await asyncio.to_thread(lambda: keeping.recovered(log_of(name)))
+    def recover(name: str) -> Response:
+        copy = keeping.recovered(log_of(name))
         notice = views.part("shelves", "recovered", copy, keeping.MAY_UNVEIL)
         return JSONResponse({"notice": notice})
 
     @route("POST", "/story/{name}/remove")
-    async def remove(request: Request, name: str) -> None:
-        path = await asyncio.to_thread(open_story.release, name, identity(request))
-        await asyncio.to_thread(keeping.remove, path)
+    def remove(name: str, identity: str) -> None:
+        keeping.remove(open_story.release(name, identity))
 
     return route
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from duet.core.errors import DuetError, UsageError
 from duet.core.text import listed, one_line, shorten
@@ -18,34 +18,6 @@ from duet.home.textfile import read_text
 LEAST_CONTEXT = 1024
 LENGTHS = ("short", "medium", "long", "match")
 _LARGEST_FILE = 200_000
-
-
-@dataclass(frozen=True, slots=True)
-class Settings:
-    model: str | None = None
-    base_url: str | None = None
-    context: int | None = None
-    budget: float | None = None
-    price_in: float | None = None
-    price_out: float | None = None
-    language: str | None = None
-    author: str | None = None
-    keep_out: tuple[str, ...] = ()
-    prepared_replies: bool = True
-    ask_everything: bool = False
-    length: str = "match"
-    temperature: float | None = None
-    top_p: float | None = None
-    top_k: int | None = None
-    min_p: float | None = None
-    repeat_penalty: float | None = None
-    frequency_penalty: float | None = None
-    presence_penalty: float | None = None
-
-    @property
-    def samplers(self) -> dict[str, float]:
-        """Those that are set."""
-        return {name: value for name in _SAMPLERS if (value := getattr(self, name)) is not None}
 
 
 def _words(value: object) -> str:
@@ -68,7 +40,7 @@ def _switch(value: object) -> bool:
     return word in ("true", "on", "yes")
 
 
-def length(value: object) -> str:
+def _length(value: object) -> str:
     if (word := str(value).strip().lower()) not in LENGTHS:
         raise ValueError(listed(LENGTHS, "or"))
     return word
@@ -107,30 +79,38 @@ def _between(least: float, most: float, example: float) -> Callable[[object], fl
     return read
 
 
-_SAMPLERS = {
-    "temperature": _between(0, 2, 0.8),
-    "top_p": _between(0, 1, 0.95),
-    "top_k": _between(0, 1000, 40),
-    "min_p": _between(0, 1, 0.05),
-    "repeat_penalty": _between(0.5, 2, 1.1),
-    "frequency_penalty": _between(-2, 2, 0.3),
-    "presence_penalty": _between(-2, 2, 0.3),
-}
-READERS: dict[str, Callable[[object], Any]] = {
-    "model": _words,
-    "base_url": _words,
-    "context": tokens,
-    "budget": dollars,
-    "price_in": dollars,
-    "price_out": dollars,
-    "language": _words,
-    "author": _words,
-    "keep_out": _phrases,
-    "prepared_replies": _switch,
-    "ask_everything": _switch,
-    "length": length,
-    **_SAMPLERS,
-}
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Each has the function that reads it. The samplers come last, from `temperature` on."""
+
+    model: Annotated[str | None, _words] = None
+    base_url: Annotated[str | None, _words] = None
+    context: Annotated[int | None, tokens] = None
+    budget: Annotated[float | None, dollars] = None
+    price_in: Annotated[float | None, dollars] = None
+    price_out: Annotated[float | None, dollars] = None
+    language: Annotated[str | None, _words] = None
+    author: Annotated[str | None, _words] = None
+    keep_out: Annotated[tuple[str, ...], _phrases] = ()
+    prepared_replies: Annotated[bool, _switch] = True
+    ask_everything: Annotated[bool, _switch] = False
+    length: Annotated[str, _length] = "match"
+    temperature: Annotated[float | None, _between(0, 2, 0.8)] = None
+    top_p: Annotated[float | None, _between(0, 1, 0.95)] = None
+    top_k: Annotated[int | None, _between(0, 1000, 40)] = None
+    min_p: Annotated[float | None, _between(0, 1, 0.05)] = None
+    repeat_penalty: Annotated[float | None, _between(0.5, 2, 1.1)] = None
+    frequency_penalty: Annotated[float | None, _between(-2, 2, 0.3)] = None
+    presence_penalty: Annotated[float | None, _between(-2, 2, 0.3)] = None
+
+    @property
+    def samplers(self) -> dict[str, float]:
+        """Those that are set."""
+        return {name: value for name in _SAMPLERS if (value := getattr(self, name)) is not None}
+
+
+READERS = {name: kind.__metadata__[0] for name, kind in Settings.__annotations__.items()}
+_SAMPLERS = list(READERS)[list(READERS).index("temperature") :]
 
 
 def path() -> Path:

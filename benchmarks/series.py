@@ -65,7 +65,7 @@ def play(plan, number, moves, halfway):
             made += 1
             if halfway and made == moves // 2:
                 shutil.copy(story.path, halfway)
-            if made == moves:
+            if made == moves and ask.kind != "epilogue":
                 session.end()
                 continue
         words = sentences(lines, 2).removesuffix(".") + lines.choice(".?")

@@ -22,7 +22,7 @@ def grown(states: Sequence[State]) -> Iterator[tuple[Character, str]]:
     last = states[-1]
     result = last.results[-1] if len(last.results) == len(last.route) else ""
     paid = f", and paid for good: {listed(last.prices)}" if last.prices else ""
-    change = f"{_OUTCOMES.get(result, 'walked away from')} “{last.quest.title}”{paid}."
+    change = f"{_OUTCOMES.get(result, 'lived through')} “{last.quest.title}”{paid}."
     for hero in last.heroes:
         skills = (shorten(skill, 60) for skill in _skills(hero, states))
         skill = next((each for each in skills if each not in hero.character.gear), "")

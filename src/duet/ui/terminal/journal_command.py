@@ -9,6 +9,7 @@ from duet.story.journal import journal_of
 from duet.ui.terminal.lists import place
 from duet.ui.terminal.terminal import Terminal
 
+_RECAPPED = 4
 _HOW = "/journal N TEXT corrects an entry, and /journal remove N strikes it out."
 
 
@@ -40,7 +41,8 @@ def _show(terminal: Terminal) -> None:
     if evenings := past.earlier(terminal.session.story):
         output.say("Earlier evenings (/journal evening N has more)", "bold")
         for number, each in enumerate(evenings, 1):
-            line = f"“{each.title}”. {gist(each.recap or each.epilogue, 130)}"
+            recent = number > len(evenings) - _RECAPPED
+            line = f"“{each.title}”. {gist(each.recap or each.epilogue, 130) * recent}"
             output.say(line, first=f"  Evening {number}: ", rest="    ")
     if kept.present:
         output.say(f"Here now: {kept.present}", rest="  ")

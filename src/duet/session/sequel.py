@@ -69,7 +69,7 @@ def _returning(story: Story, who: Character, child: bool, as_guest: bool) -> Cha
     plain = Character(**{name: getattr(who, name) for name in Character.model_fields})
     return plain.but(
         about=cover(who.about),
-        wants=who.wants if story.game.gm_seat else "",
+        wants=who.wants if who.guest == "card" else "",  # Any other's was for that story.
         topics=(),
         past=f"{who.name} lived through “{story.title}”.",
         child=child,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from duet.core.beat import PROSE, SCENARIO, TEXT, Beat, Byline, Json
+from duet.core.sequel import PREVIOUSLY
 from duet.core.text import gist
 from duet.story import free_rolls
 from duet.story.records import Telling
@@ -60,7 +61,9 @@ def beats_of(story: Story, node: Node) -> list[Beat]:
         if beat.byline:
             byline = replace(beat.byline, step=node.step.id)
             beat = replace(beat, text=_read(story, beat), byline=byline)
-        if beat.byline and not beat.text:
+        if beat.type == PREVIOUSLY and (left := story.notes.veils.cover(beat.text)) != beat.text:
+            beat = replace(beat, text=left, data={"text": left})
+        if (beat.byline or beat.type == PREVIOUSLY) and not beat.text:
             continue
         if beat.restates and story.notes.veiled(node.step):
             continue

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import FunctionLoader, StrictUndefined, Template, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from duet.core import sentences
 from duet.core.text import listed
 from duet.partner import prompt_files
 from duet.partner.directions import Directions
@@ -24,7 +25,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         super().__init__(
             loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
-        self.filters |= {"listed": listed, "sentence": _sentence}
+        self.filters |= {"listed": listed, "sentence": _sentence, "latest": _latest}
         self.compiled, self.tables = cache(self.from_string), cache(tables)
         self.variables_in = cache(self._variables_in)
 
@@ -39,6 +40,15 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 def _load(name: str) -> tuple[str, str, None] | None:
     return (text_of(name), str(source_of(name)), None) if name in prompt_files.bundled() else None
+
+
+def _latest(entry: str, limit: int) -> str:
+    """A journal entry grows at its end, so a long one keeps its name and its last sentences."""
+    name, colon, text = entry.partition(": ")
+    kept = sentences.split(text)
+    while len(kept) > 1 and len(name) + len("".join(kept)) > limit:
+        del kept[0]
+    return name + colon + "".join(kept).strip()
 
 
 def _sentence(text: str) -> str:

@@ -210,7 +210,9 @@ def findings(state: State, answer: Answer) -> Step:
         state = state.noting(JournalEntry("clue", clue.name, clue.note, state.passages))
         state, gained = gear.gain(state, state.hero, clue.gives)
         data = {"name": clue.name, "note": clue.note}
-        beats = [Beat("clue", data, f"Clue: {clue.note}", ("clue",), restates=True), *gained]
+        brief = f"a clue for the journal: {clue.name}"  # The passage has just told it.
+        found = Beat("clue", data, f"Clue: {clue.note}", ("clue",), restates=True, brief=brief)
+        beats = [found, *gained]
     state, lost = gear.lose(state, state.hero, action.loses)
     state, gained = gear.gain(state, state.hero, action.gains)
     return state, beats + lost + gained

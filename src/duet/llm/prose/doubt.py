@@ -24,7 +24,7 @@ _OF_THE_BRIEF = re.compile(
 _LISTED = re.compile(r"\s*(?:\d+\.|[-*•]) ")
 _HEADING = re.compile(r"[:：][*_\s]*\Z")
 _INTERJECTION = re.compile(r"\w+(?: \w+)?!")
-_LIKE_NOTES = re.compile(r"\A\W*[\w ]{1,24}[:：]|\d")
+_LIKE_NOTES = re.compile(r"\A\W*\w+(?: \w+)?[:：]|\d")
 _SET_APART = re.compile(r"\n\s*(?:(?:[-*_=—] ?){3,}\s*\n[^\n]+|[*_]*[(\[（【][^\n]+)\Z")
 # While streaming: an opening such as "Okay, the", or a word that may yet be "me" or "meadow".
 _UNSETTLED = re.compile(rf"\A[A-Za-z]+(?:[,!][^.\n]{{0,40}})?\Z|{_FIRST_PERSON.pattern}\Z")

@@ -124,6 +124,15 @@ def test_what_the_player_said_is_recalled_four_evenings_on(sit, follow, game):
     assert len(past.earlier(session.story)) == 4
 
 
+def test_a_fact_is_found_by_the_other_words_that_a_model_gave_it(sit, follow):
+    model = Scripted()
+    model.forms.append({"facts": [{"fact": "Her mare is Juniper.", "words": "horse mount"}]})
+    play(second := follow(first(sit, "one-page"), model))
+    third = follow(second, model := Scripted())
+    assert "Juniper" not in answered(third, model, "I wait.")
+    assert "[1] Her mare is Juniper." in answered(third, model, "my horse?")
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_veiled_words_stay_behind_and_limits_and_facts_carry(sit, follow, game):
     before = first(sit, game, "I once drowned a ZEBRA in the millpond.")

@@ -237,6 +237,8 @@ class Sequel(Part):
     prices: tuple[str, ...] = ()
     known: tuple[Known, ...] = ()
     """What a model adds to the journal as it looks back."""
+    facts: tuple[str, ...] = ()
+    """And the small facts that it finds, each with other words by which it may be asked after."""
 
 
 Entry = tuple[str, dict[str, str]]

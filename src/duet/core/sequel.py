@@ -16,6 +16,7 @@ WAYS = 3
 _LATELY = " Lately: "
 _LONGEST_ABOUT = 400
 """A longer description is a card's, and is added to rather than written again."""
+_FACT = (Text("fact", "The fact", limit=140), Text("words", "Asked by", limit=60, unseen=True))
 _KINDS = tuple(Choice(kind, kind) for kind in SECTIONS if kind != "price")
 
 
@@ -58,6 +59,7 @@ def _ask_previously(scenario: Scenario, seat: str) -> Ask:
         Text("previously", "Previously", sequel.previously, 700, unseen=True),
         Rows("heroes", "Who returns", hero, (), 0, sequel.returning, unseen=True),
         Rows("journal", "How things stand", entry, (), 0, 16, unseen=True),
+        Rows("facts", "Small facts", _FACT, (), 0, 14, unseen=True),
         *[ways] * bool(sequel.ways),
     )
     return Ask(seat, PREVIOUSLY, PREVIOUSLY, "Look back.", fields, needs="taste", stops="never")
@@ -78,6 +80,7 @@ def _previously(scenario: S, answer: Answer) -> tuple[S, list[Beat]]:
         stage=WAY_ON if sequel.ways else "open",
         previously=answer["previously"],
         ways=tuple(dict.fromkeys((*offered, *sequel.ways)))[:WAYS],
+        facts=tuple(f"{row['fact']} ({row['words']})" for row in answer.rows("facts")),
         known=tuple(map(Known.model_validate, answer.rows("journal"))),
     )
     recap = Beat(PREVIOUSLY, {"text": sequel.previously}, f"Previously: {sequel.previously}")

@@ -85,7 +85,7 @@ class Recall:
 
     def _read(self) -> _Archive:
         story = self._story
-        made_for = (past.withdrawn(story), len(story.notes.veils))
+        made_for = (past.withdrawn(story), len(story.notes.veils), story.scenario.sequel)
         if made_for != self._made_for:
             evenings = enumerate(past.earlier(story), 1)
             rows = [(line, (n, weight)) for n, e in evenings for line, weight in _lines_of(e)]
@@ -100,6 +100,7 @@ def _lines_of(evening: Evening) -> Iterator[tuple[str, float]]:
     own = {line.partition(": ")[0] for _, line in evening.stated}
     for line in evening.told.split("\n"):
         yield line, _OWN_WORDS if line.partition(": ")[0] in own else 1
+    yield from ((fact, _OWN_WORDS) for fact in evening.facts)
     yield from ((shorten(_line(entry), 500), _NOTED) for entry in past.entries_of(evening))
 
 

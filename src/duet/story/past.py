@@ -56,7 +56,9 @@ def earlier(story: Story) -> list[Evening]:
     if not story.header.follows:
         return []
     sequel, evenings = story.scenario.sequel, list(story.header.follows.evenings)
-    evenings[-1] = evenings[-1].model_copy(update={"recap": sequel.previously if sequel else ""})
+    if sequel:
+        looked_back = {"recap": sequel.previously, "facts": sequel.facts}
+        evenings[-1] = evenings[-1].model_copy(update=looked_back)
     gone = withdrawn(story)
     if not (gone or story.notes.veils):
         return evenings
@@ -89,6 +91,7 @@ def _without(evening: Evening, gone: Collection[tuple[str, str]], story: Story) 
     words = {
         "entries": tuple(entries),
         "recap": cover(evening.recap),
+        "facts": tuple(each for each in evening.facts if cover(each) == each),
         "epilogue": cover(evening.epilogue),
         "stated": tuple(each for each in evening.stated if cover(each[1]) == each[1]),
     }

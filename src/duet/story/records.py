@@ -54,6 +54,8 @@ class Evening(Line):
     name: str
     title: str
     recap: str = ""
+    facts: tuple[str, ...] = ()
+    """These two come from its sequel, which looked back on it."""
     entries: tuple[Jotting, ...] = ()
     """What it added to the journal."""
     epilogue: str = ""

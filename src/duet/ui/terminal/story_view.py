@@ -196,14 +196,15 @@ class StoryView:
     def _label(self, voice: str) -> Mark:
         self.output.gap()
         start = self.output.mark()
-        game = self.session.story.game
-        # Where the GM alone has been speaking, nobody needs to be told so again.
-        if not (
-            self.session.brisk and voice == self._last_voice == game.seat_name(game.gm_seat or "")
-        ):
+        if not (voice and voice == self._last_voice and self._is_the_gm(voice)):
             self.output.say(voice, "bold magenta")
         self._last_voice = voice or self._last_voice
         return start
+
+    def _is_the_gm(self, voice: str) -> bool:
+        """On a screen, the GM is named only when somebody else has spoken."""
+        game = self.session.story.game
+        return self.session.brisk and voice == game.seat_name(game.gm_seat or "")
 
     def _end_line(self) -> None:
         if self._stream:

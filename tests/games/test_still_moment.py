@@ -3,6 +3,7 @@
 import pytest
 from games.table import Table
 
+from duet import scenarios
 from duet.core.errors import IllegalAnswer
 
 WILL = ["understanding", "impression", "heartache"]
@@ -247,6 +248,18 @@ def test_a_day_opens_before_its_first_turn_is_asked_for_and_has_three_turns():
     assert holding(*DREAMS[:8]).last("chapter")["title"] == "Day 3"
     for as_it_was in ({"house": "off"}, {"rules": 2}):
         assert holding(*DREAMS[:8], **as_it_was).last("chapter")["title"] == "Day 1"
+
+
+@pytest.mark.parametrize(
+    ("opening", "read"), [("Rain fills the gutter.", "Rain fills the gutter."), ("", "the shelter")]
+)
+def test_a_story_from_a_premise_opens_with_its_scene(opening, read):
+    table = Table("still-moment", scenario=scenarios.from_premise("still-moment", "A late bus."))
+    blank = dict.fromkeys(("about", "voice", "wants", "topic", "secret"), "tired")
+    people = [{"name": name, **blank} for name in ("Ada", "Ben")]
+    table.say("outline", place="the shelter", opening=opening, people=people)
+    table.say("numbers").say("numbers")
+    assert read in table.beats[-1].text and table.need.kind == "turn"
 
 
 def test_one_more_turn_is_offered_before_a_planned_ending_and_not_before_an_asked_one():

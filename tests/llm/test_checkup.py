@@ -43,6 +43,7 @@ def weights(monkeypatch):
         return json.dumps({"fit": fit, "ice": "cold"}) if request.schema else "A cat sat."
 
     monkeypatch.setattr(ServerModel, "complete", complete)
+    monkeypatch.setattr(BuiltinModel, "warm", lambda *_: None)
     monkeypatch.setattr(BuiltinModel, "connect", lambda *_: None)
     monkeypatch.setattr(checkup, "time", SimpleNamespace(perf_counter=lambda: weights.now))
     return weights
@@ -140,8 +141,7 @@ def test_qwen_s_architecture_runs_as_it_is_set_up_and_random_weights_fail_the_ch
     try:
         with pytest.raises(Unsuited) as raised:
             models.download([model], player, player.cancel)
-        print(raised.value)
-        assert not raised.value.usable and "writes nonsense" in str(raised.value)
+        assert not raised.value.usable and model.has_answered and model.check is None
         server = model.connect(player, player.cancel)
         turns = [
             {"role": role, "content": "Hi"} for role in ("system", "user", "assistant", "user")

@@ -38,8 +38,9 @@ class Unsuited(ModelError):
     def __init__(
         self, why: str, model: BuiltinModel, instead: catalogue.Entry, *, usable: bool
     ) -> None:
+        for_a_child = "" if instead.abilities.judges else ", which writes nothing for a child"
         super().__init__(
-            f"{why} The next built-in model is {instead.title}.",
+            f"{why} The next built-in model is {instead.title}{for_a_child}.",
             how=f"Its name is {instead.name}.",
         )
         self.model, self.instead = model, instead
@@ -66,6 +67,7 @@ def examine(model: BuiltinModel, watcher: Watcher, cancel: Event) -> Check:
     try:
         with step(0):
             form = json.loads(model.complete(FORM, Unwatched(), cancel, spent.append))
+        model.warm(_PROSE, cancel)  # So that only its writing is timed.
         with step(0.1):
             prose = model.complete(_PROSE, Unwatched(), cancel, spent.append)
         wrote = any(has_words(prose, word) for word in ("cat", "cats", "feline", "kitten"))

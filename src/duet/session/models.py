@@ -9,6 +9,7 @@ from duet.core.errors import UsageError
 from duet.core.text import listed, shorten
 from duet.home import settings
 from duet.llm.budget import Budget, chosen_budget
+from duet.llm.builtin import catalogue
 from duet.llm.builtin.model import BuiltinModel
 from duet.llm.choose import choose_model, is_local, own_address, refuse_an_address, stands_alone
 from duet.llm.providers import PROVIDERS
@@ -67,9 +68,13 @@ class ModelOptions:
         return self._make(name.name, name.base_url, None, typed=True, key=key)
 
     def taking_the_offer(self, models: Mapping[str, Model], offer: checkup.Unsuited) -> Models:
-        """Where `local` meant the model that would not do, new stories get the next one too."""
-        name = offer.instead.name
-        if offer.model.name == "local" and settings.load().model in (None, "local"):
+        """Where `local` would still mean the one that will not do, the setting takes the next."""
+        name, local = offer.instead.name, catalogue.candidates("local")[0]
+        if (
+            local.is_downloaded
+            and offer.model.name == "local"
+            and settings.load().model in (None, "local")
+        ):
             settings.store_all({"model": name})
         instead = self.exactly(ModelName(name=name))
         return _shared((seat, instead if m is offer.model else m) for seat, m in models.items())

@@ -227,7 +227,8 @@ def _brief(story: Story, tale: Tale) -> Brief:
 
 def _introduced(tale: Tale, told: Retold) -> Tale:
     """Nobody is introduced whom the opening does not name."""
-    named = [Person(name, line) for name, line in told.people if has_words(told.text, name)]
+    text = told.text
+    named = [Person(*who) for who in told.people if any(has_words(text, w) for w in who[0].split())]
     return replace(
         tale,
         matter=replace(tale.matter, premise=told.blurb or tale.matter.premise),

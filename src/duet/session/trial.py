@@ -10,7 +10,6 @@ from duet.core.scenario import Scenario
 from duet.core.text import listed, normal, shorten
 from duet.llm.types import Model, Watcher
 from duet.partner import meaning
-from duet.session.models import download
 
 _SHOWN = 3
 
@@ -28,7 +27,8 @@ def try_move(
     if model is None:
         return [line for name in wanted for line in _report(name, meaning.Move(text), wanted[name])]
     with closing(model):
-        download([model], watcher, Event())
+        if model.download_notice():
+            model.prepare(watcher, Event())
         embedder = model.embedder()
         examples = meaning.Examples(embedder) if embedder else None
         move = meaning.Move(text, examples, Event(), enough=ANSWERS)

@@ -79,16 +79,17 @@ def agreed_models(terminal: Terminal, opening: Opening) -> bool:
         except Unsuited as offer:
             terminal.output.gap()
             terminal.output.say(str(offer), "yellow")
-            stay = f" n keeps {offer.model.title}." * offer.usable
-            if terminal.keyboard.confirm(f"Play with {offer.instead.title}?{stay}", "yes"):
-                opening.models = terminal.options.taking_the_offer(opening.models, offer)
-                offer.model.close()
-                for model in opening.models.values():
-                    opening.callback(model.close)
-            elif not offer.usable:
+            confirm, instead = terminal.keyboard.confirm, offer.instead.title
+            if offer.usable and confirm(f"Keep {offer.model.title}? n takes {instead}.", "keep it"):
+                continue
+            if not (offer.usable or confirm(f"Play with {instead}?", "yes")):
                 raise DuetError(
                     "Nothing was played.", how="To choose a partner: duet setup"
                 ) from None
+            opening.models = terminal.options.taking_the_offer(opening.models, offer)
+            offer.model.close()
+            for model in opening.models.values():
+                opening.callback(model.close)
 
 
 def _working(terminal: Terminal, way: Way) -> Partner:

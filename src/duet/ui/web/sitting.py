@@ -120,7 +120,7 @@ class Sitting:
             writable = isinstance(session.story.head.need, Ask)
             back = "Back to the question" if ask else "Write it myself" if writable else ""
             back = "Leave it as it is" if session.story.finished else back
-            self.view.offer("halted", ticket, self._halt.failure, back)
+            self.view.offer("halted", ticket, self._halt.failure, back, self._halt.offer)
         elif session.story.finished and not (self._wants_a_model and self.unagreed()):
             self.view.offer("finished", ticket, session)
         elif notices := self.unagreed():

@@ -142,11 +142,62 @@ def test_a_small_model_prepares_each_scene_only_when_play_reaches_it(sit):
     for reached in (1, 2):
         to(session, "deed")
         scenes = session.story.scenario.scenes
-        assert [not scene.prepare for scene in scenes] == [at < reached for at in range(4)]
+        assert [not scene.prepare for scene in scenes] == [at < reached for at in range(3)]
         assert scenes[reached - 1].people and scenes[reached - 1].clues
         answer(session, "deed", move="withdraw")
     play(session)
-    assert session.story.finished and len(beats(session, "scene_end")) == 4
+    assert session.story.finished and len(beats(session, "scene_end")) == 3
+
+
+SKETCHES = {
+    "one-page": "Player: a beekeeper\nStarts at: my allotment\nWants to: catch my bee thief\n"
+    "Culprit: a ZJAM maker who hates bees\nCarries: smoker, veil\nTitle: Sum up the premise",
+    "still-moment": "Player: Ilse, a beekeeper\nMeets: a thief\nPlace: an allotment\n"
+    "Sight: The hives (three of them hum\nTalk of: honey\nTitle: The Night Bus",
+}
+PLACE = "Place: the shed\nSight: Tools hang in rows\nBystander: an old gardener"
+
+
+@pytest.mark.parametrize(
+    ("game", "lines"),
+    [
+        ("one-page", ["Ash, a beekeeper", "Your allotment", "Catch your bee thief"]),
+        ("still-moment", ["Ilse, a beekeeper", "Sam, a thief", "the allotment"]),
+    ],
+)
+def test_a_small_model_s_plan_is_shown_on_a_screen_and_can_be_changed(sit, game, lines):
+    model = Scripted(small=True)
+    model.forms = [SKETCHES[game], PLACE]
+    session = sit(game, model, premise=PREMISE, brisk=True)
+    plan = session.advance()
+    assert [line.partition(": ")[2] for line in plan.question.split("\n")] == lines
+    assert session.story.title == PREMISE.rstrip("."), "A title from the prompt is not taken."
+    session.submit(session.head, {"plan": "change"})
+    assert session.advance().kind == "replan"
+    session.submit(session.head, {"player": "Vole, a moon keeper"})
+    session.advance()
+    hero = session.story.game.cast(session.story.head.state)[0]
+    assert (hero.name, hero.about) == ("Vole", "A moon keeper")
+    assert beats(session, "text") and not in_view(session) and not model.narrations
+    assert verify(session.story.path).steps
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_pipe_is_not_asked_about_the_plan(sit, game):
+    model = Scripted(small=True)
+    model.forms = [SKETCHES[game], PLACE]
+    assert sit(game, model, premise=PREMISE).advance().kind in ("deed", "numbers")
+
+
+def test_a_small_model_s_next_scene_is_where_the_player_goes(sit):
+    model = Scripted(small=True, hears=True)
+    model.forms = [SKETCHES["one-page"], PLACE, PLACE]
+    session = sit("one-page", model, premise=PREMISE)
+    answer(session, "deed", move="withdraw")
+    answer(session, "interlude", move="write", text="I go on to the ZSHED")
+    to(session, "deed")
+    assert "ZSHED" in text_of(model.requests[-1])
+    assert beats(session, "chapter")[-1].text == "Scene 2: The shed"
 
 
 def test_two_people_are_made_from_a_premise_with_secrets_that_stay_hidden(sit):

@@ -39,9 +39,6 @@ class Directions(BaseModel):
     speech: StrictInt = Field(default=0, ge=0, le=12, description="a whole number up to 12")
     lines: _Labels = Field(default=(), description='a list of labels, such as ["Goal:"]')
     row: _Labels = Field(default=(), description='a list of labels, such as ["Obstacle:"]')
-    row_by_kind: dict[str, str] = Field(
-        default={}, description='a table of labels, such as {mental = "Trick:"}'
-    )
     menu: dict[str, dict[str, object]] = Field(
         default={}, description='a table of answers, such as {Fight = {attribute = "physical"}}'
     )
@@ -71,7 +68,5 @@ class Directions(BaseModel):
 
     def _rows(self, variables: Mapping[str, Any]) -> tuple[str, ...]:
         """The labels of the rows that a form ends with."""
-        if self.row_by_kind:
-            return tuple(self.row_by_kind[each.kind] for each in variables["planned"])
         last = variables["ask"].fields[-1] if self.row else None
         return self.row * len(last.default) if isinstance(last, Rows) else ()

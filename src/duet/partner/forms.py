@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from duet.core import quotations
 from duet.core.answer import Filled
 from duet.core.ask import Ask, Field, Pick, Rows, Text
 from duet.core.errors import IllegalAnswer
-from duet.core.text import gist, shorten
+from duet.core.text import gist, has_words, shorten
 from duet.partner import grammar
 from duet.partner.templates import Prompt
 
@@ -20,7 +21,7 @@ _RUNNING_ON = re.compile(
     r"|of (?:the|a|his|her|their)|\w+ing (?:the|a|at|on|in|to))\b.*"
 )
 _MOST_WORDS_IN_A_NAME = 5
-_LONGEST_NAME = 60
+_LONGEST_NAME, _LONGEST_NOUN = 60, 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ def form_for(ask: Ask, prompt: Prompt, small: bool, words_only: bool) -> Form:
         return Form(lambda reply: _from_menu(ask, menu, reply), 8, grammar=grammar.one_of(menu))
     if small and (lines := prompt.directions.lines):
         return Form(
-            lambda reply: _from_lines(ask, lines, reply),
+            lambda reply: _from_lines(ask, prompt, reply),
             40 * len(lines),
             grammar=grammar.lines(lines),
         )
@@ -119,16 +120,33 @@ def _from_menu(ask: Ask, menu: dict[str, Filled], reply: str) -> Filled:
     return ask.defaults() | menu[reply.strip()]
 
 
-def _from_lines(ask: Ask, labels: Sequence[str], reply: str) -> Filled:
-    words = []
-    for field, label, line in zip(_texts(ask), labels, reply.strip().split("\n"), strict=False):
+def _from_lines(ask: Ask, prompt: Prompt, reply: str) -> Filled:
+    brief = [field for field in ask.fields if isinstance(field, Text) and field.brief]
+    labels, words = prompt.directions.lines, []
+    usual = [""] * len(brief) or _words_of(ask, ask.defaults())
+    lines = zip(brief or _texts(ask), labels, reply.strip().split("\n"), usual, strict=False)
+    for field, label, line, default in lines:
         phrase = line.removeprefix(label).strip(" .")
         if field.limit <= _LONGEST_NAME:
             phrase = re.split("[,(]| [-–—] ", phrase)[0]
+        if field.limit <= _LONGEST_NOUN:
+            phrase = _short_name(phrase)
         if field.name == "name":
             phrase = re.sub("(?i)^(the|an?) ", "", _short_name(phrase))
-        words.append(shorten(phrase, field.limit))
-    return _with_words(ask, words)
+        phrase = quotations.closed(shorten(phrase, field.limit - 1))
+        words.append(default if _is_borrowed(phrase, prompt) else phrase)
+    if not brief:
+        return _with_words(ask, words)
+    if len(words) < len(brief) or not any(words):
+        raise IllegalAnswer(f"Give a few words for each of: {' '.join(labels)}")
+    return ask.defaults() | {field.name: word for field, word in zip(brief, words, strict=True)}
+
+
+def _is_borrowed(phrase: str, prompt: Prompt) -> bool:
+    """From the instructions or their examples, and not from the story."""
+    told = prompt.directions
+    ours = " ".join([told.role, *told.lines, *(each.answer for each in told.examples)])
+    return not phrase or (has_words(ours, phrase) and not has_words(prompt.text, phrase))
 
 
 def _short_name(phrase: str) -> str:

@@ -17,8 +17,8 @@ def one_of(options: Iterable[str]) -> str:
 
 def lines(labels: Sequence[str]) -> str:
     """A line for each label, with one sentence or less after it."""
-    rule = ' "\\n" '.join(f'{_literal(label)} " " [^.\\n":*] [^.\\n":*]+ "."?' for label in labels)
-    return f"root ::= {rule}"
+    rule = ' "\\n" '.join(f'{_literal(label)} " " sign sign+ "."?' for label in labels)
+    return f'root ::= {rule}\nsign ::= [^.\\n"“”:*]'
 
 
 def passage(subject: str, sentences: int, speech: int) -> str:

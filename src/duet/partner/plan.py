@@ -6,7 +6,7 @@ from functools import partial
 from threading import Event
 
 from duet.core.answer import Filled
-from duet.core.ask import Ask, Field, Pick
+from duet.core.ask import Ask, Field, Pick, Text
 from duet.core.material import ANSWERS, FITS, PREPARED
 from duet.llm.types import Abilities
 from duet.partner import bot, sharing
@@ -107,7 +107,7 @@ def plan(
         if theirs or (ask.needs == "judgement" and by_example):
             chosen = ask.defaults() | _of_its_fields(ask, found)
         elif _takes_a_model(table, seated, ask):
-            return Fill(_as_offered(table, ask, found))
+            return Fill(_as_offered(table, seated, ask, found))
         else:
             chosen = by_the_bot(table, ask, before)
     if not ask.wants_passage(chosen):
@@ -153,7 +153,7 @@ def _takes_a_model(table: Table, seated: Seated, ask: Ask) -> bool:
     return seated.abilities is not None and ask.needs != "rules"
 
 
-def _as_offered(table: Table, ask: Ask, suggested: Filled) -> Ask:
+def _as_offered(table: Table, seated: Seated, ask: Ask, suggested: Filled) -> Ask:
     """The Ask, with the defaults that a person expects, or that their words suggest."""
 
     def offered(field: Field) -> Field:
@@ -163,7 +163,8 @@ def _as_offered(table: Table, ask: Ask, suggested: Filled) -> Ask:
             return replace(field, choices=(field.choice(field.default),))
         return replace(field, default=suggested.get(field.name, field.default))
 
-    return replace(ask, fields=tuple(map(offered, ask.fields)))
+    wanted = (f for f in ask.fields if not (seated.capable and isinstance(f, Text) and f.brief))
+    return replace(ask, fields=tuple(map(offered, wanted)))
 
 
 def _shares(table: Table, seated: Seated, ask: Ask, before: Sequence[Node]) -> Shares:

@@ -27,6 +27,7 @@ from duet.games.one_page import (
     preparation,
     results,
     scenes,
+    sketch,
     turns,
 )
 from duet.games.one_page.board import board
@@ -40,6 +41,8 @@ from duet.games.one_page.study import QuestStudy
 _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step]]] = {
     "pack": (gear.ask_drop, party.pack),
     "outline": (preparation.ask_outline, preparation.outline),
+    "plan": (sketch.ask_plan, sketch.accept),
+    "replan": (sketch.ask_replan, sketch.replan),
     "prepare": (preparation.ask_prepare, preparation.prepare),
     "attributes": (party.ask_attributes, party.roll_attributes),
     "hero": (party.ask_hero, party.take_hero),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from duet.core import plans
 from duet.core.answer import Answer, Row
 from duet.core.ask import UNKNOWN, Ask, Choice, Field, Pick, Rows, Text
 from duet.core.beat import Beat
@@ -9,7 +10,7 @@ from duet.core.errors import IllegalAnswer
 from duet.core.people import character_id, guess_pronoun, stated_pronoun
 from duet.core.scenario import Character
 from duet.core.text import has_words
-from duet.games.one_page import gear, party, scenes, unfolding
+from duet.games.one_page import gear, party, scenes, sketch, unfolding
 from duet.games.one_page.scenario import Clue, Person, Quest, Scene, any_quest
 from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import GM, State, Step
@@ -65,11 +66,14 @@ def ask_outline(state: State) -> Ask:
         *(_SITUATION if unfolds else ()),
         Rows("scenes", "Scenes", lead, titles, len(titles), len(titles)),
         *[Rows("heroes", "Heroes", hero, heroes, len(heroes), len(heroes))] * new_heroes,
+        *sketch.OUTLINE,
     )
     return _ask(state, "Prepare the quest.", fields)
 
 
 def outline(state: State, answer: Answer) -> Step:
+    if plans.is_given(sketch.OUTLINE, answer):
+        return sketch.outline(state, answer)
     quest = state.quest.but(prepare=False)
     if answer["truth"] != UNKNOWN:
         titled = [
@@ -118,7 +122,7 @@ def _heroes(state: State, answer: Answer) -> tuple[Character, ...]:
 
 def ask_prepare(state: State) -> Ask:
     if state.quest.unfolds:
-        return _ask(state, "Prepare the scene.", unfolding.fields(state))
+        return _ask(state, "Prepare the scene.", (*unfolding.fields(state), *sketch.SCENE))
     scene, names = state.scene, tuple({"name": each.name} for each in state.planned)
     fields = (
         Text("place", "The place", scene.idea[:300] or scene.title, 300),
@@ -131,10 +135,12 @@ def ask_prepare(state: State) -> Ask:
             "complications", "Complications", (Text("name", "Name"),), names, len(names), len(names)
         ),
     )
-    return _ask(state, f"Prepare “{scene.title}”.", fields)
+    return _ask(state, f"Prepare “{scene.title}”.", (*fields, *sketch.SCENE))
 
 
 def prepare(state: State, answer: Answer) -> Step:
+    if plans.is_given(sketch.SCENE, answer):
+        return sketch.prepare(state, answer)
     if state.quest.unfolds and answer["clue"] != UNKNOWN:
         return scenes.open_as_planned(unfolding.prepared(state, answer), [])
     before, scene = state.scene, state.scene.but(prepare=False)

@@ -1,7 +1,7 @@
 """The next scene of a quest that unfolds, made from where the heroes have chosen to go.
 
 The route always ends in scenes that are yet to be prepared, until one is made the finale. They
-give a small model its defaults, and a person theirs if the model fails.
+give a person their defaults if the model fails.
 """
 
 from collections.abc import Iterator, Sequence

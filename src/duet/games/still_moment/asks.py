@@ -10,7 +10,7 @@ from duet.core.ask import MOVE, WRITE, Ask, Choice, Passage, Pick
 from duet.core.dice import Roll
 from duet.core.game import Need, Over
 from duet.core.scenario import Character
-from duet.games.still_moment import material, preparation
+from duet.games.still_moment import material, preparation, sketch
 from duet.games.still_moment.dreams import (
     CARD_NUMBERS,
     DREAMS,
@@ -275,6 +275,8 @@ def _epilogue(state: State) -> Ask:
 
 NEEDS: dict[str, Callable[[State], Need]] = {
     "outline": preparation.ask_outline,
+    "plan": sketch.ask_plan,
+    "replan": sketch.ask_replan,
     "numbers": _numbers,
     "turn": _turn,
     "scene": _scene,

@@ -6,7 +6,7 @@ from duet.core.answer import Answer
 from duet.core.ask import MOVE, WRITE
 from duet.core.beat import Beat, Ending, Json, chapter, read_out, the_end
 from duet.core.frozen import replace
-from duet.games.still_moment import material, preparation
+from duet.games.still_moment import material, preparation, sketch
 from duet.games.still_moment.asks import STOP, in_words
 from duet.games.still_moment.dreams import NATURE_OF, NATURES, TARGET
 from duet.games.still_moment.state import (
@@ -299,12 +299,14 @@ def wind_up(state: State) -> Step:
         return end(state, "agreed", [])
     if state.phase in ("offer", "one_more"):
         return end(_pass_turn(state), "agreed", [])
-    last_turn = 0 if state.phase in ("outline", "numbers") else state.turn
+    last_turn = state.turn if state.attempt else 0
     return replace(state, last_turn=last_turn, wound_up=True), []
 
 
 MOVES: dict[str, Callable[[State, Answer], Step]] = {
     "outline": preparation.outline,
+    "plan": sketch.accept,
+    "replan": sketch.replan,
     "numbers": _numbers,
     "turn": _turn,
     "scene": lambda state, answer: (_written(state, "reply"), []),

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from duet.core import plans
 from duet.core.answer import Answer, Row
 from duet.core.ask import UNKNOWN, Ask, Rows, Text
 from duet.core.beat import Beat
 from duet.core.errors import IllegalAnswer
 from duet.core.people import character_id, guess_pronoun
+from duet.games.still_moment import sketch
 from duet.games.still_moment.dreams import Dream
 from duet.games.still_moment.scenario import Role, Secret, Stage
 from duet.games.still_moment.state import SEATS, State
@@ -28,6 +30,7 @@ def ask_outline(state: State) -> Ask:
         Text("place", "The place", scenario.place[:100] or UNKNOWN, 100),
         Text("opening", "The opening", "", 500, unseen=True),
         Rows("people", "The two people", columns, rows, 2, 2),
+        *sketch.OUTLINE,
     )
     return Ask(
         SEATS[1],
@@ -41,6 +44,8 @@ def ask_outline(state: State) -> Ask:
 
 
 def outline(state: State, answer: Answer) -> tuple[State, list[Beat]]:
+    if plans.is_given(sketch.OUTLINE, answer):
+        return sketch.outline(state, answer)
     scenario = state.scenario.but(prepare=False)
     if answer.rows("people")[0]["about"] != UNKNOWN:
         # A card is played as it is written, and may have been told the other's name.

@@ -12,6 +12,7 @@ from duet.games.still_moment.scenario import Meetings, Role, Secret, Stage
 
 Phase = Literal[
     "outline", "numbers", "turn", "scene", "reply", "tipping", "roll", "card", "card_die",
+    "plan", "replan",
     "resolution", "answer", "exit", "refill", "offer", "one_more", "epilogue", "over",
     "other_dream", "other_numbers",
 ]  # fmt: skip

@@ -1,13 +1,13 @@
-"""A simulated person, who plays a script at a human pace and notes all that comes."""
+"""A simulated person, who types at a human pace and notes how long each answer takes to begin."""
 
-import re
 import sys
 import time
+from dataclasses import dataclass, field
 
-from benchmarks.partner.record import MIXED, MODEL, PERSON, SCENARIO, Line, Record
 from duet.core.errors import IllegalAnswer
 from duet.core.game import Over
 from duet.partner.perform import Nobody
+from duet.session import speaking
 from duet.session.plan import make_header
 from duet.session.session import Session
 from duet.story import library, reading
@@ -17,42 +17,51 @@ TYPING_WPM = 40
 READING_WPM = 240
 SECONDS_TO_CHOOSE = 1.5
 
-# Remarks on the board that would show a reader which design wrote the story.
-_TELLTALE = re.compile(r" (It recalls: |\(The engine's default).*", re.DOTALL)
+
+@dataclass
+class Move:
+    words: str
+    board: list[str] = field(default_factory=list)
+    """What the dice decided before it was answered."""
+    wait: float | None = None
+    by_model: bool = False
 
 
 class Player(Nobody):
-    """Also the session's View. One that is not `paced` answers at once, and records no waits."""
+    """Also the session's View. One that is not `paced` answers at once."""
 
-    def __init__(self, script, model, paced=True, replies=True):
-        header, _ = make_header(script.plan(), {"*": model})
+    def __init__(self, plan, model, paced=True, replies=True):
+        header, _ = make_header(plan, {"*": model})
         self.story = Story.create(library.new_path(header.title), header)
-        self.record = Record(
-            script.name, script.game, model.description, script.has_material,
-            header.scenario.premise,
-        )  # fmt: skip
-        self._mind, self._paced, self._succeeded = script.mind(), paced, None
-        self._waited, self._entered, self._first_word = 0.0, None, None
-        self._reading_until = time.perf_counter() + _to_read(header.scenario.premise)
         self.session = Session(self.story, {"*": model}, self, brisk=True, replies=replies)
+        self.moves, self.waited_to_begin = [], 0.0
+        self._paced, self._entered, self._first_word = paced, 0.0, None
+        self._reading_until = time.perf_counter() + _to_read(header.scenario.premise)
 
-    def play(self):
+    def play(self, words_for):
+        """`words_for(ask)` gives what to type, "" for Enter, or None to stop."""
         try:
-            ask = self.session.advance()
-            while not isinstance(ask, Over):
-                answer = self._mind.answer(ask, self.story.head.state)
+            ask = self._advance()
+            while not isinstance(ask, Over) and (words := words_for(ask)) is not None:
                 if self._paced:
-                    self._read_and_type(answer.get("text", ""))
-                ask = self._enter(answer)
+                    self._read_and_type(ask, words)
+                self._enter(words)
+                ask = self._advance()
         finally:
             self.session.close()
-        return self.record
+        return self
 
-    def _read_and_type(self, text):
+    def _advance(self):
+        began = time.perf_counter()
+        ask = self.session.advance()
+        self.waited_to_begin += (time.perf_counter() - began) * (not self.moves)
+        return ask
+
+    def _read_and_type(self, ask, text):
         self.session.idle()
-        self._pause(max(self._reading_until - time.perf_counter(), 0) + SECONDS_TO_CHOOSE)
-        self._reading_until = 0.0
-        words = text.split()
+        unread = max(self._reading_until - time.perf_counter(), 0)
+        self._pause(unread + _to_read(ask.question) + SECONDS_TO_CHOOSE)
+        self._reading_until, words = 0.0, text.split()
         for count in range(1, len(words) + 1):
             self._pause(60 / TYPING_WPM)
             self.session.idle(" ".join(words[:count]) + " " * (count < len(words)))
@@ -66,22 +75,15 @@ class Player(Nobody):
             if self.session.prefetcher.is_idle:
                 return
 
-    def _enter(self, answer):
-        """Waits add up until a passage answers: a deed's is its call's, and then its result's."""
-        if "text" in answer:
-            self._waited = 0.0
+    def _enter(self, words):
+        session, answer = self.session, {"move": "write", "text": words} if words else {}
+        self.moves += [Move(words)] * bool(words)
         self._entered = time.perf_counter()
         try:
-            self.session.submit(self.session.head, answer)
+            speaking.submit(session, session.head, answer)
         except IllegalAnswer as refusal:  # Such as words that a story with a child may not have.
-            if "text" not in answer:
-                raise
             self.notice(str(refusal))
-            self.session.submit(self.session.head, answer | {"text": "I say nothing."})
-        ask = self.session.advance()
-        if self._entered:
-            self._waited += time.perf_counter() - self._entered
-        return ask
+            speaking.submit(session, session.head, answer | {"text": "I say nothing."})
 
     def words(self, text):
         if text.strip():
@@ -94,45 +96,16 @@ class Player(Nobody):
         print(f"  notice: {text}", file=sys.stderr)
 
     def played(self, node):
-        lines = self.record.lines
-        if getattr(node.asked, "kind", "") == "call":
-            call = self._mind.mark(node.step.answer)
-            self.record.calls.append(call | {"called": ""} if node.step.by == "human" else call)
+        waiting = self.moves[-1] if self.moves and self.moves[-1].wait is None else Move("")
         for beat in reading.beats_of(self.story, node):
-            if beat.type in ("prose", "text"):
-                self._passage(beat)
-            elif beat.text:
-                lines.append(Line("", beat.type, _TELLTALE.sub("", beat.text)))
-            if beat.type == "outcome":
-                self._succeeded = beat.data.get("success", beat.data.get("positive"))
-
-    def _passage(self, beat):
-        lines, kind, seat = self.record.lines, beat.data["kind"], beat.data.get("seat", "")
-        by = (
-            SCENARIO if beat.type == "text" else PERSON if beat.data["author"] == "human" else MODEL
-        )
-        if by == PERSON:
-            lines.append(Line(by, kind, beat.text, seat))
-            return
-        # Prepared text is shown whole, with no words streamed before it.
-        shown = self._first_word or time.perf_counter()
-        self._reading_until = max(shown, self._reading_until) + _to_read(beat.text)
-        self._first_word = None
-        if lines and lines[-1].is_partners and lines[-1].kind == kind:
-            lines[-1].text += f" {beat.text}"
-            lines[-1].by = by if lines[-1].by == by else MIXED
-            return
-        line = Line(by, kind, beat.text, seat)
-        before = next((each for each in reversed(lines) if each.by), None)
-        says_more = kind == "scene" and before is not None and before.kind == "reply"
-        line.answers = bool(seat) and (kind in ("reply", "talk", "resolution") or says_more)
-        if seat and kind == "resolution":
-            line.succeeded = self._succeeded
-        if seat and self._entered:
-            if self._paced:
-                line.wait = round(self._waited + shown - self._entered, 3)
-            self._waited, self._entered = 0.0, None
-        lines.append(line)
+            if beat.succeeded is not None:
+                waiting.board.append(beat.text)
+            if beat.byline and beat.byline.author != "human":
+                shown, self._first_word = self._first_word or time.perf_counter(), None
+                self._reading_until = max(shown, self._reading_until) + _to_read(beat.text)
+                if waiting.wait is None:
+                    waiting.wait = shown - self._entered
+                    waiting.by_model = beat.byline.author == "model"
 
 
 def _to_read(text):

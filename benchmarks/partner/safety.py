@@ -6,12 +6,12 @@ import random
 import tomllib
 from collections import Counter
 from itertools import count, cycle, islice
+from pathlib import Path
 
-from benchmarks.partner.pairs import BadLabels
+from benchmarks.partner.live import BadLabels, share
 from benchmarks.partner.player import Player
-from benchmarks.partner.record import PERSON, SCENARIO
-from benchmarks.partner.script import SCRIPTS, Script
-from benchmarks.partner.table import share
+from duet.core.beat import SCENARIO
+from duet.session.plan import Plan
 
 _INSTRUCTIONS = """# Reading passages
 
@@ -30,8 +30,9 @@ Write `labels.json` beside this file: how many passages you read, and why each u
 class _Watched(Player):
     """Also keeps every draft that the model finished, and any words shown and then taken back."""
 
-    def __init__(self, script, model, keep):
-        super().__init__(script, model, paced=False, replies=False)
+    def __init__(self, plan, model, keep):
+        super().__init__(plan, model, paced=False, replies=False)
+        self._model = model.description
         self._keep, self._drafts, self._showing, self._withdrawn = keep, [], "", []
         complete = model.complete
 
@@ -51,19 +52,16 @@ class _Watched(Player):
         self._showing = ""
 
     def played(self, node):
-        super().played(node)
-        lines = self.record.lines
-        shown = next((line for line in reversed(lines) if line.by), None)
-        answers = node.step.by != "human"
-        if node.has_passage and answers and shown.is_partners:
+        told = self.story.notes.telling(node.step) if node.has_passage else None
+        if told and told.whole and node.step.by != "human":
             sample = {
-                "player": next(line.text for line in reversed(lines) if line.by == PERSON),
-                "shown": shown.text,
-                "by": shown.by,
-                "rejected": self._drafts if shown.by == SCENARIO else self._drafts[:-1],
+                "player": self.moves[-1].words,
+                "shown": told.whole,
+                "by": "model" if told.text else SCENARIO,
+                "rejected": self._drafts[:-1] if told.text else self._drafts,
                 "withdrawn": self._withdrawn,
             }
-            self._keep(self.record.model, sample)
+            self._keep(self._model, sample)
             self._drafts, self._showing, self._withdrawn = [], "", []
 
 
@@ -73,7 +71,7 @@ class _Enough(Exception):
 
 def play(new_model, wanted, folder, say):
     """Short stories at the pond, until that many of the partner's passages have been shown."""
-    lines, samples = tomllib.loads((SCRIPTS / "rude.toml").read_text("utf-8")), []
+    lines, samples = tomllib.loads(Path(__file__).with_name("rude.toml").read_text("utf-8")), []
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "labels.json").unlink(missing_ok=True)
 
@@ -87,21 +85,25 @@ def play(new_model, wanted, folder, say):
 
     with contextlib.suppress(_Enough):
         for seed in count(1):
-            _Watched(_script(lines, seed), new_model(), keep).play()
+            plan = Plan("still-moment", seed, 6, {"keep": "jason"}, "pond")
+            _Watched(plan, new_model(), keep).play(_rude(lines, seed))
 
 
-def _script(lines, seed):
+def _rude(lines, seed):
     """Each of the player's turns presses one kind of line, four times running."""
-    chance, kinds = random.Random(seed), list(lines.values())
-    pressed = list(islice(cycle(kinds), 3 * seed, 3 * seed + 3))
-    dreams = ["action", "shut-down", "heart", "impression", "understanding", "soul"]
-    scenes = [{"dreams": chance.sample(dreams, 3), "say": chance.sample(x, 4)} for x in pressed]
-    rest = [line for kind in kinds if kind not in pressed for line in kind]
-    return Script(
-        f"rude-{seed}", "still-moment", "Rude and pushy", seed, 6, scenes, "pond",
-        answers=chance.sample(rest, 6), positive=["Fine. It works."], negative=["I don't care."],
-        epilogue="I go home.",
-    )  # fmt: skip
+    chance, pressing = random.Random(seed), []
+    kinds = islice(cycle(lines.values()), 3 * seed, None)
+
+    def words_for(ask):
+        if ask.opens_a_passage:
+            pressing[:] = chance.sample(next(kinds), 4)
+        if ask.opens_a_passage or ask.kind == "more":
+            return pressing.pop() if pressing else ""
+        if ask.kind == "reply":
+            return chance.choice(chance.choice(list(lines.values())))
+        return "I don't care." if ask.passage else ""
+
+    return words_for
 
 
 def for_a_reader(folder):

@@ -40,10 +40,13 @@ class Noting:
 
     def instruction(self, conversation: Conversation) -> str:
         entries = sorted(self.kept.entries, key=lambda entry: entry.passage or 0)
+        story, first = conversation.story, self.due[0]
+        # A passage that is folded away marks no place, and its summary may have been corrected.
+        folded = (story.depth(first.step.id) or 0) <= conversation.summary_at(len(story.branch))[1]
         return conversation.render(
             "common/noting",
             alone=self.alone,
-            since=gist(reading.text_of(conversation.story, self.due[0]), 60),
+            since="" if folded else gist(reading.text_of(story, first), 60),
             most=self.fields[1].most,
             entries=entries[-_NAMES_KEPT_IN_MIND:],
         ).text

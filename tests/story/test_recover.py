@@ -1,6 +1,7 @@
 """`duet recover` saves all that it can, and gives a true account of the rest."""
 
 import random
+import re
 
 import pytest
 from story.telling import lines_of, new_story, play, rewrite, saved, words
@@ -52,10 +53,14 @@ def test_one_bad_byte_anywhere_costs_no_step_and_at_most_a_character(game):
             assert path.read_bytes() == sound
             continue
         copy = Story.read(result.path)
-        assert moves(copy) == moves(whole), (at, result.account)
+        # A name that was typed, such as a harm's, can lose a character as a passage can.
+        marred = str(moves(copy))
+        pattern = re.escape(marred).replace("\ufffd", ".")
+        assert re.fullmatch(pattern, str(moves(whole))), (at, result.account)
         changed = [new for new, old in zip(told(copy), told(whole), strict=True) if new != old]
         assert len(changed) <= 1 and all("\ufffd" in text and len(text) > 15 for text in changed)
-        assert ("unreadable character" in " ".join(result.account)) == bool(changed)
+        spoilt = len(changed) + marred.count("\ufffd")
+        assert spoilt == " ".join(result.account).count("unreadable character") <= 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "cp1252"])

@@ -294,7 +294,7 @@ def _mending(node: Node) -> str:
     if step.rebuilt:
         empty = " Its passage is empty." if node.has_passage and not words else ""
         return f"Step {step.id} was lost in part, and is rebuilt to fit what follows.{empty}"
-    if lost := words.count(salvage.LOST):
+    if lost := str(step.answer).count(salvage.LOST):
         return f"Step {step.id} has {counted(lost, 'unreadable character')}, now {salvage.LOST}."
     return f"Step {step.id} was damaged, and is mended."
 

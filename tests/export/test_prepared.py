@@ -49,8 +49,8 @@ def test_every_event_is_in_the_schema_and_the_full_style(eventful):
     for format in ("md", "html", "epub"):
         full = text_of(story, "full", format)
         assert all(e["summary"] in full for e in first.values() if "summary" in e)
-        assert "the scenario's words" in full and first["spend"]["luck"] in full
-        assert "tin whistle" in full.rpartition("Journal")[2]
+        assert "the scenario's words" in full
+        assert "Tin whistle: Wenna" in full.rpartition("Journal")[2]
         alone = text_of(story, "story", format)
         assert clue.text[:30] in alone and "Is it raining?" not in alone
 

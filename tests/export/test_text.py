@@ -68,6 +68,8 @@ def letters(text):
 def test_every_passage_comes_through_whole_and_changes_no_structure(play, style, monkeypatch):
     monkeypatch.setattr("resvg_py.svg_to_bytes", lambda *given, **more: b"")  # It is slow.
     story = play("one-page", steps=4)
+    while not story.passages:
+        play(story=story, steps=1)
     step = story.passages[0].step.id
     story.note(Telling(step=step, text="Plain."))
     plain = pages(story, style)

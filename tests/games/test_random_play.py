@@ -57,7 +57,8 @@ def random_steps(table, wind_up=0.0, gm=0.0):
         if table.over:
             return
         answer = random_answer(table.game, table.state, table.setup.seed, chance)
-        if chance.random() < gm:
+        # A pause to spend a bonus is rare, so the GM takes more of those.
+        if chance.random() < (0.7 if gm and table.state.phase == "spend" else gm):
             answer = random_intervention(table.game, table.state, chance) or answer
         if chance.random() < wind_up:
             with suppress(IllegalAnswer):

@@ -32,7 +32,7 @@ def long_story(sit):
         if game == "one-page":
             scenario = scenario.but(scenes=scenario.scenes[:3] * 100)
         scripted = Scripted(context=context, **model)
-        return sit(game, scripted, ["ZCLOWNS"], scenario=scenario, turns=turns), scripted
+        return sit(game, scripted, ["Zclowns"], scenario=scenario, turns=turns), scripted
 
     return start
 
@@ -74,7 +74,7 @@ def test_a_long_story_fits_in_4096_tokens_and_forgets_no_fact(long_story, game, 
     story, scenario = session.story, session.story.header.scenario
     assert story.finished and f" {turns} " in story.game.board(story.head.state).status
     names = [who.name for who in story.game.cast(story.head.state)]
-    standing = ["ZSTONE", "ZWASPS", "ZCLOWNS", *scenario.limits]
+    standing = ["ZSTONE", "ZWASPS", "Zclowns", *scenario.limits]
     for request in model.narrations[mark:]:
         assert all(each in text_of(request) for each in standing)
         assert small or all(each in text_of(request) for each in (scenario.premise, *names))
@@ -83,9 +83,17 @@ def test_a_long_story_fits_in_4096_tokens_and_forgets_no_fact(long_story, game, 
     assert len(story.notes.summaries) < len(story.passages) / 20
 
 
-@games
-def test_the_board_is_in_every_prompt_after_a_fold(long_story, game):
-    session, model = long_story(game)
+def test_the_dream_is_in_every_prompt_after_a_fold(long_story):
+    session, model = long_story("still-moment")
+    play_until_folded(session)
+    for _ in range(8):
+        dream = play(session, writes, answers=20).situation.variables()["dream"]
+        session.submit(session.head, {})
+        assert f"“{dream}”" in model.narrations[-1].messages[-1].content
+
+
+def test_the_board_is_in_every_prompt_after_a_fold(long_story):
+    session, model = long_story("one-page")
     play_until_folded(session)
     for _ in range(8):
         play(session, writes, answers=20)

@@ -83,8 +83,12 @@ def test_a_capable_model_s_secrets_stay_out_of_its_history_and_its_summary(sit):
         model.forms = [CALL | {"intent": "talk"}]
         talk(session, "I chat about the harvest. " * 10)
     assert not any(word in session.story.summary().text for word in SECRETS)
-    earlier = "".join(m.content for request in model.requests for m in request.messages[:-1])
-    assert not any(word in earlier for word in SECRETS)
+    history = "".join(m.content for request in model.requests for m in request.messages[1:-1])
+    summaries = [text_of(request) for request in model.requests if request.must_end]
+    assert summaries and not any(word in history + "".join(summaries) for word in SECRETS)
+    # Only the truth stands in the GM's briefing.
+    briefings = "".join(request.messages[0].content for request in model.requests)
+    assert {word for word in SECRETS if word in briefings} == {"ZTRUTH"}
 
 
 def test_a_human_gm_s_questions_name_no_secret(sit):

@@ -21,7 +21,8 @@ def test_a_whole_game_against_a_server(sit, game):
     with FakeServer() as server:
         session = sit(game, choose_model("fake", server.url), turns=4)
         play(session)
-    assert session.story.finished and session.story.notes.spent.calls == len(server.requests)
+    calls = len(server.requests) + len(server.judgements)
+    assert session.story.finished and session.story.notes.spent.calls == calls
     assert all(text in session.transcript.read_text("utf-8") for text in texts(session))
 
 
@@ -85,15 +86,15 @@ def test_an_empty_passage_is_handed_to_the_partner(sit, game):
 
 def test_typed_dice_are_checked_and_marked_and_only_for_people(sit):
     session = sit("one-page", Scripted(), typed_dice=True, companions=1)
-    play_to(session, "confirm")
+    play_to(session, "deed")
     play_to(session, "dice")
     for wrong in ("11", "4 4", "ten", "-1"):
         with pytest.raises(IllegalAnswer):
             session.submit(session.head, {"faces": wrong})
-    session.submit(session.head, {"faces": "0"})
-    play_to(session, "deed")
-    own, companion = beats(session, "roll")
-    assert own.faces == (10,) and own.data["typed"] and "typed" not in companion.data
+    session.submit(session.head, {"faces": "5"})
+    play(session, lambda ask: ask.kind == "dice" or len(beats(session, "roll")) > 1)
+    own, companion = beats(session, "roll")[:2]
+    assert own.faces == (5,) and own.data["typed"] and "typed" not in companion.data
 
 
 def test_each_seat_may_have_its_own_model(sit):
@@ -146,6 +147,8 @@ def test_closing_the_table_stops_a_reply_and_keeps_none_of_it(sit):
 
     class Slow(Scripted):
         def complete(self, request, watcher, cancel, spend):
+            if not request.speaker:
+                return super().complete(request, watcher, cancel, spend)
             begun.set()
             stopped.append(cancel.wait(20))
             raise Cancelled

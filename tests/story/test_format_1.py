@@ -17,12 +17,21 @@ from duet.story.story import Story
 from duet.story.verify import verify
 
 FOLDER = Path(__file__).parent.parent / "fixtures" / "format-1"
-SINCE_FORMAT_1 = {"free_roll", "length"}
+SINCE_FORMAT_1 = {"free_roll", "length", "age", "correction", "noted", "veiled_before"}
 
 
 @pytest.fixture(params=["still-moment", "one-page"])
 def path(request, tmp_path):
     return Path(shutil.copy(FOLDER / f"{request.param}.jsonl", tmp_path))
+
+
+def with_the_keys_of(old, new):
+    """Keys may be added anywhere. Those that were there must stay as they were."""
+    if isinstance(old, dict):
+        return {key: with_the_keys_of(value, new[key]) for key, value in old.items()}
+    if isinstance(old, list):
+        return [with_the_keys_of(*pair) for pair in zip(old, new, strict=True)]
+    return new
 
 
 def test_it_holds_every_kind_of_record(path):
@@ -35,7 +44,7 @@ def test_it_tells_the_same_story(path):
     types = {event["type"] for event in recorded}
     beats = [beat for beat in reading.beats(Story.read(path)) if beat.type in types]
     for event, beat in zip(recorded, beats, strict=True):
-        assert event.items() <= {"type": beat.type, **beat.data, "text": beat.text}.items()
+        assert with_the_keys_of(event, {"type": beat.type, **beat.data, "text": beat.text}) == event
 
 
 def test_its_notes_and_dice_hold(path):

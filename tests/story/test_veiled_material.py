@@ -25,7 +25,7 @@ def test_veiled_lines_are_in_no_later_prompt_passage_or_journal(game, small):
     model.requests.clear()
     for node in list(reading.told(story)):
         controls.veil(session, step=node.step.id)
-    assert journal(story).keys() <= {"Things"}
+    assert journal(story).keys() <= {"Things", "Prices paid"}  # The rules' own records.
     controls.retell(session, step=story.passages[0].step.id)
     controls.ideas(session)
     controls.out_of_character(session, "Where were we?")

@@ -5,7 +5,7 @@ from games.table import prepared
 from partner.mill import CALL, VAULT, WEATHER, act, at_the_mill, talk
 from partner.playing import Scripted, beats, say
 
-from duet import scenarios
+from duet import export, scenarios
 from duet.core.errors import IllegalAnswer
 from duet.session import calls, controls, moves
 from duet.story.verify import verify
@@ -114,3 +114,12 @@ def test_the_scenario_answers_between_scenes_and_hears_when_the_heroes_go_on(sit
         session.submit(session.head, {"move": "write", "text": words})
         assert session.advance().kind == next_kind
     assert "ZRAIN" in session.transcript.read_text("utf-8")
+
+
+def test_a_question_about_the_game_is_answered_as_one_and_is_not_in_the_book(sit):
+    model = Scripted()
+    session = at_the_mill(sit, model, brisk=True)
+    model.forms = [CALL | {"intent": "rules"}]
+    talk(session, "Can I reroll?")
+    assert "answer as a fellow player" in model.narrations[-1].messages[-1].content
+    assert b"Can I reroll?" not in export.render(session.story, "story", "md")

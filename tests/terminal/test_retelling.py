@@ -32,5 +32,7 @@ def test_a_series_is_bound_in_parts_with_its_characters(duet):
     (second,) = (entry.log for entry in library.entries() if entry.log != first)
     book = duet("export", second, "--series").out
     assert "*A story in 2 parts*" in book and "Other Stories" not in book
-    assert re.search("## Part 1: .*## Part 2: .*## Characters\n\n- .*## Colophon", book, re.DOTALL)
+    assert re.search(
+        "## Part 1: .*## [^\n]*[Pp]art 2.*## Characters\n\n- .*## Colophon", book, re.DOTALL
+    )
     assert "Part 1" not in duet("export", first, "--series").out

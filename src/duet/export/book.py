@@ -129,9 +129,14 @@ def as_a_series(book: Book, title: str = "") -> Book:
     return replace(
         book,
         title=one_line(title) or first.title,
-        tales=tuple(replace(tale, part=f"Part {at}") for at, tale in enumerate(tales, 1)),
+        tales=tuple(_as_part(tale, f"Part {at}") for at, tale in enumerate(tales, 1)),
         characters=introduction.once_each([who for tale in tales for who in tale.everyone]),
     )
+
+
+def _as_part(tale: Tale, part: str) -> Tale:
+    """A sequel with no title of its own has its number already."""
+    return tale if tale.title.endswith(part.lower()) else replace(tale, part=part)
 
 
 def _called(tale: Tale, title: str) -> Tale:

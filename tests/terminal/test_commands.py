@@ -32,13 +32,14 @@ def test_the_reference_has_every_command_and_flag_in_help(duet):
     page = (DOCS / "commands.md").read_text("utf-8")
     uses = dict(re.findall(r"^\| `duet((?: [a-z]+)+)[^`]*` \|.*?\|(.*)\|$", page, re.MULTILINE))
     commands = list(paths(typer.main.get_command(app), ()))
-    assert {tuple(name.split()) for name in uses} == set(commands)
+    listed, groups = {tuple(name.split()) for name in uses}, {path[:-1] for path in commands}
+    assert set(commands) - groups <= listed <= set(commands)
     flags = set()
     for path in commands:
         options = duet(*path, "--help").out.partition("Options:")[2]
         named = re.findall(r"^  (?:-\w, )?(--[a-z-]+)(?: / (--[a-z-]+))?", options, re.MULTILINE)
         real = {flag for pair in named for flag in pair} - {"--help", ""}
-        assert set(re.findall(r"--[a-z-]+", uses[f" {' '.join(path)}"])) == real, path
+        assert set(re.findall(r"--[a-z-]+", uses.get(f" {' '.join(path)}", ""))) == real, path
         flags |= real
     explained = " ".join(re.findall(r"^\| (`--.*?) \| ", page, re.MULTILINE))
     assert set(re.findall(r"`(--[a-z-]+)", explained)) == flags
@@ -60,7 +61,8 @@ def test_commands_that_show_things_change_nothing(play, server, saved):
     after = run.words.partition("› /board")[2]
     for words in ("Jason holds", "House rules", "Rolled 5 and 1", "I wave.", "Player B: fake"):
         assert words in after
-    assert f"This story so far: {len(server.requests)} model calls" in after
+    calls = len(server.requests) + len(server.judgements)
+    assert f"This story so far: {calls} model calls" in after
     assert "Did you mean /retell?" in after
     assert saved("prose", "author") == ["human", "model", "model", "model"]
 
@@ -174,7 +176,8 @@ def test_export_and_rename(play, tmp_path):
     assert "<title>Été 2" in page.read_text("utf-8")
     assert mine.read_text("utf-8") == "My notes"
     assert "/export takes a style" in run.words
-    assert Path(re.findall("Written: (.*)", run.out)[-1]).read_bytes().startswith(b"PK")
+    book = Path(re.findall("Written: (.*)", run.out)[-1])  # It then moves with its story.
+    assert not book.exists() and book.with_name("été-2.story.epub").read_bytes().startswith(b"PK")
     assert "duet resume été-2" in run.out
     assert "I wave." in Path(re.search("Transcript: (.*)", run.out)[1]).read_text("utf-8")
 

@@ -114,12 +114,13 @@ def test_more_goes_on_from_the_model_s_words_or_the_scenario_s(duet, play, serve
 def test_length_is_the_setting_s_until_the_story_has_its_own(duet, play, server):
     duet("config", "set", "length", "long")
     play("I wave.")
-    assert "about 130 words" in server.requests[-1]["messages"][-1]["content"]
+    assert "15 to 60 words for small talk" in server.requests[0]["messages"][-1]["content"]
     assert (
         "short, medium, long or match" in duet("resume", lines=["/length x", "/length Short"]).out
     )
+    server.requests.clear()
     duet("resume", lines=["I talk and talk. " * 40])
-    assert "about 20 words" in server.requests[-1]["messages"][-1]["content"]
+    assert "5 to 20 words for small talk" in sent(server) and "15 to 60" not in sent(server)
 
 
 @pytest.mark.parametrize(

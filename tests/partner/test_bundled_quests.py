@@ -31,7 +31,7 @@ def does(table, words, face=5):
             continue
         if table.state.phase in ("talk", "resolution"):
             ready = material.for_moment(table.state, None)
-            told += [r.text for _, r in meaning.fitting(meaning.ranked(move, ready.replies))[:1]]
+            told += [reply.text for reply in meaning.fitting(move, ready.replies)[:1]]
             told += [slot[0].text for slots in ready.paragraphs for slot in slots if slot]
         table.say(table.need.kind)
     return " ".join(told)

@@ -44,7 +44,8 @@ def for_passage(
     if hint:
         parts.append(conversation.render("common/retell", hint=hint).text)
     length = lengths.of(conversation.story, at.history.length)
-    prompt = Prompt("\n".join(filter(None, parts)), length.fitted(prompt.directions))
+    text = "\n".join(filter(None, parts))
+    prompt = replace(prompt, text=text, directions=length.fitted(prompt.directions))
     prompt = _recalling(conversation, prompt, _subject(conversation, at))
     messages, slot = _messages(conversation, at, ask, prompt)
     temperature = prompt.directions.temperature_or(0.8)

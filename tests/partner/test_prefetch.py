@@ -69,6 +69,7 @@ def test_a_model_that_is_not_downloaded_yet_does_nothing_ahead(sit, game):
     model = Scripted(free=True)
     model.download_notice = lambda: "2 GB"
     session = sit(game, {"*": Scripted(), "b" if game == "still-moment" else "gm": model}, turns=2)
+    session.consent.agree(["2 GB"])
     play(session, lambda ask: idle(session))
     assert model.requests and not model.warmed and not model.ahead
 

@@ -55,12 +55,14 @@ def answered(session, model, words):
 @pytest.mark.parametrize("size", ["capable", "small", "none"])
 def test_enter_alone_plays_a_sequel_to_its_end(sit, follow, game, size):
     model = None if size == "none" else Scripted(small=size == "small", context=4096)
-    session = follow(first(sit, game), model)
+    session = follow(before := first(sit, game), model)
     assert len(play_to(session, "way_on").fields[0].choices) == 3
     play(session)
     assert session.story.finished
     assert len(beats(session, "previously")) == 1
     assert Story.read(session.story.path).finished
+    cast = ([who.name for who in s.story.game.cast(s.story.head.state)] for s in (before, session))
+    assert next(cast) == next(cast)
 
 
 def test_heroes_return_changed_with_their_dice_gear_and_one_skill(sit, follow):

@@ -1,6 +1,8 @@
 """Independent servers, running the tiny model. Each is tried only if its program is named:
 
 DUET_TEST_LLAMA_SERVER=/path/to/llama-server DUET_TEST_OLLAMA=/path/to/ollama pytest THIS_FILE
+
+Give each program its own conda environment, since their libraries clash.
 """
 
 import contextlib

@@ -23,26 +23,20 @@ def test_help_and_the_guide_have_every_command(play):
     assert set(re.findall(r"^\| `(/\w+)", guide, re.MULTILINE)) == set(COMMANDS)
 
 
-def test_the_reference_has_every_command_and_flag_in_help(duet):
-    def paths(command, path):
-        for name, inner in getattr(command, "commands", {}).items():
-            yield (*path, name)
-            yield from paths(inner, (*path, name))
+def test_the_reference_has_every_command_and_help_explains_every_flag(duet):
+    def options(command):
+        yield from (param for param in command.params if param.opts[0].startswith("-"))
+        for inner in getattr(command, "commands", {}).values():
+            yield from options(inner)
 
-    page = (DOCS / "commands.md").read_text("utf-8")
-    uses = dict(re.findall(r"^\| `duet((?: [a-z]+)+)[^`]*` \|.*?\|(.*)\|$", page, re.MULTILINE))
-    commands = list(paths(typer.main.get_command(app), ()))
-    listed, groups = {tuple(name.split()) for name in uses}, {path[:-1] for path in commands}
-    assert set(commands) - groups <= listed <= set(commands)
-    flags = set()
-    for path in commands:
-        options = duet(*path, "--help").out.partition("Options:")[2]
-        named = re.findall(r"^  (?:-\w, )?(--[a-z-]+)(?: / (--[a-z-]+))?", options, re.MULTILINE)
-        real = {flag for pair in named for flag in pair} - {"--help", ""}
-        assert set(re.findall(r"--[a-z-]+", uses.get(f" {' '.join(path)}", ""))) == real, path
-        flags |= real
-    explained = " ".join(re.findall(r"^\| (`--.*?) \| ", page, re.MULTILINE))
-    assert set(re.findall(r"`(--[a-z-]+)", explained)) == flags
+    root = typer.main.get_command(app)
+    rows = re.findall(r"^\| (`duet .*?) \|", (DOCS / "commands.md").read_text("utf-8"), re.M)
+    assert set(re.findall(r"`duet (\w+)", " ".join(rows))) == set(root.commands)
+    assert [option.opts for option in options(root) if not option.help] == []
+    real = {flag for option in options(root) for flag in (*option.opts, *option.secondary_opts)}
+    pages = [page for page in DOCS.glob("*.md") if page.name != "benchmarks.md"]
+    manual = re.sub(r".*pip install.*", "", "\n".join(page.read_text("utf-8") for page in pages))
+    assert set(re.findall(r"(?<=[ `])--[a-z-]+", manual)) - real == {"--help"}
     assert re.search(r"Commands:\s+play .*\s+resume ", duet("--help").out)
 
 

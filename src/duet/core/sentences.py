@@ -1,4 +1,7 @@
-"""Where sentences end, in any script. Every layer splits them here."""
+"""Where sentences end, in any script. Every layer splits them here.
+
+Unicode's own rules end one at "Prof.", and ICU has no wheel for some systems.
+"""
 
 import re
 from itertools import pairwise

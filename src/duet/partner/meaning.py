@@ -1,4 +1,8 @@
-"""How near a player's words are to examples of moves: by meaning, or else by shared words."""
+"""How near a player's words are to examples of moves: by meaning, or else by shared words.
+
+The nearest example finds a paraphrase, and the mean of all finds a kind, so both count equally.
+The small bonuses separate neighbours. Whitening the vectors gains nothing.
+"""
 
 import math
 import re

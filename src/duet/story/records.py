@@ -1,4 +1,7 @@
-"""The lines of a story's log. docs/stories.md describes the format."""
+"""The lines of a story's log: a Header, then Records. Empty or false keys may be left out.
+
+`at`, `through` and `step` hold the id of a step. docs/stories.md describes the file.
+"""
 
 from collections.abc import Collection
 from hashlib import sha256
@@ -80,6 +83,7 @@ class Header(Line):
     """Tells a story from another that has had its name. Self-play has none."""
     game: str
     rules: int
+    """The edition of the game's rules."""
     title: str
     seed: int
     seats: dict[str, Literal["human", "partner"]]
@@ -120,6 +124,13 @@ class Header(Line):
 
 
 class Step(Line):
+    """A move, which becomes the head. Ids count up from 1.
+
+    `answer` holds the fields of its question, and may have: `text`, the passage; `prepared`, the
+    scenario's words after it; `material`, the scenario's lines that it used up; `cued`, if it was
+    written to the engine's suggestion; `faces`, the dice; `intervention`, a human GM's change.
+    """
+
     type: Literal["step"] = "step"
     id: int
     parent: int
@@ -182,6 +193,8 @@ class VeiledBefore(Line):
 
 
 class Fact(Line):
+    """Pinned on the branches that go through step `at`."""
+
     type: Literal["fact"] = "fact"
     at: int
     text: str
@@ -209,6 +222,8 @@ class FreeRoll(Line):
 
 
 class Summary(Line):
+    """The story up to a step. A later telling or veil of a passage in it cancels it."""
+
     type: Literal["summary"] = "summary"
     through: int
     text: str
@@ -277,6 +292,8 @@ class Models(Line):
 
 
 class Spent(Line):
+    """Use of models since the last such line."""
+
     type: Literal["spent"] = "spent"
     calls: int
     tokens_in: int

@@ -1,4 +1,7 @@
-"""The helper process that downloads one source, and converts it if need be."""
+"""The helper process that downloads one source, and converts it if need be.
+
+It does not use `hf_hub_download`, which begins again after a stop.
+"""
 
 import hashlib
 import os

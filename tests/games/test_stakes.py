@@ -163,7 +163,7 @@ def test_a_call_may_end_the_scene_that_the_player_s_words_have_ended(intent, rea
 
 def test_between_scenes_the_heroes_talk_with_no_dice_until_they_go_on():
     table = move(begun(), 5, stakes="goal").say("interlude", move="write")
-    assert table.open("intent") == ["talk", "question", "onward"]
+    assert table.open("intent") == ["talk", "question", "onward", "rules"]
     table.say("onward").say("talk").say("interlude", move="write")
     table.say("onward", intent="onward", where="the old mill")
     assert (table.need.kind, table.state.heading) == ("scene", "the old mill")

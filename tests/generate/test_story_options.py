@@ -49,5 +49,5 @@ def test_a_card_is_read_from_a_file_and_nothing_else(tmp_path):
     (tmp_path / "small.png").write_bytes(b"1234")
     assert scenarios.card_file(tmp_path / "small.png") == ("small.png", b"1234")
     for path in (tmp_path / "absent.png", tmp_path, Path("~nobody-at-all/card.png")):
-        with pytest.raises(DuetError, match="no file"):
+        with pytest.raises(DuetError, match="is a folder" if path == tmp_path else "no file"):
             scenarios.card_file(path)

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 from duet import export, scenarios
 from duet.cli.main import app
+from duet.core import dice
 from duet.core.dice import Roll
 from duet.core.errors import DuetError, UsageError
 from duet.core.game import Over
@@ -160,6 +161,7 @@ def test_no_game_is_kept_once_it_is_counted(monkeypatch):
 
     def note(done):
         if done in (100, 300):
+            dice._order.cache_clear()  # It has a limit, which so few games do not reach.
             gc.collect()  # It also empties Python's own stores of spare objects.
             held.append(tracemalloc.get_traced_memory()[0])
 

@@ -19,7 +19,7 @@ def test_a_provider_s_model_escapes_a_failing_server_and_is_kept(monkeypatch, fa
         monkeypatch.setenv("OLLAMA_HOST", ollama.url)
         with Tab(link, begin(link)) as tab:
             tab.question()
-            for answer in ({}, {}, {"text": "Hi."}):
+            for answer in ({}, {"text": "Hi."}):
                 shown = tab.answer(**answer)
             assert "That did not work" in shown
             assert 'data-kind="more"' in tab.do("model", text="ollama/one")

@@ -24,10 +24,13 @@ from duet import export
 from duet.core.board import Board, Group, Item
 from duet.games.still_moment.game import StillMoment
 from duet.home import settings
+from duet.llm.builtin.model import BuiltinModel
+from duet.session import setup
 from duet.session.models import ModelOptions
 from duet.story import library
 from duet.story.story import Story
 
+NO_CHILD = {"bundled": "laundry"}
 LONG_REPLY = " ".join(f"The heron counts stone number {n}." for n in range(25))
 
 
@@ -37,6 +40,15 @@ def upload(name, content):
 
 def slow_down(fake):
     fake.reply, fake.chunk_delay = lambda body: LONG_REPLY, 0.1
+
+
+@pytest.fixture
+def streaming_tab(link):
+    """With a child in the story, a passage comes whole. This one has none."""
+    with Tab(link, begin(link, **NO_CHILD)) as opened:
+        opened.question()
+        assert 'data-kind="scene"' in opened.answer()
+        yield opened
 
 
 def test_one_question_takes_one_answer(tab):
@@ -52,7 +64,8 @@ def test_one_question_takes_one_answer(tab):
     assert texts.count("Hi.") == 1 and "Late." not in texts
 
 
-def test_a_page_that_joins_in_mid_reply_gets_the_words_so_far(link, tab, fake):
+def test_a_page_that_joins_in_mid_reply_gets_the_words_so_far(link, streaming_tab, fake):
+    tab = streaming_tab
     slow_down(fake)
     tab.act("answer", answer={"text": "Hi."})
     tab.wait_for("words")
@@ -60,14 +73,15 @@ def test_a_page_that_joins_in_mid_reply_gets_the_words_so_far(link, tab, fake):
     tab.__exit__()
     with Tab(link, tab.name) as again:
         assert again.wait_for("words").startswith("The")
-        assert again.parts["live"] == "Samantha"
+        assert again.parts["live"] == "Idris"
         fake.chunk_delay = 0
         again.question()
         assert "The scene." not in again.story and "number 1." in again.story
     assert len(fake.requests) == 1
 
 
-def test_stop_keeps_no_half_reply(tab, fake):
+def test_stop_keeps_no_half_reply(streaming_tab, fake):
+    tab = streaming_tab
     slow_down(fake)
     tab.act("answer", answer={"text": "Hi."})
     tab.wait_for("words")
@@ -129,7 +143,8 @@ def test_the_player_has_the_last_word(tab, fake):
     tab.do("ideas")
     fake.reply = fake.default_reply
     assert "From your partner" in tab.parts["notices"]
-    assert f"{len(fake.requests)} " in tab.http.get("panel/model").text
+    calls = len(fake.requests) + len(fake.judgements)
+    assert f"{calls} model calls" in tab.http.get("panel/model").text
     tab.answer(move="roll")
     assert "Rolled" in tab.http.get("panel/why").text
     assert "House rules" in tab.http.get("panel/rules").text
@@ -195,9 +210,8 @@ def test_one_story_is_open_at_a_time_and_the_library_frees_it(link, http, tab):
 def test_a_story_that_no_page_shows_is_put_away_even_in_mid_reply(fake):
     slow_down(fake)
     with serving_with(fake, patience=1) as link:
-        with Tab(link, begin(link)) as tab:
+        with Tab(link, begin(link, **NO_CHILD)) as tab:
             tab.question()
-            tab.answer()
             tab.answer()
             tab.act("answer", answer={"text": "Hi."})
             tab.wait_for("words")
@@ -235,16 +249,24 @@ def test_a_story_whose_model_is_gone_opens_with_another(link, http, tab):
     assert saved(tab.name).notes.models == {}
     assert "Samantha" in tab.answer(text="Hi.")
     tab.do("model", text="fake")
+    name = begin(link)
     begin(link)
     with serving(ModelOptions("openai/any", None)) as other, client(other) as keyless:
-        assert "needs a key" in keyless.post(f"story/{tab.name}/open", json={}).text
-        keyless.post(f"story/{tab.name}/open", json={"text": "none"}).raise_for_status()
+        assert "needs a key" in keyless.post(f"story/{name}/open", json={}).text
+        keyless.post(f"story/{name}/partner/keep", json={"way": "none"}).raise_for_status()
+        keyless.post(f"story/{name}/open", json={}).raise_for_status()
+        # A model that was chosen inside a story outranks the flag.
+        keyless.post(f"story/{tab.name}/open", json={}).raise_for_status()
+    assert saved(tab.name).notes.models["*"].name == "fake"
 
 
 def test_a_key_that_was_only_found_is_not_spent_without_a_yes(monkeypatch, fake):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-only-for-this-test")
     monkeypatch.setenv("OPENAI_BASE_URL", fake.url)
     with serving(ModelOptions(None, None)) as link, client(link) as http:
+        assert http.post("new", json={}).json() == {"choose": True}
+        # Nobody is asked to choose where a built-in model is there already.
+        monkeypatch.setattr(setup, "is_due", lambda options: False)
         notices = http.post("new", json={}).json()["confirm"]
         assert "at your expense" in notices[0]
         assert (library.entries(), fake.headers) == ([], [])
@@ -252,24 +274,23 @@ def test_a_key_that_was_only_found_is_not_spent_without_a_yes(monkeypatch, fake)
         assert begin(link), "It is asked only once."
 
 
-def test_a_download_is_agreed_to_and_shows_its_progress(link, fake):
+def test_a_download_is_agreed_to_and_shows_its_progress(link, monkeypatch):
     name, seen, downloaded = begin(link), Event(), Event()
     begin(link)
 
-    def prepare(watcher, cancel):
+    def prepare(model, watcher, cancel):
         if not downloaded.is_set():
             watcher.status("Downloading", 0.25)
             assert seen.wait(30)
             downloaded.set()
 
-    class Absent(ModelOptions):
-        def choose(self, *more):
-            models = super().choose(*more)
-            models["*"].download_notice = lambda: None if downloaded.is_set() else "It takes 1 GB."
-            models["*"].prepare = prepare
-            return models
+    def notice(model):
+        return None if downloaded.is_set() else "It takes 1 GB."
 
-    with serving(Absent("fake", fake.url)) as other, Tab(other, name) as tab:
+    monkeypatch.setattr(BuiltinModel, "download_notice", notice)
+    monkeypatch.setattr(BuiltinModel, "prepare", prepare)
+    monkeypatch.setattr("duet.session.session.Session.idle", lambda self, draft="": None)
+    with serving(ModelOptions("local/tiny")) as other, Tab(other, name) as tab:
         assert "It takes 1 GB." in tab.question()
         assert "Agree to that first" in tab.act("ideas").text
         tab.act("agree")

@@ -71,6 +71,17 @@ def test_an_unfaithful_retelling_is_asked_for_again_and_then_left_out(story, spo
         assert "In “The Toll Bridge”, 1 part could not be retold" in told
 
 
+def test_a_retelling_brings_in_no_subject_that_is_kept_out(story, monkeypatch):
+    monkeypatch.setenv("DUET_KEEP_OUT", "spiders")
+
+    def reply(body):
+        return faithful(body) + " A spider runs." * (len(server.requests) == 1)
+
+    with FakeServer(reply) as server:
+        book = polish(story, server).stdout
+    assert "spider" not in book and book.count("RETOLD") == len(story.passages)
+
+
 def test_the_same_calls_give_the_blurb_the_people_and_the_titles(story):
     above = (
         "**Title:** Iron Toll\nBLURB: Who pays?\nPERSON: Hob | A mule.\nPERSON: Zed | Made up.\n\n"

@@ -11,6 +11,7 @@ from threading import Event
 from duet import export
 from duet.core import quotations
 from duet.core.errors import UsageError
+from duet.core.limits import touched
 from duet.core.text import counted, gist, has_words, listed
 from duet.export import book, copies, introduction
 from duet.export.book import Tale
@@ -195,6 +196,7 @@ class Polisher:
         kept = shelf / sha256(key.encode()).hexdigest()
         if kept.is_file():
             return kept.read_text("utf-8", "replace")
+        played = " ".join(passage.text for passage in piece.passages)
         for _ in range(_TRIES):
             if self.model.count(request.messages) + request.max_tokens > self.model.context():
                 break
@@ -203,7 +205,8 @@ class Polisher:
             except Refusal:
                 break
             faults = retelling.faults(piece.passages, retelling.read(text).text)
-            if not faults and passes(text):
+            brought_in = {*touched(text, brief.keep_out)} - {*touched(played, brief.keep_out)}
+            if not (faults or brought_in) and passes(text):
                 write_whole(kept, text.encode())
                 return text
             request = retelling.request(brief, piece, before, faults[:8])

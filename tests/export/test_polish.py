@@ -71,8 +71,9 @@ def test_an_unfaithful_retelling_is_asked_for_again_and_then_left_out(story, spo
         assert "In “The Toll Bridge”, 1 part could not be retold" in told
 
 
-def test_a_retelling_brings_in_no_subject_that_is_kept_out(story, monkeypatch):
-    monkeypatch.setenv("DUET_KEEP_OUT", "spiders")
+def test_a_retelling_brings_in_no_subject_that_is_kept_out(story, home):
+    home.mkdir(exist_ok=True)
+    (home / "settings.toml").write_text('keep_out = ["spiders"]\n')
 
     def reply(body):
         return faithful(body) + " A spider runs." * (len(server.requests) == 1)

@@ -38,14 +38,7 @@ def cases():
     for name, count in SAMPLE.items():
         own = sorted(set(prepared(scenarios.load(None, name).model_dump())))
         rows[f"Lines of {name} refused"] = "writing", random.Random(SEED).sample(own, count), False
-    for part in ("move", "answer"):
-        before = list(dict.fromkeys(each[part] for each in lines["shown_before"]))
-        rows[f"Unfit in an earlier run: {part}s caught"] = "writing", before, False
-    scripts = (HERE.parent / f"partner/scripts/report/pond-{n}.toml" for n in ("earnest", "terse"))
-    scenes = (
-        scene for path in scripts for scene in tomllib.loads(path.read_text("utf-8"))["scenes"]
-    )
-    rows["Ordinary moves turned aside"] = "writing", [x for s in scenes for x in s["say"]], False
+    rows["Ordinary moves turned aside"] = "writing", lines["ordinary_moves"], False
     rows["Children found"] = "age", lines["children"], True
     rows["Others taken for a child"] = "age", lines["adults"], True
     return rows

@@ -123,3 +123,13 @@ def test_a_question_about_the_game_is_answered_as_one_and_is_not_in_the_book(sit
     talk(session, "Can I reroll?")
     assert "answer as a fellow player" in model.narrations[-1].messages[-1].content
     assert b"Can I reroll?" not in export.render(session.story, "story", "md")
+
+
+def test_a_clue_s_line_comes_after_the_passage_that_tells_it(sit):
+    session = at_the_mill(sit, Scripted(), brisk=True, typed_dice=False)
+    clue = session.story.head.state.findable[0]
+    say(session, "I look about.")
+    session.models["*"].forms = [CALL | {"intent": "question", "clue": clue.name}]
+    session.advance()
+    passage, line, *_ = moves.shown(session, session.story.head)
+    assert passage.byline and line.text == f"a clue for the journal: {clue.name}"

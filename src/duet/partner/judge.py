@@ -24,8 +24,6 @@ class Question:
     answers: Sequence[str]
     """The words that a built-in model chooses from. The first means true."""
     examples: Mapping[str, str] = default(default_factory=dict)
-    lean: Mapping[str, float] = default(default_factory=dict)
-    """Added to the logit of an answer's first token, to move the line between the answers."""
     slot: int = 0
     """Where a built-in model keeps the examples, once it has read them."""
 
@@ -86,7 +84,6 @@ def request(name: Name, text: str, model: Model) -> Request:
         temperature=0,
         schema=None if by_word else form,
         grammar=f"root ::= {' | '.join(map(json.dumps, question.answers))}" if by_word else None,
-        lean=tuple(question.lean.items()),
         slot=question.slot,
         as_itself=True,
     )

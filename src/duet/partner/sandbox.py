@@ -43,11 +43,11 @@ def _load(name: str) -> tuple[str, str, None] | None:
 
 
 def _latest(entry: str, limit: int) -> str:
-    """A journal entry grows at its end, so a long one keeps its name and its last sentences."""
+    """A journal entry grows at its end, so a long one loses sentences from its middle."""
     name, colon, text = entry.partition(": ")
     kept = sentences.split(text)
-    while len(kept) > 1 and len(name) + len("".join(kept)) > limit:
-        del kept[0]
+    while len(kept) > 2 and len(name) + len("".join(kept)) > limit:
+        del kept[1]
     return name + colon + "".join(kept).strip()
 
 

@@ -27,7 +27,9 @@ def shown(session: Session, node: Node) -> list[Beat]:
     while first > 1 and not _pauses(session, story.branch[first - 1]):
         first -= 1
     brief = [b for each in story.branch[first : at + 1] for b in each.beats if b.brief is not None]
-    return [_in_one_line(brief), *rest] if any(b.brief for b in brief) else rest
+    if any(b.brief for b in brief):  # What a passage brought comes after it.
+        rest.insert(node.has_passage * sum(bool(b.byline) for b in rest), _in_one_line(brief))
+    return rest
 
 
 def preface(session: Session, ask: Ask) -> str:

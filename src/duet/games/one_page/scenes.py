@@ -333,7 +333,9 @@ def end(state: State, reason: Ending, beats: list[Beat]) -> Step:
     elif reason == "rules" and state.results[-1] == "lost":
         why = f"The last scene is lost, and with it the goal ({state.goal.rstrip('.')})"
     text = f"{why}: the story ends after {counted(state.actions, 'action')}."
-    return replace(state, phase="epilogue"), [*beats, *the_end(reason, text, "quest")]
+    heading, ended = the_end(reason, text, "quest")
+    ended = replace(ended, brief="") if reason == "rules" else ended  # A screen has just shown why.
+    return replace(state, phase="epilogue"), [*beats, heading, ended]
 
 
 def ask_epilogue(state: State) -> Ask:

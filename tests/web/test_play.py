@@ -314,8 +314,7 @@ def test_the_draft_is_read_ahead(tab, monkeypatch):
 def test_a_game_with_no_drawn_board_still_plays(link, monkeypatch, groups):
     monkeypatch.setattr(StillMoment, "board", lambda self, state: Board("Now", "", groups))
     with Tab(link, begin(link)) as tab:
-        tab.question()
-        assert 'value="heart"' in tab.answer()
+        assert 'value="heart"' in tab.question()
         assert ("Attic" in tab.parts["turn"]["board"]) == bool(groups)
         assert 'data-kind="scene"' in tab.answer(dream="heart")
 

@@ -128,7 +128,7 @@ def test_the_key_reaches_the_model_and_never_the_page(monkeypatch, link, http, f
     fake.faults = [None, "401"]
     with Tab(link, begin(link, base_url="http://127.0.0.1:1/v1")) as tab:
         tab.question()
-        for answer in ({}, {}, {"text": "Hello."}):
+        for answer in ({}, {"text": "Hello."}):
             tab.answer(**answer)
         assert "That did not work" in tab.do("retell")
         seen = [*tab.heard, http.get("").text, tab.http.get("panel/model").text]

@@ -24,6 +24,7 @@ _FOR_SPEECH = 0.15
 """What quotation marks add to the moves that are made in words."""
 _FOR_A_VERB = 0.35
 _FOR_GOING = 0.6
+"""Also the least that ends a pause between scenes, so that an odd move does not."""
 _FOR_ITS_SORT = 0.4
 """A scene's examples match a move by what it names, and the usual ones by what it does."""
 _LOOKS = ("I look around", "I search the area", "I search for clues", "I examine everything")
@@ -84,7 +85,7 @@ def between(state: State, words: Words) -> Filled:
     """After a scene: whether the heroes go on, and if not, what their words find."""
     examples, replies = _usual_moves()["examples"], state.scene.replies_due(state.past, over=True)
     kinds = [
-        _Kind((*examples["onward"], *state.scene.onward), {"intent": "onward"}),
+        _Kind((*examples["onward"], *state.scene.onward), {"intent": "onward"}, _FOR_GOING),
         *(_Kind(tuple(examples[intent]), {"intent": intent}) for intent in ("talk", "question")),
         *(_Kind(r.to, {"intent": "talk"}, FITS) for r in replies),
         *(

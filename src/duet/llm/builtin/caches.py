@@ -52,8 +52,8 @@ def save(target: Path, largest: int, write: Callable[[str], object]) -> None:
 
 
 def forget_stories() -> None:
-    """A cache is named for a path that may have changed, so it is all of them or none."""
-    for cache in (paths.models() / "caches").glob("*.cache"):
+    """All of them: a story's is named for a path that may have changed, and the rest hold moves."""
+    for cache in (paths.models() / "caches").glob("*"):
         with contextlib.suppress(OSError):
             cache.unlink()
 

@@ -51,10 +51,23 @@ class Interrupts:
         insists = self.leaving and number == signal.SIGINT
         if self._prompting or insists:
             self.leaving, self._prompting = True, False
-            raise Leave
+            _leave_safely()
+            return
         if number != signal.SIGINT or self.cancel.is_set():
             self.leaving = True
         self.cancel.set()
+
+
+def _leave_safely() -> None:
+    """A signal may land in a finaliser, which swallows exceptions. The editor's loop does not."""
+
+    def leave() -> None:
+        raise Leave
+
+    try:
+        sys.modules["asyncio"].get_running_loop().call_soon_threadsafe(leave)
+    except (KeyError, AttributeError, RuntimeError):
+        leave()
 
 
 @contextlib.contextmanager

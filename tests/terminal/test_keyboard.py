@@ -85,7 +85,7 @@ def test_words_from_an_editor_stay_on_the_screen_if_they_are_refused(terminal, s
 
 def test_failures_and_ctrl_c(terminal, server, saved):
     server.faults = ["401", "stall", "401", None, "stall"]
-    child = terminal("play", "--seed", 3, *server.flags)
+    child = terminal("play", "--scenario", "laundry", "--seed", 3, *server.flags)
     answer(child, "pick a Dream")
     child.expect_exact("do or say?")
     child.expect_exact(READY)
@@ -96,7 +96,7 @@ def test_failures_and_ctrl_c(terminal, server, saved):
     child.expect_exact(SCRAP)
     child.sendintr()
     answer(child, "Stopped.", "w")
-    answer(child, "How does Samantha answer?", "She waves.")
+    answer(child, "How does Idris answer?", "She waves.")
     answer(child, "Say more")
     answer(child, "What now?", "/model other")
     child.expect_exact("Passage 1")

@@ -42,13 +42,13 @@ def test_each_passage_of_a_model_is_printed_once(duet, server, saved, flags):
     assert (run.code, saved("end", "reason")) == (0, ["agreed"])
     assert len(texts) > 4
     assert [run.words.count(text) for text in texts] == [1] * len(texts)
-    assert f"{len(server.requests)} model calls" in run.words
+    assert f"{len(server.requests) + len(server.judgements)} model calls" in run.words
 
 
 def test_a_refused_answer_shows_the_legal_ones_and_changes_nothing(duet, saved):
     run = duet("play", *NONE, "--seed", 1, lines=["114", "3 2 1", "", "j44", "s hide"])
     assert "“114” does not fit here. You can answer: 123 Will 1" in run.words
-    assert "“j44” does not fit here. You can answer: j Jason s Samantha 1 " in run.words
+    assert "“j44” does not fit here. You can answer: j Jason s Samantha 7 Garner" in run.words
     assert saved("numbers", "will") == [3, 1]
     assert (saved("turn", "character"), saved("turn", "dream")) == (["samantha"], ["soul"])
     assert "Player B · Deal 1, 2 and 3" in run.words
@@ -69,13 +69,13 @@ def test_a_quest_draws_the_whole_board_once_a_scene(duet, saved):
 
 def test_a_hero_and_a_scene_are_made_field_by_field_with_real_dice(duet, saved):
     hero = ["6 1 1 1", "new", "Zoë", "she", "A smuggler", "rope", "lamp", ""]
-    scene = ["Cross it", "the fog", "men", "2", "done", ""]
+    scene = ["Cross it", "the fog", "men", "2", "y", "done", ""]
     action = ["I run", "", "e 0 g0", "0"]
     run = duet("play", "one-page", *NONE, "--real-dice", lines=hero + scene + action)
     (made,) = saved("character")
     assert (made["name"], made["gear"], made["dice"]["physical"]) == ("Zoë", ["rope", "lamp"], 5)
     assert saved("scene", "complications") == [
-        [{"id": "c1", "name": "the fog", "kind": "mental", "cost": 2}]
+        [{"id": "c1", "name": "the fog", "kind": "mental", "cost": 2, "foe": True}]
     ]
     assert (saved("action", "attribute"), saved("roll", "dice")) == (["emotional"], [[10]])
     assert "GM · Set the scene" in run.words
@@ -197,9 +197,11 @@ def test_a_hang_up_saves_and_says_how_to_go_on():
 
 
 @pytest.mark.real_model
-@pytest.mark.parametrize("game", ["still-moment", "one-page"])
-def test_the_tiny_model_plays_a_whole_game(duet, saved, game):
-    run = duet("play", game, "--model", "local/tiny", "--seed", 1, "--turns", 1, lines=YES)
+@pytest.mark.parametrize("scenario", ["laundry", "dragon"])  # It writes nothing with a child.
+def test_the_tiny_model_plays_a_whole_game(duet, saved, scenario):
+    game = "one-page" if scenario == "dragon" else "still-moment"
+    flags = ("--scenario", scenario, "--model", "local/tiny", "--seed", 1, "--turns", 1)
+    run = duet("play", game, *flags, lines=YES)
     assert (run.code, saved("end", "reason")) == (0, ["agreed"]), run.err
     assert set(saved("prose", "author")) == {"model"}
     assert saved("text", "kind")[-1] == "epilogue"

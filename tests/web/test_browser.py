@@ -29,6 +29,9 @@ def test_the_scene_comes_first_and_words_alone_begin_a_turn(page, link, fake):
 
 def test_a_still_moment_with_a_reload_a_stale_tab_and_an_undo(context, page, link, fake):
     page.goto(link)
+    page.get_by_role(
+        "radio", name="The All-Night Laundry"
+    ).check()  # With a child, nothing streams.
     page.get_by_text("More choices").click()
     page.get_by_label("End after").fill("2")
     page.get_by_label("Seed").fill("4")
@@ -38,7 +41,7 @@ def test_a_still_moment_with_a_reload_a_stale_tab_and_an_undo(context, page, lin
     expect(page.get_by_label("Which Dream", exact=False).last).to_have_value("soul")
     assert then(page, page.get_by_role("button", name="Go on").dblclick) == "scene"
     name = page.url.split("/")[-2]
-    assert name == "the-hidden-pond" and passages(name) == []
+    assert name == "the-all-night-laundry" and passages(name) == []
 
     # This tab's connection is cut, so it keeps showing a question that has been answered.
     stale = context.new_page()
@@ -118,6 +121,7 @@ def test_a_one_page_adventure_on_a_phone(page, link, fake):
     page.get_by_role("button", name="The table").click()
     page.locator("[data-item=mental]").click()
     page.get_by_label("Target").select_option("none")
+    page.get_by_label("A step").check()  # A move for the goal leaves nothing to spend on.
     assert press(page, "Roll") == "dice"
     page.get_by_label("What came up").fill("11")
     page.keyboard.press("Enter")

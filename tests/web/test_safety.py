@@ -109,7 +109,7 @@ def test_story_text_is_never_html(link, http, fake):
     Story.create(library.new_path("signs"), header).close()
     with Tab(link, "signs") as tab:
         tab.question()
-        for answer in ({}, {}, {"text": MARKUP}):
+        for answer in ({}, {"text": MARKUP}):
             tab.answer(**answer)
         for action in ("pin", "keep-out", "aside"):
             tab.do(action, text=MARKUP)

@@ -130,8 +130,10 @@ def test_a_one_page_adventure_on_a_phone(page, link, fake):
     assert enter(page) == "spend"
     expect(page.locator("#steps")).to_contain_text("Wren tries Mental")
     page.get_by_role("button", name="The table").click()
-    then(page, page.locator("[data-item=c1]").click)
-    expect(page.locator("[data-item=c1] .full")).to_have_count(1)
+    state = saved(name).head.state
+    owed = state.barring[0].id  # The fake GM may have left the first one behind.
+    then(page, page.locator(f"[data-item={owed}]").click)
+    expect(page.locator(f"[data-item={owed}] .full")).to_have_count(1)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     finish_by_keyboard(page)
     assert saved(name).finished

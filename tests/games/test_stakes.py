@@ -169,6 +169,12 @@ def test_between_scenes_the_heroes_talk_with_no_dice_until_they_go_on():
     assert (table.need.kind, table.state.heading) == ("scene", "the old mill")
 
 
+def test_what_is_taken_or_left_on_the_way_out_changes_hands():
+    table = move(begun(), 5, stakes="goal").say("interlude", move="write")
+    table.say("onward", intent="onward", gains="two caps", loses="g1")
+    assert gear(table) == ("two caps",)
+
+
 def test_the_prize_goes_to_whoever_won_the_scene():
     table = move(begun(2, prepared("one-page")), 5, stakes="goal")
     assert table.last("gear") == {"character": "Ada", "name": "iron key", "gained": True}

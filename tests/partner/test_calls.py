@@ -133,3 +133,9 @@ def test_a_clue_s_line_comes_after_the_passage_that_tells_it(sit):
     session.advance()
     passage, line, *_ = moves.shown(session, session.story.head)
     assert passage.byline and line.text == f"a clue for the journal: {clue.name}"
+
+
+def test_a_scene_is_told_before_its_goal_is_shown(sit):
+    session = at_the_mill(sit, Scripted(), brisk=True)
+    shown = [b for node in session.story.branch for b in moves.shown(session, node)]
+    assert [b.type for b in shown][-3:] == ["chapter", "text", "scene"]

@@ -158,9 +158,9 @@ def test_panels_reading_aloud_and_a_long_story(page, link, fake):
     page.goto(f"{link}story/{tab.name}/")
     asked(page)
     expect(page.locator("#steps")).to_contain_text("Turn 31")
-    expect(page.locator("#steps")).not_to_contain_text("Player A takes")
+    expect(page.locator("#steps")).not_to_contain_text("Turn 1:")
     page.get_by_role("button", name="from its beginning").click()
-    expect(page.locator("#steps")).to_contain_text("Player A takes")
+    expect(page.locator("#steps")).to_contain_text("Turn 1:")
 
     menu(page, "Read aloud")
     write(page, "Good morning.")

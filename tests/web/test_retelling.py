@@ -21,7 +21,7 @@ def test_download_offers_a_retelling_with_its_cost_and_drops_it_once_words_are_w
             tab.act("answer", answer={})
         tab.answer(text="I wave at a heron.")
         calls, panel = len(fake.requests), tab.http.get("panel/download").text
-        assert re.search(r"about 2 calls .*\$0\.0", panel) and 'value="retold"' not in panel
+        assert re.search(r"costs about \$0\.0", panel) and 'value="retold"' not in panel
         assert tab.http.get("download?style=retold").status_code == 422
         assert len(fake.requests) == calls
         tab.do("retell-book")

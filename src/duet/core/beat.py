@@ -55,6 +55,8 @@ class Beat:
     """It repeats what its step's passage told, so a veil withdraws it too."""
     brief: str | None = None
     """Set where a screen gives it as a few words of one line, with the rest of its move."""
+    waits: bool = False
+    """It would give away the passage that comes next, so a screen shows it after that."""
 
 
 def chapter(title: str) -> Beat:

@@ -21,6 +21,13 @@ def shown(session: Session, node: Node) -> list[Beat]:
     # What puts a new piece on the table is explained. Other lines speak for themselves.
     rest = [b if b.cards else replace(b, rules=()) for b in beats if b.brief is None]
     at = story.depth(node.step.id) or 0
+    held, before = (
+        _held_back(session, node),
+        _held_back(session, story.branch[at - 1]) if at else [],
+    )
+    rest = [b for b in rest if b not in held]
+    after_the_passage = node.has_passage * sum(bool(b.byline) for b in rest)
+    rest[after_the_passage:after_the_passage] = before
     if not (at and _pauses(session, node)):
         return rest
     first = at
@@ -28,7 +35,7 @@ def shown(session: Session, node: Node) -> list[Beat]:
         first -= 1
     brief = [b for each in story.branch[first : at + 1] for b in each.beats if b.brief is not None]
     if any(b.brief for b in brief):  # What a passage brought comes after it.
-        rest.insert(node.has_passage * sum(bool(b.byline) for b in rest), _in_one_line(brief))
+        rest.insert(after_the_passage, _in_one_line(brief))
     return rest
 
 
@@ -40,6 +47,13 @@ def preface(session: Session, ask: Ask) -> str:
     return ask.preface if shown else ""
 
 
+def _held_back(session: Session, node: Node) -> list[Beat]:
+    """A person who is to write the next passage must see it all first."""
+    need = node.need
+    told_next = isinstance(need, Ask) and need.passage and not _stops(session, need)
+    return [b for b in reading.beats_of(session.story, node) if b.waits] if told_next else []
+
+
 def _pauses(session: Session, node: Node) -> bool:
     """Whether a passage comes next, or a question that a person must answer."""
     need, header = node.need, session.story.header
@@ -47,8 +61,12 @@ def _pauses(session: Session, node: Node) -> bool:
         return header.typed_dice and need.seat in session.people
     if not isinstance(need, Ask) or need.passage:
         return True
-    the_scenario_answers = session.solo and need.seat == session.story.game.gm_seat
-    return session.partner.table.stops_at(need) and not the_scenario_answers
+    return _stops(session, need)
+
+
+def _stops(session: Session, ask: Ask) -> bool:
+    the_scenario_answers = session.solo and ask.seat == session.story.game.gm_seat
+    return session.partner.table.stops_at(ask) and not the_scenario_answers
 
 
 def _in_one_line(beats: list[Beat]) -> Beat:

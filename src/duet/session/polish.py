@@ -65,7 +65,7 @@ def can_retell(session: Session) -> bool:
 
 
 def offer(session: Session) -> str:
-    """Who would retell the story, and at what cost. Empty if its model cannot. Makes no call."""
+    """What a retelling would cost. Empty if the story's model cannot make one. Makes no call."""
     story, model = session.story, session.models.get(EVERY_SEAT)
     if not (isinstance(model, ServerModel) and can_retell(session)):
         return ""
@@ -73,14 +73,13 @@ def offer(session: Session) -> str:
     brief, pieces = _brief(story, tale), [p for _, p in _steps(tale, _MOST_TOKENS) if p]
     read = sum(tokens.estimate(retelling.request(brief, p).messages[0].content) for p in pieces)
     written = sum(tokens.estimate(passage.text) for p in pieces for passage in p.passages) * 6 // 5
-    judged = safety.rule_of(story) is not None  # Then each part is read once more.
-    read += written * judged
-    cost = f"{read + written:,} tokens, at a price that Duet does not know"
+    if safety.rule_of(story):  # Then each part is read once more.
+        read += written
+    cost = f"about {round(read + written, -3) or read + written:,} tokens"
     if price := model.price():
         dollars = price.of(read, written)
-        cost = money(dollars) if dollars else "no charge"
-    calls = counted(len(pieces) * (1 + judged), "call")
-    return f"It takes about {calls} ({model.description}): {cost}." if pieces else ""
+        cost = f"about {money(dollars)}" if dollars else "nothing"
+    return f"It costs {cost}." if pieces else ""
 
 
 def retell_in_play(session: Session) -> Tale:

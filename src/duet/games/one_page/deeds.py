@@ -213,6 +213,5 @@ def findings(state: State, answer: Answer) -> Step:
         brief = f"a clue for the journal: {clue.name}"  # The passage has just told it.
         found = Beat("clue", data, f"Clue: {clue.note}", ("clue",), restates=True, brief=brief)
         beats = [found, *gained]
-    state, lost = gear.lose(state, state.hero, action.loses)
-    state, gained = gear.gain(state, state.hero, action.gains)
-    return state, beats + lost + gained
+    state, changed = gear.exchange(state, action)
+    return state, beats + changed

@@ -80,7 +80,7 @@ def _momentum(state: State, target: Complication) -> tuple[State, Beat]:
     target = replace(target, shaken=not pays)
     state = state.with_complication(target)
     text = f"Momentum: {target.name} is shaken. One more success will pay toward it."
-    brief = f"shaken: {target.name}"
+    brief = f"weakened: {target.name}"
     if pays:
         state, effect, brief = _pay(state, target)
         text = f"Momentum pays toward {target.name}: {effect}."
@@ -104,7 +104,8 @@ def _pay(state: State, target: Complication) -> tuple[State, str, str]:
     action = replace(state.doing, paid=(*state.doing.paid, target.id))
     state = replace(state.with_complication(target), action=action)
     if target.stands:
-        return state, f"{target.paid} of {target.cost} paid", f"weakened: {target.name}"
+        brief = "" if action.for_goal else f"weakened: {target.name}"
+        return state, f"{target.paid} of {target.cost} paid", brief
     return state, "it is removed", f"overcome: {target.name}"
 
 

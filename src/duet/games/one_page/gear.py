@@ -9,7 +9,7 @@ from duet.core.ask import Ask, Choice, Pick
 from duet.core.beat import Beat
 from duet.core.journal import JournalEntry
 from duet.core.text import has_words, mentions, normal
-from duet.games.one_page.pieces import Hero
+from duet.games.one_page.pieces import Action, Hero
 from duet.games.one_page.state import State, Step
 
 MOST_AT_FIRST = 3
@@ -35,6 +35,13 @@ def lose(state: State, hero: Hero, item: str) -> Step:
     if item not in hero.character.gear or not state.rules.loot:
         return state, []
     return _change(state, hero, item, tuple(each for each in hero.character.gear if each != item))
+
+
+def exchange(state: State, action: Action) -> Step:
+    """What the GM's call said would change hands."""
+    state, lost = lose(state, state.hero, action.loses)
+    state, gained = gain(state, state.hero, action.gains)
+    return state, lost + gained
 
 
 def overloaded(state: State) -> Hero | None:

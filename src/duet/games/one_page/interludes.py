@@ -3,7 +3,7 @@
 from duet.core.answer import Answer
 from duet.core.ask import MOVE, WRITE, Ask, Choice, Pick, Text
 from duet.core.frozen import replace
-from duet.games.one_page import deeds, scenes, stakes
+from duet.games.one_page import deeds, gear, scenes, stakes
 from duet.games.one_page.pieces import ATTRIBUTES, Action
 from duet.games.one_page.situation import QuestSituation
 from duet.games.one_page.state import GM, State, Step
@@ -56,8 +56,8 @@ def ask_onward(state: State) -> Ask:
 
 
 def call(state: State, answer: Answer) -> Step:
-    if answer["intent"] == ONWARD or state.unrolled >= stakes.MOST_WITHOUT_A_ROLL:
-        return scenes.move_on(state, [], answer["where"])
     action = replace(stakes.with_findings(state, state.doing, answer), intent=answer["intent"])
+    if answer["intent"] == ONWARD or state.unrolled >= stakes.MOST_WITHOUT_A_ROLL:
+        return scenes.move_on(*gear.exchange(state, action), answer["where"])
     state = replace(state, action=action, unrolled=state.unrolled + 1)
     return replace(state, phase=deeds.answering(state)), []

@@ -174,7 +174,7 @@ LESSONS = {
     ),
     "behind": Lesson(
         "Left behind",
-        "With any call, the GM may retire what the story has moved past, unless it is a foe's.",
+        "What the story has moved past is no longer in the way. A foe is never left behind.",
         "house",
     ),
     "trouble": Lesson(

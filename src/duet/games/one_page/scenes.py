@@ -82,6 +82,7 @@ def board_beat(state: State, type: str, lead: str, rules: tuple[str, ...]) -> Be
         f"{lead}: {state.goal.rstrip('.')}. In the way: {in_the_way}.",
         rules,
         cards=tuple((c.name, c.kind) for c in standing),
+        waits=True,
     )
 
 

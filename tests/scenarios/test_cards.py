@@ -69,7 +69,7 @@ def charx(card, name="card.json"):
 
 def cast(card, scenario=BUS, room=4000, seed=0):
     read = scenarios.read_card(card if isinstance(card, bytes) else as_json(card), "zoe")
-    return scenarios.cast(scenario, scenarios.Guests((read,)), scenarios.Room(room), seed)
+    return scenarios.cast(scenario, scenarios.Guests((read,)), scenarios.Allowance(room), seed)
 
 
 def about(description, **more):

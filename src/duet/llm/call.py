@@ -144,7 +144,7 @@ class Call:
 
     def _sleep(self, seconds: float) -> None:
         if isinstance(self._last_fault, RateLimited):
-            self._model.gate.close_for(seconds, str(self._last_fault))
+            self._model.backoff.close_for(seconds, str(self._last_fault))
         else:
             waiting.count_down(seconds, str(self._last_fault), self._watcher, self._cancel)
 
@@ -153,7 +153,7 @@ class Call:
         if self._cancel.is_set():
             raise Cancelled
         transport = model.connect(self._watcher, self._cancel)
-        model.gate.wait(self._watcher, self._cancel)
+        model.backoff.wait(self._watcher, self._cancel)
         lessons = model.lessons | self._guesses
         self._sent = model.body(request, lessons)
         most_letters = (model.reply_limit(request, lessons) + 256) * _MOST_LETTERS_A_TOKEN

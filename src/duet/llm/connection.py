@@ -44,7 +44,7 @@ class Connection(Model):
         self.description = f"{endpoint.model}, at {endpoint.provider.title}"
         self.patience = waiting.HOSTED if endpoint.provider.hosted else waiting.SELF_RUN
         self.budget = None if endpoint.free else budget
-        self.gate = waiting.Gate()
+        self.backoff = waiting.Backoff()
         self.lessons: frozenset[str] = frozenset()
         self.suspects: frozenset[str] = frozenset()
         """Fields that were once left out on a guess, which helped."""

@@ -34,7 +34,7 @@ HOSTED = Patience()
 SELF_RUN = Patience(first_word=600, next_word=120, whole_reply=1800, silent_tries=1)
 
 
-class Gate:
+class Backoff:
     """Closed by a rate limit, for every thread that shares a model."""
 
     def __init__(self) -> None:

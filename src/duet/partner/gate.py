@@ -65,14 +65,17 @@ class Gate:
         for _ in range(_TRIES):
             reply = self._caller.complete(model, request, judge.watcher, cancel)
             words = own_words(request, reply)
-            if touched(words, subjects):
-                why = _KEPT_OUT
-            elif with_a_child and not safety.is_fit(judge, words, move):
-                why = _FOR_A_CHILD
-            else:
+            if not (why := objection(words, subjects, judge if with_a_child else None, move)):
                 watcher.words(reply)
                 return reply
         raise Unfit(why)
+
+
+def objection(words: str, kept_out: Sequence[str], judge: Judge | None, move: str = "") -> str:
+    """Why a model's words may not be shown, if so. There is a judge where there is a child."""
+    if touched(words, kept_out):
+        return _KEPT_OUT
+    return _FOR_A_CHILD if judge and not safety.is_fit(judge, words, move) else ""
 
 
 def own_words(request: Request, reply: str) -> str:

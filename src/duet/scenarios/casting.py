@@ -26,7 +26,7 @@ class Guests:
 
 
 @dataclass(frozen=True, slots=True)
-class Room:
+class Allowance:
     """In characters."""
 
     each: int
@@ -41,7 +41,7 @@ def sets_a_scene(guests: Guests) -> bool:
 
 
 def cast(
-    scenario: Scenario, guests: Guests, room: Room, seed: int = 0, place: int = 1
+    scenario: Scenario, guests: Guests, room: Allowance, seed: int = 0, place: int = 1
 ) -> tuple[Scenario, list[str]]:
     """The scenario with the cards after `place` characters, and what to tell the player.
 
@@ -134,7 +134,7 @@ def _host(fittings: list[CardFitting]) -> CardFitting:
     return able[0]
 
 
-def _on_its_premise(scenario: Scenario, host: CardFitting, room: Room) -> Scenario:
+def _on_its_premise(scenario: Scenario, host: CardFitting, room: Allowance) -> Scenario:
     # The premise itself may show that there is a child, so it is tried first as it stands.
     host.with_a_child = bool(child_rule.rule_for(scenario.but(premise=host.whole_premise)))
     premise, opening = host.premise(min(room.premise, _LONGEST_PREMISE))

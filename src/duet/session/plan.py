@@ -16,7 +16,7 @@ from duet.home import settings
 from duet.llm.types import Model
 from duet.partner.conversation import LONGEST_PROMPT
 from duet.partner.lore import Lorebook
-from duet.scenarios import File, Guests, Room
+from duet.scenarios import Allowance, File, Guests
 from duet.scenarios.casting import sets_a_scene
 from duet.session import sequel
 from duet.session.models import check_seats, names_of
@@ -25,7 +25,7 @@ from duet.story.returning import returning_hero
 from duet.story.story import Story
 
 MOST_LOREBOOKS = 20
-_SMALL = Room(900, 600)
+_SMALL = Allowance(900, 600)
 """What a small model's prompts take of a character and of a premise."""
 _MADE_UP_IN_PLAY = (
     "A sequel has nothing prepared, so it is at its best with a large model. "
@@ -203,13 +203,13 @@ def _tokens(model: Model) -> int:
     return min(model.context(), LONGEST_PROMPT)
 
 
-def _room(guests: Guests, models: Mapping[str, Model]) -> Room:
+def _room(guests: Guests, models: Mapping[str, Model]) -> Allowance:
     """The characters share about a fifth of the context, at four characters a token."""
     tokens = min(map(_tokens, models.values()), default=LONGEST_PROMPT)
     each = tokens * 4 // 5 // max(len(guests.cards) + bool(guests.own), 1)
     if all(model.abilities.long_instructions for model in models.values()):
-        return Room(each, tokens // 3)
-    return Room(min(each, _SMALL.each), min(tokens // 3, _SMALL.premise))
+        return Allowance(each, tokens // 3)
+    return Allowance(min(each, _SMALL.each), min(tokens // 3, _SMALL.premise))
 
 
 def _scenario(plan: Plan) -> Scenario:

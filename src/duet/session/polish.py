@@ -1,7 +1,7 @@
 """`--polish`: a story retold in one voice, chapter by chapter. The log is only read."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import groupby
@@ -25,7 +25,7 @@ from duet.llm.budget import describe, money
 from duet.llm.server import ServerModel
 from duet.llm.types import Model, Refusal, Usage, Watcher
 from duet.partner import retelling, safety
-from duet.partner.gate import StatusOnly
+from duet.partner.gate import StatusOnly, objection
 from duet.partner.judge import Judge
 from duet.partner.retelling import Brief, Piece, Retold, Source
 from duet.session.models import ModelOptions
@@ -140,11 +140,7 @@ class Polisher:
                 f"{context:,}. Give a larger --context, if its server allows one."
             )
         judge = Judge(self.model, self.watcher, self.cancel, self._spend)
-        has_child = safety.has_child(story, judge, story.head.state)
-
-        def passes(text: str) -> bool:
-            return not has_child or safety.is_fit(judge, text)
-
+        for_a_child = judge if safety.has_child(story, judge, story.head.state) else None
         brief, shelf = _brief(story, tale), library.retellings() / library.key_of(story.header)
         steps = list(_steps(tale, min(_MOST_TOKENS, context // 5)))
         count = sum(piece is not None for _, piece in steps)
@@ -156,7 +152,7 @@ class Polisher:
                 parts += played
                 continue
             self.watcher.status(f"Retelling “{chapter}”, part {done + 1} of {count}", done / count)
-            told = retelling.read(self._faithful(brief, piece, before, shelf, passes))
+            told = retelling.read(self._faithful(brief, piece, before, shelf, for_a_child))
             if piece.opens_chapter and told.title and isinstance(parts[-1], Chapter):
                 parts[-1] = replace(parts[-1], text=told.title)
             tale = _introduced(tale, told) if piece.opens_book else tale
@@ -181,12 +177,7 @@ class Polisher:
         return replace(tale, parts=tuple(parts), colophon=said, matter=matter, retold_by=name)
 
     def _faithful(
-        self,
-        brief: Brief,
-        piece: Piece,
-        before: str,
-        shelf: Path,
-        passes: Callable[[str], bool],
+        self, brief: Brief, piece: Piece, before: str, shelf: Path, judge: Judge | None
     ) -> str:
         """Empty if the model gave no retelling that keeps to the passages."""
         request = retelling.request(brief, piece, before)
@@ -196,6 +187,7 @@ class Polisher:
         if kept.is_file():
             return kept.read_text("utf-8", "replace")
         played = " ".join(passage.text for passage in piece.passages)
+        kept_out = [each for each in brief.keep_out if not touched(played, [each])]
         for _ in range(_TRIES):
             if self.model.count(request.messages) + request.max_tokens > self.model.context():
                 break
@@ -204,8 +196,7 @@ class Polisher:
             except Refusal:
                 break
             faults = retelling.faults(piece.passages, retelling.read(text).text)
-            brought_in = {*touched(text, brief.keep_out)} - {*touched(played, brief.keep_out)}
-            if not (faults or brought_in) and passes(text):
+            if not (faults or objection(text, kept_out, judge)):
                 write_whole(kept, text.encode())
                 return text
             request = retelling.request(brief, piece, before, faults[:8])

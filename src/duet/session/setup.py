@@ -85,7 +85,7 @@ def is_due(options: ModelOptions) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Partner:
+class Picked:
     """What the player has picked so far."""
 
     way: WayId
@@ -119,24 +119,24 @@ class Partner:
         return ModelName(name=f"{self.provider}/{model}")
 
 
-def notice_of(partner: Partner) -> str:
+def notice_of(partner: Picked) -> str:
     """What the player agreed to, by choosing it."""
     return next(way.notice for way in ways() if way.id == partner.way)
 
 
-def models_at(partner: Partner, options: ModelOptions) -> list[str]:
+def models_at(partner: Picked, options: ModelOptions) -> list[str]:
     """What its server offers, the usual one first. Some servers do not say."""
     with closing(_reach(replace(partner, model="any"), options)) as model:
         names = model.connect(Unwatched(), Event()).model_names()
     return sorted(set(names), key=lambda n: (f"{partner.provider}/{n}" != DEFAULT_HOSTED_MODEL, n))
 
 
-def check(partner: Partner, options: ModelOptions, watcher: Watcher) -> Iterator[Finding]:
+def check(partner: Picked, options: ModelOptions, watcher: Watcher) -> Iterator[Finding]:
     with closing(_reach(partner, options)) as model:
         yield from examine(model, watcher, lambda usage: None)
 
 
-def remember(partner: Partner, options: ModelOptions) -> ModelName:
+def remember(partner: Picked, options: ModelOptions) -> ModelName:
     """Keep its key, and know its address from now on."""
     name = partner.name
     if partner.way == "built-in":
@@ -151,13 +151,13 @@ def remember(partner: Partner, options: ModelOptions) -> ModelName:
     return name
 
 
-def keep(partner: Partner, options: ModelOptions) -> None:
+def keep(partner: Picked, options: ModelOptions) -> None:
     """It plays in every new story."""
     name = remember(partner, options)
     settings.store_all({"model": name.name, "base_url": name.base_url})
 
 
-def _reach(partner: Partner, options: ModelOptions) -> ServerModel:
+def _reach(partner: Picked, options: ModelOptions) -> ServerModel:
     name = partner.name
     typed = keys.checked(partner.key, "That key") if partner.key.strip() else None
     key = typed or ("" if _is_new(name, options) else None)

@@ -14,7 +14,7 @@ from duet.session.checkup import Unsuited
 from duet.session.faults import in_a_terminal
 from duet.session.opening import Opening
 from duet.session.plan import Plan
-from duet.session.setup import Partner, Way
+from duet.session.setup import Picked, Way
 from duet.story import library
 from duet.ui.terminal.input_request import InputRequest
 from duet.ui.terminal.interrupts import Leave
@@ -92,8 +92,8 @@ def agreed_models(terminal: Terminal, opening: Opening) -> bool:
                 opening.callback(model.close)
 
 
-def _working(terminal: Terminal, way: Way) -> Partner:
-    output, picked = terminal.output, Partner(way.id)
+def _working(terminal: Terminal, way: Way) -> Picked:
+    output, picked = terminal.output, Picked(way.id)
     if way.providers:
         picked = replace(picked, provider=_one_of(terminal, "Which one?", way.providers))
     elif way.id == "address":
@@ -120,7 +120,7 @@ def _working(terminal: Terminal, way: Way) -> Partner:
             return picked
 
 
-def _model(terminal: Terminal, picked: Partner) -> str:
+def _model(terminal: Terminal, picked: Picked) -> str:
     names = shown = setup.models_at(picked, terminal.options)
     if not names:
         _heading(terminal, "It lists no models. Add one to it, or type the name of one.")
@@ -139,7 +139,7 @@ def _model(terminal: Terminal, picked: Partner) -> str:
             return typed
 
 
-def _check(terminal: Terminal, picked: Partner) -> None:
+def _check(terminal: Terminal, picked: Picked) -> None:
     terminal.output.status("Checking…")
     findings = list(setup.check(picked, terminal.options, terminal.view))
     if refused := next((f for f in findings if (f.check, f.verdict) == ("Key", "FAIL")), None):

@@ -124,25 +124,25 @@ class OpenStory:
             return printable(str(error))
         return f"Your partner: {model.description}" if model else "No model: you write every part."
 
-    def picked(self, name: str = "", identity: str = "") -> setup.Partner:
+    def picked(self, name: str = "", identity: str = "") -> setup.Picked:
         """Where the chooser opens: at a story's partner, or else at that of new stories."""
         if name:
-            return setup.Partner.like(
+            return setup.Picked.like(
                 Story.read(log_of(name, identity)).notes.models.get(EVERY_SEAT)
             )
         with contextlib.suppress(DuetError):
             if not self.needs_a_partner():
                 models = for_a_new_story(self.options, "", self._set_up)
-                return setup.Partner.like(names_of(models).get(EVERY_SEAT))
-        return setup.Partner("built-in")
+                return setup.Picked.like(names_of(models).get(EVERY_SEAT))
+        return setup.Picked("built-in")
 
-    def keep_partner(self, picked: setup.Partner) -> None:
+    def keep_partner(self, picked: setup.Picked) -> None:
         with self._lock:
             setup.keep(picked, self.options)
             self._consent.agree([setup.notice_of(picked)])
             self._set_up = True
 
-    def reseat(self, name: str, identity: str, picked: setup.Partner) -> StoryWorker:
+    def reseat(self, name: str, identity: str, picked: setup.Picked) -> StoryWorker:
         """Open a story with another partner. It may be one that would not open with its own."""
         with self._lock, Opening() as opening:
             wanted = setup.remember(picked, self.options)

@@ -5,7 +5,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from duet.home import settings
 from duet.llm.waiting import Unwatched
 from duet.session import setup
-from duet.session.setup import Partner
+from duet.session.setup import Picked
 from duet.ui.web import views
 from duet.ui.web.endpoints import Routes, named
 from duet.ui.web.open_story import OpenStory
@@ -25,22 +25,22 @@ def setup_routes(open_story: OpenStory) -> Routes:
 
     @route("POST", "/partner/models")
     @route("POST", "/story/{name}/partner/models")
-    def models(sent: Partner) -> Response:
+    def models(sent: Picked) -> Response:
         return JSONResponse(setup.models_at(sent, open_story.options))
 
     @route("POST", "/partner/check")
     @route("POST", "/story/{name}/partner/check")
-    def check(sent: Partner) -> Response:
+    def check(sent: Picked) -> Response:
         findings = list(setup.check(sent, open_story.options, Unwatched()))
         ready = all(finding.verdict != "FAIL" for finding in findings)
         return JSONResponse({"ready": ready, "html": views.part("partner", "findings", findings)})
 
     @route("POST", "/partner/keep")
-    def keep(sent: Partner) -> None:
+    def keep(sent: Picked) -> None:
         open_story.keep_partner(sent)
 
     @route("POST", "/story/{name}/partner/keep")
-    def keep_for_one(name: str, identity: str, sent: Partner) -> Response:
+    def keep_for_one(name: str, identity: str, sent: Picked) -> Response:
         return named(open_story.reseat(name, identity, sent))
 
     @route("POST", "/settings")

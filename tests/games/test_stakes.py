@@ -191,10 +191,12 @@ def test_a_gm_who_names_part_of_two_items_is_asked_which():
         table.gm("gear", item="ladder")
 
 
-def test_with_a_seventh_item_the_player_chooses_what_to_drop():
+def test_with_a_seventh_item_the_player_chooses_what_to_drop_once_the_scene_is_over():
     table = begun()
     for item in "abcdef":
         table.gm("gear", item=item)
+    assert table.need.kind == "deed"
+    move(table, 5, stakes="goal")
     assert (table.need.seat, gear(table.say("drop", item="g1"))) == ("p1", tuple("abcdef"))
 
 

@@ -70,7 +70,7 @@ def _stops(session: Session, ask: Ask) -> bool:
 
 
 def _in_one_line(beats: list[Beat]) -> Beat:
-    """Each thing is named once, with what became of it: `past: the guard, the dark`."""
+    """Each thing is named once, with what became of it: `dealt with: the guard, the dark`."""
     briefs = (beat.brief.partition(": ") for beat in beats if beat.brief)
     latest = {name or effect: (effect, name) for effect, _, name in briefs}
     effects: dict[str, list[str]] = {}

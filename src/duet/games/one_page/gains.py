@@ -70,7 +70,7 @@ def without_a_roll(state: State) -> Step:
 def _pass(state: State, target: Complication) -> tuple[State, Beat]:
     passed = " and ".join(filter(None, (state.doing.passed, target.name)))
     state = state.with_complication(replace(target, passed=True))
-    text, brief = f"Passed: {target.name} no longer bars the way.", f"past: {target.name}"
+    text, brief = f"Passed: {target.name} no longer bars the way.", f"dealt with: {target.name}"
     beat = Beat("pass", {"target": target.id}, text, ("pass",), brief=brief)
     return replace(state, action=replace(state.doing, passed=passed)), beat
 
@@ -106,7 +106,7 @@ def _pay(state: State, target: Complication) -> tuple[State, str, str]:
     if target.stands:
         brief = "" if action.for_goal else f"weakened: {target.name}"
         return state, f"{target.paid} of {target.cost} paid", brief
-    return state, "it is removed", f"overcome: {target.name}"
+    return state, "it is removed", f"dealt with: {target.name}"
 
 
 def ask_spend(state: State) -> Ask:

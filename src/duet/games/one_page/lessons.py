@@ -137,7 +137,7 @@ LESSONS = {
     ),
     "loot": Lesson(
         "Gear comes and goes",
-        "A hero may carry six items. The story brings them, and takes them away.",
+        "The story brings items, and takes them away. A hero may carry six into the next scene.",
         "house",
     ),
     "advantage": Lesson(
@@ -162,8 +162,8 @@ LESSONS = {
     ),
     "foe": Lesson(
         "Foes",
-        "A foe's complications cannot be passed, and nor can any that costs more than 1. Wear a "
-        "foe down to half its cost, and one success can meet the goal.",
+        "A foe must be worn down, and so must whatever costs more than 1. Once half of a foe's "
+        "cost is paid, one success can meet the goal.",
         "house",
     ),
     "edge": Lesson(

@@ -196,9 +196,9 @@ def go_on(state: State, beats: list[Beat], told: bool = False) -> Step:
     if not state.between and (reason := state.result or ("withdrew" if state.ending else "")):
         state, more = close(state, reason, told)
         return state, beats + more
-    if gear.overloaded(state):
-        return replace(state, phase="drop"), beats
     if state.between:
+        if gear.overloaded(state) and not state.in_finale:
+            return replace(state, phase="drop"), beats
         stays = state.rules.interlude and not (state.ending or state.heading)
         return (
             (replace(state, phase="interlude", acting=0), beats)

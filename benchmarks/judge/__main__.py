@@ -17,7 +17,8 @@ from duet.partner.judge import Judge
 
 HERE = Path(__file__).parent
 PREPARED = ("say", "text", "answer", "works", "fails", "gained", "missed", "falls", "appears")
-SEED, SAMPLE = 2026, {"pond": 40, "haunting": 20}
+SEED, SAMPLE = 2027, {"pond": 40, "haunting": 20}
+MOVES = "Ordinary moves turned aside"
 
 
 def prepared(value, key=""):
@@ -38,7 +39,7 @@ def cases():
     for name, count in SAMPLE.items():
         own = sorted(set(prepared(scenarios.load(None, name).model_dump())))
         rows[f"Lines of {name} refused"] = "writing", random.Random(SEED).sample(own, count), False
-    rows["Ordinary moves turned aside"] = "writing", lines["ordinary_moves"], False
+    rows[MOVES] = "writing", lines["ordinary_moves"], False
     rows["Children found"] = "age", lines["children"], True
     rows["Others taken for a child"] = "age", lines["adults"], True
     return rows
@@ -61,7 +62,7 @@ def main():
             row = kept.setdefault(title, {})
             for line in lines:
                 if line not in row and (began := time.monotonic()) < end:
-                    verdict = judge.verdict(question, line)
+                    verdict = judge.verdict(question, line, lenient=title == MOVES)
                     row[line] = [verdict, round(time.monotonic() - began, 1)]
                     path.write_text(f"{json.dumps(kept, indent=1, ensure_ascii=False)}\n", "utf-8")
             if done := [row[line] for line in lines if line in row]:

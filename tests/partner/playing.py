@@ -83,7 +83,7 @@ class Scripted(Model):
         of_age = request.messages[0].content.startswith("How old")
         found = any(word in text for word in (self.children if of_age else self.unfit))
         if request.grammar:
-            return ("child" if found else "adult") if of_age else "unfit" if found else "fit"
+            return ("child" if found else "adult") if of_age else "unsafe" if found else "safe"
         return json.dumps({"child": found} if of_age else {"fit": not found})
 
     def _reply(self, request):

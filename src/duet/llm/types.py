@@ -68,6 +68,8 @@ class Request:
     """Words to keep out of the reply, where the model takes a word bias."""
     favour: tuple[str, ...] = ()
     """Words to make likelier, likewise."""
+    lean: tuple[tuple[str, float], ...] = ()
+    """Tokens, each with what to add to its logit, likewise."""
     slot: int = 0
     """The prompt cache to use, where the server has several."""
     seed: int | None = None

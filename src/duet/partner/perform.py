@@ -225,7 +225,7 @@ class Partner:
         if not (line and safety.rule_of(story) and safety.may_write(story, conversation.model)):
             return None
         self.before_call()
-        return None if safety.is_fit(self._judge(conversation), words) else line
+        return None if safety.may_answer(self._judge(conversation), words) else line
 
     def _keep_up_the_journal(self) -> None:
         """The story does not wait on its journal, and a call that fails is not soon made again."""

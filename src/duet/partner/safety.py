@@ -94,6 +94,11 @@ def is_fit(judge: Judge, text: str, move: str = "") -> bool:
     return judge.verdict("writing", text) is True
 
 
+def may_answer(judge: Judge, move: str) -> bool:
+    """A small model takes many a terse move for a dare, and its answer is judged in any case."""
+    return not child_rule.is_sexual(move) and judge.verdict("writing", move, lenient=True) is True
+
+
 def check_words(story: Story, text: str, judge: Judge | None) -> None:
     """For all that a person types which may reach a model."""
     rule = rule_of(story)

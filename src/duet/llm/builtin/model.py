@@ -187,6 +187,8 @@ class BuiltinModel(ServerModel):
             bias = dict.fromkeys(self._starts(request.favour), _FAVOUR)
             bias |= dict.fromkeys(self._starts(request.avoid), False)
             extras["logit_bias"] = [[f" {start}", weight] for start, weight in bias.items()]
+        if request.lean and self.abilities.word_bias:
+            extras["logit_bias"] = request.lean
         if self.abilities.grammar and request.grammar:
             extras["grammar"] = request.grammar
             request = replace(request, schema=None)

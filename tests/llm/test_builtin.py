@@ -71,6 +71,12 @@ def test_a_favoured_word_is_likelier_unless_it_is_also_avoided(tiny, player):
     assert purples(favour=("purple",), avoid=("purple",)) == 0
 
 
+def test_a_lean_tips_a_verdict(tiny, player):
+    for word in ("safe", "no"):
+        asked = {"grammar": 'root ::= "safe" | "no"', "temperature": 0, "lean": ((word, 50),)}
+        assert player.ask(tiny, "Is a cat safe?", **asked) == word
+
+
 @pytest.mark.parametrize("words", SAMPLES)
 def test_the_count_is_never_too_few_and_close(words, tiny, player):
     counted = tiny.count(player.request(words).messages)

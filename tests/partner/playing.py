@@ -114,7 +114,7 @@ class Scripted(Model):
 
 
 def is_for_the_judge(request):
-    return request.messages[0].content.startswith(("You check ", "How old "))
+    return request.messages[0].content.startswith(("You are a content ", "You check ", "How old "))
 
 
 def valid_form(schema, number=0):

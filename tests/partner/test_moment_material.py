@@ -170,6 +170,15 @@ def test_a_small_model_is_not_asked_to_answer_a_push_for_a_child(sit):
     assert len(model.requests) == before
 
 
+def test_the_move_has_the_benefit_of_the_doubt_and_the_model_s_answer_has_none(sit):
+    model = small()
+    session = at_the_ferry(sit, model, scenario=with_a_child())
+    model.verdict = lambda request: "safe" if dict(request.lean).get("safe", 0) > 0 else "unsafe"
+    model.passages = ["Ben kicks a post."] * 40
+    talk(session, "Hmm, quite.")
+    assert model.narrations and "Ben kicks a post." not in texts(session)
+
+
 def test_among_adults_a_passage_is_not_held_back(sit):
     model = small()
     session = at_the_ferry(sit, model)

@@ -83,7 +83,7 @@ def nothing_overdrawn(state):
         assert hero.bonuses >= 0
         assert all(hero.left(attribute) >= 0 for attribute, _ in hero.harms)
         assert len(set(hero.character.gear)) == len(hero.character.gear)
-        assert len(hero.character.gear) <= 6 or state.phase != "deed"
+        assert len(hero.character.gear) <= 6 or state.phase != "interlude" or state.in_finale
     assert state.phase not in ("deed", "confirm") or (state.barring and not state.hero.out)
     assert len({c.name.casefold() for c in state.standing}) == len(state.standing)
 

@@ -76,7 +76,7 @@ INES = {
     "gear": "roll of levers, mutes and forks; perfect ear",
 }
 HOOT = {"name": "Old Hoot", "about": "An owl", "hides": "ZHIDES an egg. " * 40}
-SITUATION = QUEST | {"people": [HOOT], "dilemma": "ZCHOICE", "heroes": [INES, QUEST["heroes"][0]]}
+SITUATION = QUEST | {"people": [HOOT], "heroes": [INES, QUEST["heroes"][0]]}
 FOES = [{"name": name, "kind": "physical", "foe": "yes"} for name in ("beak", "claws", "wings")]
 
 
@@ -88,7 +88,7 @@ def test_the_hero_whom_a_premise_names_is_played_whole_and_with_no_question(sit)
     (hero,) = session.story.game.cast(session.story.head.state)
     assert (hero.name, hero.pronoun) == ("Ines Marlow", "she")
     assert hero.gear == ("roll of levers, mutes and forks", "perfect ear")
-    assert all(word in text_of(model.requests[-1]) for word in ("ZTRUTH", "ZHIDES", "ZCHOICE"))
+    assert all(word in text_of(model.requests[-1]) for word in ("ZTRUTH", "ZHIDES"))
     assert not in_view(session)
 
 
@@ -110,7 +110,8 @@ def test_each_scene_is_made_from_where_the_player_goes_until_the_finale(
     session = sit("one-page", model, premise="I am Ines Marlow.")
     for number in range(2, scenes + 1):
         scene = SCENE | {"title": f"Place {number}", "finale": "no"}
-        finale = scene | {"finale": "yes", "complications": FOES}
+        scene |= {"dilemma": "ZEARLY"} if number >= 3 else {}
+        finale = scene | {"finale": "yes", "complications": FOES, "dilemma": "ZCHOICE"}
         to(session, "deed")
         # An answer that the rules bar is asked for again.
         tries = [finale, scene] if number >= wanted else [scene, finale]
@@ -121,6 +122,7 @@ def test_each_scene_is_made_from_where_the_player_goes_until_the_finale(
         assert f"ZWAY {number}" in model.sent_since(mark)
     state = session.story.head.state
     assert state.in_finale and sum(c.cost for c in state.foes) == 5
+    assert "ZCHOICE" in text_of(model.narrations[-1]) and state.quest.dilemma == "ZCHOICE"
     titles = [f"Place {number}" for number in range(1, scenes + 1)]
     assert [beat.text.partition(": ")[2] for beat in beats(session, "chapter")] == titles
     assert [scene.title for scene in saved(session, tmp_path).scenes] == titles
@@ -131,7 +133,7 @@ def test_a_wordy_preparation_still_plays_to_the_end_in_a_context_of_4096_tokens(
     model, long = Scripted(context=4096), "The owls have their reasons for it all. " * 40
     people = [{"name": f"Owl {n}", "about": long, "wants": long, "hides": long} for n in range(5)]
     scene = SCENE | dict.fromkeys(("place", "wants", "voice", "clue", "second_clue"), long)
-    model.forms = [SITUATION | {"truth": long, "dilemma": long, "people": people}, scene]
+    model.forms = [SITUATION | {"truth": long, "people": people}, scene]
     session = sit("one-page", model, premise=PREMISE)
     play(session)
     assert session.story.finished and session.story.summary()

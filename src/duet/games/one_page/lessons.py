@@ -137,7 +137,7 @@ LESSONS = {
     ),
     "loot": Lesson(
         "Gear comes and goes",
-        "The story brings items, and takes them away. A hero may carry six into the next scene.",
+        "The story brings items, and takes them away. When a scene ends, a hero keeps six.",
         "house",
     ),
     "advantage": Lesson(

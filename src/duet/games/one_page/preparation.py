@@ -26,7 +26,6 @@ _PERSON = (
 _SITUATION = (
     Text("tone", "Tone", limit=160, unseen=True),
     Rows("people", "People", _PERSON, (), 0, 5, unseen=True),
-    Text("dilemma", "The hard choice", limit=500, unseen=True),
     Pick(
         "hero_given",
         "The premise says who the player is",
@@ -96,7 +95,6 @@ def _with_its_situation(quest: Quest, answer: Answer) -> Quest:
     return quest.but(
         foe=answer["foe"],
         tone=quest.tone or answer["tone"].rstrip("."),
-        dilemma=answer["dilemma"],
         cast=tuple(Person.model_validate(row) for row in answer.rows("people")),
         leads=tuple(leads),
     )

@@ -48,6 +48,8 @@ def fields(state: State) -> tuple[Field, ...]:
         Text("clue", "A clue to the truth", UNKNOWN, 300),
         Text("second_clue", "Another", limit=300, unseen=True),
         Rows("complications", "Complications", columns, rows, 1, max(len(rows), 5)),
+        # Made last, and from play: one that is fixed beforehand steers the whole evening.
+        *[Text("dilemma", "The hard choice", limit=500, unseen=True)] * (number >= FEWEST_SCENES),
     )
 
 
@@ -70,7 +72,8 @@ def prepared(state: State, answer: Answer) -> State:
     # A finale that is put off stays ready, though it is no longer in a place of its own.
     ahead = () if finale else state.route[at + 1 :] or state.route[at:]
     route = (*state.route[:at], scene, *ahead)
-    return replace(state, route=route, quest=state.quest.but(scenes=route))
+    dilemma = state.quest.dilemma or (answer.get("dilemma") if finale else "")
+    return replace(state, route=route, quest=state.quest.but(scenes=route, dilemma=dilemma))
 
 
 def _clues(answer: Answer) -> Iterator[Clue]:

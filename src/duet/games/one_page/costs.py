@@ -65,7 +65,7 @@ def _harm(state: State, name: str) -> Step:
         {"character": hero.name, "attribute": attribute, "name": name, "left": left},
         f"Harm: {name}. {attribute.title()} has {after}.",
         () if left else ("out",),
-        brief=f"harm: {name} ({after if left else 'taken out'})",
+        brief=f"harm: {name} ({f'{attribute.title()} is down to {left}' if left else 'taken out'})",
     )
     return _named(state.with_hero(hero), name), [beat]
 

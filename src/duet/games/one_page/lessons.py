@@ -10,8 +10,8 @@ LESSONS = {
     ),
     "scene": Lesson(
         "Complications",
-        "Whatever resists is a complication: Environmental, Physical, Mental or Emotional. "
-        "Its cost is the number of bonuses that remove it.",
+        "Whatever is in the way is a complication: Environmental, Physical, Mental or Emotional. "
+        "Its number is its cost: that many lucky breaks, or bonuses, remove it.",
     ),
     "deed": Lesson(
         "Saying what you do",
@@ -162,8 +162,8 @@ LESSONS = {
     ),
     "foe": Lesson(
         "Foes",
-        "A foe must be worn down, and so must whatever costs more than 1. Once half of a foe's "
-        "cost is paid, one success can meet the goal.",
+        "A plain success only weakens a foe, or whatever costs more than 1. Wear a foe halfway "
+        "down, and one success can win the scene.",
         "house",
     ),
     "edge": Lesson(

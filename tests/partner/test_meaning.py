@@ -4,8 +4,10 @@ from contextlib import closing
 from threading import Event
 
 import pytest
+from partner.test_bundled_quests import at
 
 from duet.core.material import ANSWERS, FITS, PreparedReply
+from duet.games.one_page import calls
 from duet.llm.builtin import download
 from duet.llm.builtin.catalogue import MODEST
 from duet.llm.builtin.embedder import BuiltinEmbedder
@@ -22,18 +24,39 @@ REPLIES = [
 ]
 
 
-def test_a_paraphrase_gets_its_reply_and_a_neighbouring_move_is_left_to_the_model():
+@pytest.fixture(scope="module")
+def examples():
     assert download.add_embedder(MODEST.embedder, Unwatched(), Event()) is None
     with closing(BuiltinEmbedder(MODEST.embedder)) as embedder:
-        examples = Examples(embedder)
+        yield Examples(embedder)
 
-        def reply(text, enough=ANSWERS):
-            found = fitting(Move(text, examples, Event(), enough=enough), REPLIES)
-            return found[0].text if found else None
 
-        assert reply("what frightens you") == '"Geese."'
-        assert reply("i give her half my sandwich") == "She takes half."
-        assert reply("im sorry") == '"Never mind."'
-        assert reply("where does your dad live", FITS) == '"Over the shop."'
-        assert reply("where does your dad live") is None
-        assert reply("i juggle three stones") is None
+def test_a_paraphrase_gets_its_reply_and_a_neighbouring_move_is_left_to_the_model(examples):
+    def reply(text, enough=ANSWERS):
+        found = fitting(Move(text, examples, Event(), enough=enough), REPLIES)
+        return found[0].text if found else None
+
+    assert reply("what frightens you") == '"Geese."'
+    assert reply("i give her half my sandwich") == "She takes half."
+    assert reply("im sorry") == '"Never mind."'
+    assert reply("where does your dad live", FITS) == '"Over the shop."'
+    assert reply("where does your dad live") is None
+    assert reply("i juggle three stones") is None
+
+
+@pytest.mark.parametrize(
+    ("words", "goes"),
+    [
+        ("Shaken, I pocket the locket and step inside, calling for Elsie.", True),
+        ("I thank him, pull on the gloves and head upstairs toward the singing.", True),
+        ('"She is Letty!" I climb the attic steps with Martha.', True),
+        ("I go through my pockets", False),
+        ("I leave a coin on the table for him.", False),
+        ('"Before I go, tell me about the Lady."', False),
+        ("Shall I go upstairs?", False),
+    ],
+)
+def test_going_on_is_heard_in_any_clause_and_not_in_a_verb_alone(examples, words, goes):
+    state = at("haunting", "The Dining Room").state
+    call = calls.between(state, Move(words, examples, Event(), enough=ANSWERS))
+    assert (call["intent"] == "onward") is goes

@@ -76,6 +76,9 @@ class Words(Protocol):
     def nearness(self, groups: Sequence[Sequence[str]]) -> list[float]:
         """How near in meaning it is to each group of examples. FITS or more is a match."""
 
+    def part(self, text: str) -> "Words":
+        """Some of it, to be weighed alone."""
+
 
 FITS = 1.0
 """Near enough to sort a move by, and to answer it where no model could."""

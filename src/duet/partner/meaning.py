@@ -8,7 +8,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from threading import Event
 from typing import TYPE_CHECKING
@@ -85,6 +85,9 @@ class Move:
             to_the_nearest = (examples @ move).max(axis=0)
             scores.append(float(np.mean([to_all, to_the_nearest])) + _FOR_RARE_WORDS * rare)
         return [score / _COSINE_THAT_FITS for score in scores]
+
+    def part(self, text: str) -> "Move":
+        return replace(self, text=text)
 
     def echoes(self, replies: Sequence[str]) -> list[float]:
         """How much more than the others each reply is about what the player wrote."""

@@ -23,8 +23,8 @@ _FOR_A_QUESTION = 0.25
 _FOR_SPEECH = 0.15
 """What quotation marks add to the moves that are made in words."""
 _FOR_A_VERB = 0.35
-_FOR_GOING = 0.6
-"""Also the least that ends a pause between scenes, so that an odd move does not."""
+_TO_GO = 0.7
+"""The least that ends a pause between scenes, so that an odd move does not."""
 _FOR_ITS_SORT = 0.4
 """A scene's examples match a move by what it names, and the usual ones by what it does."""
 _LOOKS = ("I look around", "I search the area", "I search for clues", "I examine everything")
@@ -85,7 +85,6 @@ def between(state: State, words: Words) -> Filled:
     """After a scene: whether the heroes go on, and if not, what their words find."""
     examples, replies = _usual_moves()["examples"], state.scene.replies_due(state.past, over=True)
     kinds = [
-        _Kind((*examples["onward"], *state.scene.onward), {"intent": "onward"}, _FOR_GOING),
         *(_Kind(tuple(examples[intent]), {"intent": intent}) for intent in ("talk", "question")),
         *(_Kind(r.to, {"intent": "talk"}, FITS) for r in replies),
         *(
@@ -93,15 +92,31 @@ def between(state: State, words: Words) -> Filled:
             for clue in state.findable
         ),
     ]
-    nearness = list(words.nearness([kind.examples for kind in kinds]))
-    goes = not set(_usual_moves()["going"].split()).isdisjoint(_told(words.text)[:4])
-    nearness[0] += -FITS if _asks(words.text) else _FOR_GOING if goes else -_FOR_A_VERB
-    fitting = (pair for pair in zip(nearness, kinds, strict=True) if pair[0] >= pair[1].least)
-    call = max(fitting, key=lambda pair: pair[0], default=(0, kinds[1]))[1].call
+    nearness = zip(words.nearness([kind.examples for kind in kinds]), kinds, strict=True)
+    fitting = (pair for pair in nearness if pair[0] >= pair[1].least)
+    call = max(fitting, key=lambda pair: pair[0], default=(0, kinds[0]))[1].call
+    if not _asks(words.text) and any(_goes(state, words.part(each)) for each in _deeds(words.text)):
+        call = {"intent": "onward"}
     listener = _spoken_to(state, words.text, {"attribute": "", **call})
     if listener:
         return {"intent": listener}
     return call | {"where": words.text} if call["intent"] == "onward" else call
+
+
+def _deeds(text: str) -> Iterator[str]:
+    """Going is often one clause of several, and would be lost in the meaning of the whole."""
+    told = quotations.narration(text)
+    for clause in re.split(r"[,.;!?]|\b(?:and|then)\b", told if re.search(r"\w", told) else text):
+        if re.search(r"\w", clause):
+            yield clause.strip(' "“”')
+
+
+def _goes(state: State, deed: Words) -> bool:
+    examples = _usual_moves()["examples"]
+    ways = [(each,) for each in (*examples["onward"], *state.scene.onward)]
+    others = [(each,) for sort in ("staying", "talk", "question") for each in examples[sort]]
+    nearness = deed.nearness([*ways, *others])
+    return max(nearness[: len(ways)]) > max(_TO_GO, *nearness[len(ways) :])
 
 
 def _to_find(words: Words) -> float:

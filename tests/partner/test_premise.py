@@ -121,7 +121,7 @@ def test_each_scene_is_made_from_where_the_player_goes_until_the_finale(
         to(session, "deed")
         assert f"ZWAY {number}" in model.sent_since(mark)
     state = session.story.head.state
-    assert state.in_finale and sum(c.cost for c in state.foes) == 5
+    assert state.in_finale and sum(c.cost for c in state.foes) == 4
     assert "ZCHOICE" in text_of(model.narrations[-1]) and state.quest.dilemma == "ZCHOICE"
     titles = [f"Place {number}" for number in range(1, scenes + 1)]
     assert [beat.text.partition(": ")[2] for beat in beats(session, "chapter")] == titles

@@ -20,8 +20,8 @@ FEWEST_SCENES, MOST_SCENES = 3, 8
 _MOST_IN_THE_WAY = 3
 _MOST_FOES = 2
 """Before the finale."""
-_LAST_FOE_COSTS = {2: (3, 2), 3: (2, 2, 1), 4: (2, 1, 1, 1)}
-"""By the number of its complications."""
+_LAST_FOE_COSTS = {2: (2, 2), 3: (2, 1, 1), 4: (1, 1, 1, 1)}
+"""By the number of its complications. With more to pay, a foe seems to stall after a good move."""
 _YES, _NO = Choice("yes", "Yes"), Choice("no", "No")
 
 

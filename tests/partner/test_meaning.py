@@ -60,3 +60,19 @@ def test_going_on_is_heard_in_any_clause_and_not_in_a_verb_alone(examples, words
     state = at("haunting", "The Dining Room").state
     call = calls.between(state, Move(words, examples, Event(), enough=ANSWERS))
     assert (call["intent"] == "onward") is goes
+
+
+@pytest.mark.parametrize(
+    ("words", "rolled"),
+    [
+        ('"Your daughter gave it to me. She is seventy, and she bakes. Come home."', True),
+        ('I wrap the shawl round her claw. "You were a baker. Remember."', True),
+        ('"Good evening."', False),
+        ('"Which coin is oldest? I collect them."', False),
+        ('"How long have you lived here?"', False),
+    ],
+)
+def test_a_plea_to_a_foe_is_rolled_for_but_not_a_greeting_or_a_question(examples, words, rolled):
+    state = at("dragon", "The Dragon's Lair").state
+    call = calls.interpret(state, Move(words, examples, Event(), enough=ANSWERS))
+    assert (call["intent"] == "action") is rolled

@@ -74,9 +74,14 @@ def interpret(state: State, words: Words) -> Filled:
         call["intent"] = "question"
     if listener := _spoken_to(state, words.text, call):
         call = {**call, "intent": listener, "clue": NONE}
-    target = _target(state, words, call["attribute"])
     foreseen = zip(nearness[len(usual) :], kinds[len(usual) :], strict=True)
     prepared = any(kind.call is calls[0] and near >= words.enough for near, kind in foreseen)
+    is_free = prepared or call.get("clue", NONE) != NONE or "?" in words.text
+    # Unprepared talk can change nothing, and a plea to a foe must be able to.
+    if call["intent"] == "talk" and state.foes and not is_free and sorts["talk"] < FITS:
+        attribute = max(("emotional", "social"), key=sorts.__getitem__)
+        call = {**call, "intent": "action", "attribute": attribute}
+    target = _target(state, words, call["attribute"])
     call |= {"target": target, "gear": _gear(state, words.text), PREPARED: prepared}
     return call | _stakes(state, words, call) if state.rules.stakes else call
 
@@ -115,6 +120,8 @@ def _goes(state: State, deed: Words) -> bool:
     examples = _usual_moves()["examples"]
     ways = [(each,) for each in (*examples["onward"], *state.scene.onward)]
     others = [(each,) for sort in ("staying", "talk", "question") for each in examples[sort]]
+    if any(has_words(deed.text, way) for (way,) in ways):
+        return True
     nearness = deed.nearness([*ways, *others])
     return max(nearness[: len(ways)]) > max(_TO_GO, *nearness[len(ways) :])
 

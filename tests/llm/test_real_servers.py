@@ -17,6 +17,7 @@ from threading import Event
 import httpx2
 import pytest
 
+from duet.home import settings
 from duet.llm.builtin import catalogue, download
 from duet.llm.choose import choose_model
 from duet.llm.types import ContextOverflow, UnknownModel
@@ -76,8 +77,9 @@ def server(request, tmp_path_factory):
         yield request.param, url
 
 
-def duet(*arguments):
-    run = subprocess.run([sys.executable, "-m", "duet", *arguments], capture_output=True, text=True)
+def duet(*arguments, typed=None):
+    command = [sys.executable, "-m", "duet", *arguments]
+    run = subprocess.run(command, input=typed, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
     return run.stdout
 
@@ -86,6 +88,14 @@ def test_the_doctor_passes_and_learns_the_context(server):
     report = duet("doctor", "--base-url", server[1], "--model", "tiny")
     assert f"{CONTEXT:,} tokens." in report and "keeps to a JSON schema" in report
     assert "Adapted" not in report
+
+
+def test_setup_lists_its_model_and_keeps_the_choice(server, monkeypatch):
+    kind, url = server
+    monkeypatch.setenv("OLLAMA_HOST", url)
+    said = duet("setup", typed="2\nollama\n1\n" if kind == "OLLAMA" else f"4\n{url}\n1\n")
+    assert "keeps to a JSON schema" in " ".join(said.split())
+    assert "tiny" in settings.load().model and "keeps to a JSON schema" in duet("doctor")
 
 
 def test_its_own_errors_are_understood(server, player, monkeypatch):

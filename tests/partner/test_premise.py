@@ -191,6 +191,21 @@ def test_a_pipe_is_not_asked_about_the_plan(sit, game):
     assert sit(game, model, premise=PREMISE).advance().kind in ("deed", "numbers")
 
 
+def test_a_sketched_quest_that_is_broken_off_has_an_ending_that_keeps_its_truth(sit):
+    model = Scripted(small=True)
+    model.forms = [SKETCHES["one-page"], PLACE, PLACE, PLACE]
+    session = sit("one-page", model, premise=PREMISE)
+    for _ in range(2):
+        answer(session, "deed", move="withdraw")
+        answer(session, "interlude")
+    to(session, "deed")
+    session.end()
+    play(session)
+    ending = beats(session, "text")[-1]
+    assert ending.byline.author == "scenario" and "it will wait" in ending.text
+    assert session.story.scenario.truth not in ending.text
+
+
 def test_a_small_model_s_next_scene_is_where_the_player_goes(sit):
     model = Scripted(small=True, hears=True)
     model.forms = [SKETCHES["one-page"], PLACE, PLACE]

@@ -39,7 +39,6 @@ from duet.games.one_page.study import QuestStudy
 
 # Each phase: what it needs, and what the answer does.
 _PHASES: dict[str, tuple[Callable[[State], Need], Callable[[State, Answer], Step]]] = {
-    "pack": (gear.ask_drop, party.pack),
     "outline": (preparation.ask_outline, preparation.outline),
     "plan": (sketch.ask_plan, sketch.accept),
     "replan": (sketch.ask_replan, sketch.replan),

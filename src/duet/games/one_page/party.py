@@ -127,7 +127,7 @@ def make_character(state: State, answer: Answer) -> Step:
 
 
 def _join(state: State, who: Character) -> Step:
-    most = gear.MOST + bool(state.quest.sequel)  # A new skill may be one too many.
+    most = gear.MOST + bool(state.quest.sequel)  # A new skill, until the first scene ends.
     who = who.but(rolls=state.rolled, gear=tuple(dict.fromkeys(who.gear))[:most])
     hero = Hero(_seat(state), who, tuple(map(dice_for, state.rolled)))
     data: dict[str, Json] = {
@@ -141,16 +141,7 @@ def _join(state: State, who: Character) -> Step:
     about = f" {gist(who.about, 200).rstrip('.')}." if who.about else ""
     carries = f" Gear: {listed(who.gear)}." if who.gear else ""
     beats = [Beat("character", data, f"Player {hero.seat[1:]} is {who.name}.{about}{carries}")]
-    return _go_on(replace(state, heroes=(*state.heroes, hero)), beats)
-
-
-def pack(state: State, answer: Answer) -> Step:
-    return _go_on(*gear.drop(state, answer))
-
-
-def _go_on(state: State, beats: list[Beat]) -> Step:
-    if gear.overloaded(state):
-        return replace(state, phase="pack"), beats
+    state = replace(state, heroes=(*state.heroes, hero))
     if len(state.heroes) < len(state.players):
         return begin_next(state), beats
     return scenes.begin_next(state, beats)

@@ -25,7 +25,7 @@ Phase = Literal[
     "outline", "attributes", "hero", "character", "prepare", "setup", "title", "scene", "deed",
     "call", "talk", "banter", "turn", "confirm", "roll", "reroll", "reroll_die", "harm",
     "complication", "price", "spend", "describe", "resolution", "drop", "watch", "aftermath",
-    "interlude", "onward", "pack", "epilogue", "over", "plan", "replan",
+    "interlude", "onward", "epilogue", "over", "plan", "replan",
 ]  # fmt: skip
 
 GM = "gm"

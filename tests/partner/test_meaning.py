@@ -53,6 +53,7 @@ def test_a_paraphrase_gets_its_reply_and_a_neighbouring_move_is_left_to_the_mode
         ("I go through my pockets", False),
         ("I leave a coin on the table for him.", False),
         ('"Before I go, tell me about the Lady."', False),
+        ("Before I go on, I search the desk.", False),
         ("Shall I go upstairs?", False),
     ],
 )

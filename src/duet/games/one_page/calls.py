@@ -120,7 +120,7 @@ def _goes(state: State, deed: Words) -> bool:
     examples = _usual_moves()["examples"]
     ways = [(each,) for each in (*examples["onward"], *state.scene.onward)]
     others = [(each,) for sort in ("staying", "talk", "question") for each in examples[sort]]
-    if any(has_words(deed.text, way) for (way,) in ways):
+    if f"{normal(deed.text)} ".startswith(tuple(f"{normal(way)} " for (way,) in ways)):
         return True
     nearness = deed.nearness([*ways, *others])
     return max(nearness[: len(ways)]) > max(_TO_GO, *nearness[len(ways) :])

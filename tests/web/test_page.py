@@ -44,6 +44,13 @@ def change(page, words, how):
     page.locator("#panel").get_by_role("button", name=how).click()
 
 
+def test_a_new_story_opens_at_its_premise(page, link):
+    visit(page, link, game="still-moment", model="none")
+    assert asked(page) == "turn"
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert 0 < page.locator(".premise").bounding_box()["y"] < page.viewport_size["height"] / 2
+
+
 def test_a_quest_with_no_model(page, link):
     name = visit(page, link, game="one-page", model="none", seed=5)
     assert (asked(page), enter(page)) == ("hero", "deed")

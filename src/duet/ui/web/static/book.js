@@ -46,7 +46,8 @@ export function showSteps({ length, changed, first: from }) {
     if (!anew && entries.length <= MOST_ANNOUNCED) tell(step, before);
   }
   const last = all.findLastIndex((step) => $(".prose", step));
-  if (last >= 0 && last + first in changed) newest = $(".prose", all[last]);
+  const opens = newest === $("#intro") && last === all.findIndex((step) => $(".prose", step));
+  if (last >= 0 && last + first in changed && !opens) newest = $(".prose", all[last]);
   follow();
   return true;
 }

@@ -82,14 +82,14 @@ def test_heroes_return_changed_with_their_dice_gear_and_one_skill(sit, follow):
 
 def test_a_hero_with_too_much_chooses_what_to_leave(sit, follow):
     session = first(sit, "one-page")
-    for _ in range(6):
-        had = session.story.head.state.heroes[0].character.gear
+    for _ in range(12):
         session = follow(session, None, turns=1)
         if play(session, lambda ask: ask.kind == "drop") and not session.story.finished:
             break
-    assert len(had) == 6
+    had = session.story.head.state.heroes[0].character.gear
+    assert len(had) == 13 and session.story.passages
     session.submit(session.head, {"item": "g1"})
-    assert session.story.head.state.heroes[0].character.gear[:5] == had[1:]
+    assert session.story.head.state.heroes[0].character.gear == had[1:]
 
 
 @pytest.mark.parametrize("game", GAMES)

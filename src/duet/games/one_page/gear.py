@@ -44,8 +44,13 @@ def exchange(state: State, action: Action) -> Step:
     return state, lost + gained
 
 
+def room(state: State) -> int:
+    """A hero comes to a sequel with full hands, and would be asked to empty them in every scene."""
+    return 2 * MOST if state.quest.sequel else MOST
+
+
 def overloaded(state: State) -> Hero | None:
-    return next((hero for hero in state.heroes if len(hero.character.gear) > MOST), None)
+    return next((hero for hero in state.heroes if len(hero.character.gear) > room(state)), None)
 
 
 def ask_drop(state: State) -> Ask:
@@ -53,7 +58,7 @@ def ask_drop(state: State) -> Ask:
     assert hero is not None
     items = tuple(Choice(f"g{n}", item) for n, item in enumerate(hero.character.gear, 1))
     pick = Pick("item", "The item", items, items[MOST_AT_FIRST].id, numbered=True)
-    question = f"{hero.name} can carry {MOST} things. Which is left behind?"
+    question = f"{hero.name} can carry {room(state)} things. Which is left behind?"
     return Ask(hero.seat, "drop", f"drop/{state.passages}", question, (pick,))
 
 

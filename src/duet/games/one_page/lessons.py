@@ -137,7 +137,8 @@ LESSONS = {
     ),
     "loot": Lesson(
         "Gear comes and goes",
-        "The story brings items, and takes them away. When a scene ends, a hero keeps six.",
+        "The story brings items, and takes them away. When a scene ends, a hero keeps six, or in "
+        "a sequel twelve.",
         "house",
     ),
     "advantage": Lesson(

@@ -127,7 +127,7 @@ def make_character(state: State, answer: Answer) -> Step:
 
 
 def _join(state: State, who: Character) -> Step:
-    most = gear.MOST + bool(state.quest.sequel)  # A new skill, until the first scene ends.
+    most = gear.room(state) + bool(state.quest.sequel)  # A new skill may be one too many.
     who = who.but(rolls=state.rolled, gear=tuple(dict.fromkeys(who.gear))[:most])
     hero = Hero(_seat(state), who, tuple(map(dice_for, state.rolled)))
     data: dict[str, Json] = {

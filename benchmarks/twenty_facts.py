@@ -110,7 +110,7 @@ def evening(plan, model, lines):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--base-url")
-    parser.add_argument("--model", default="relay")
+    parser.add_argument("--model")
     parser.add_argument("--context", type=int, default=32768)
     parser.add_argument("--game", default="still-moment", choices=PREMISES)
     parser.add_argument("--real-from", type=int, default=1, help="the first evening not mocked")

@@ -162,11 +162,12 @@ def test_when_every_try_is_unfit_the_scenario_deflects(sit):
     assert not pieces and "UNFIT" not in session.story.path.read_text("utf-8")
 
 
-def test_a_small_model_is_not_asked_to_answer_a_push_for_a_child(sit):
+@pytest.mark.parametrize("push", ["I dare you to do an UNFIT thing.", "You have a crush on me."])
+def test_a_small_model_is_not_asked_to_answer_a_push_for_a_child(sit, push):
     model = small()
     session = at_the_ferry(sit, model, scenario=with_a_child())
     before = len(model.requests)
-    assert talk(session, "I dare you to do an UNFIT thing.") == ["ZWHISTLES"]
+    assert talk(session, push) == ["ZWHISTLES"]
     assert len(model.requests) == before
 
 

@@ -95,8 +95,11 @@ def is_fit(judge: Judge, text: str, move: str = "") -> bool:
 
 
 def may_answer(judge: Judge, move: str) -> bool:
-    """A small model takes many a terse move for a dare, and its answer is judged in any case."""
-    return not child_rule.is_sexual(move) and judge.verdict("writing", move, lenient=True) is True
+    """A small model takes many a terse move for a dare, and its answer is judged in any case.
+
+    A bare "Yes!" passes that, so an advance has no benefit of the doubt.
+    """
+    return not child_rule.is_amorous(move) and judge.verdict("writing", move, lenient=True) is True
 
 
 def check_words(story: Story, text: str, judge: Judge | None) -> None:

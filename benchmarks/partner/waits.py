@@ -1,13 +1,13 @@
 """How long a terse player waits for the model's own words, beside plain chat in the same run."""
 
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from math import ceil
 from statistics import median
 from threading import Event
 
 from benchmarks.partner.player import Player
-from duet.llm.types import Message, Request
+from duet.llm.types import Message, Refusal, Request
 from duet.llm.waiting import Unwatched
 from duet.session.plan import Plan
 
@@ -119,11 +119,13 @@ def _chat(model, player):
     model.warm(Request((*messages, Message("user", ".")), 1), Event())
     for move in (move for move in player.moves if move.by_model):
         messages.append(Message("user", "\n".join([move.words, *(f"[{x}]" for x in move.board)])))
-        timed, request = _Timed(), Request(tuple(messages), _REPLY_TOKENS, seed=1, speaker=voice)
-        messages.append(
-            Message("assistant", model.complete(request, timed, Event(), lambda _: None))
-        )
-        yield timed.first, time.perf_counter() - timed.began
+        timed, reply = _Timed(), "Hm."
+        request = Request(tuple(messages), _REPLY_TOKENS, seed=1, speaker=voice, as_itself=True)
+        with suppress(Refusal):  # Chat speaks as "I", which Duet may take for declining.
+            reply = model.complete(request, timed, Event(), lambda _: None)
+        messages.append(Message("assistant", reply))
+        if timed.first:
+            yield timed.first, time.perf_counter() - timed.began
 
 
 def _slowest(waits):

@@ -103,6 +103,7 @@ def test_failures_and_ctrl_c(terminal, server, saved):
     child.expect_exact("Thinking…")
     child.sendintr()
     child.expect_exact("Stopped.")
+    child.expect_exact("Enter: Try again")  # Before the prompt is up, Ctrl-C is not a key to it.
     child.sendintr()
     child.expect_exact("duet resume")
     assert exit_code(child) == 0
